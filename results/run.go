@@ -1,0 +1,82 @@
+// Package results is what a run leaves behind: predictions.csv, results.json and their scores.
+package results
+
+// Version is the format version of results.json.
+const Version = 1
+
+// Run is the content of results.json.
+type Run struct {
+	Version int `json:"version"`
+	// Headline is the only system or, in a sweep, the one chosen on inner speaker folds.
+	Headline System `json:"headline"`
+	// Systems are the members of the sweep, in the recipe's order.
+	Systems []System `json:"systems"`
+	// Optimistic names the member that scores best on the held-out speakers themselves. It is
+	// empty when there was nothing to choose.
+	Optimistic string `json:"optimistic_best,omitempty"`
+	// Adapted is "speaker" or "cluster" if held-out speakers' unlabelled clips were used to adapt.
+	Adapted string `json:"adapted,omitempty"`
+	// Notes say what a reader must know to trust the figures, such as confounded speakers.
+	Notes   []string   `json:"notes,omitempty"`
+	Skipped []Skipped  `json:"skipped,omitempty"`
+	Made    Provenance `json:"made"`
+	// Centres holds the distances between class means in the standardised features of the system
+	// chosen most often, in the order of the classes.
+	Centres [][]float64 `json:"class_centre_distances,omitempty"`
+	// Predictive lists that system's features with the highest R² against a numeric target.
+	Predictive []Predictive `json:"predictive_features,omitempty"`
+}
+
+// System is one combination of features, pooling and classifier, with its scores.
+type System struct {
+	// Name is file-safe; the system's predictions are in systems/Name/predictions.csv.
+	Name       string `json:"name"`
+	Features   string `json:"features,omitempty"`
+	Pool       string `json:"pool,omitempty"`
+	Classifier string `json:"classifier,omitempty"`
+	// Tap is set if the features are a single tap, for the figure of scores by layer.
+	Tap string `json:"tap,omitempty"`
+	// Score is over the out-of-fold or dev predictions, and Test over the test partition's. Either
+	// is nil if there are no such labelled rows.
+	Score *Score `json:"score,omitempty"`
+	Test  *Score `json:"test,omitempty"`
+	// Seeds holds the metric for each seed, if there are several. All else is of the first seed.
+	Seeds []float64 `json:"seeds,omitempty"`
+	// Choices lists what the inner folds chose in each outer fold.
+	Choices []Choice `json:"choices,omitempty"`
+	// Losses holds, for each fold, a network's mean training loss in each epoch.
+	Losses [][]float64 `json:"losses,omitempty"`
+}
+
+// Choice is what one fold selected without its held-out speakers.
+type Choice struct {
+	Fold    string `json:"fold"`
+	System  string `json:"system"`
+	Setting string `json:"setting,omitempty"`
+}
+
+// Skipped is a clip that --skip-bad left out.
+type Skipped struct {
+	File  string `json:"file"`
+	Cause string `json:"cause"`
+}
+
+// Predictive is one feature's R² with the target.
+type Predictive struct {
+	Feature string  `json:"feature"`
+	R2      float64 `json:"r2"`
+}
+
+// Provenance says how a run was made.
+type Provenance struct {
+	Soundbite string `json:"soundbite"`
+	Libtorch  string `json:"libtorch"`
+	Device    string `json:"device"`
+	Corpus    string `json:"corpus"`
+	Split     string `json:"split"`
+	// Encoders maps each encoder to the checksum of its weights.
+	Encoders map[string]string `json:"encoders,omitempty"`
+	Seconds  float64           `json:"seconds"`
+	// Recipe is the text of recipe.toml.
+	Recipe string `json:"recipe"`
+}
