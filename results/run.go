@@ -40,7 +40,7 @@ type System struct {
 	// is nil if there are no such labelled rows.
 	Score *Score `json:"score,omitempty"`
 	Test  *Score `json:"test,omitempty"`
-	// Seeds holds the metric for each seed, if there are several. All else is of the first seed.
+	// Seeds holds Score.Value for each seed, if there are several. All else is of the first seed.
 	Seeds []float64 `json:"seeds,omitempty"`
 	// Choices lists what the inner folds chose in each outer fold.
 	Choices []Choice `json:"choices,omitempty"`

@@ -1,0 +1,204 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"soundbite/stats"
+)
+
+// Heading names the metric and its unit.
+func (s *Score) Heading() string {
+	if s.Metric == UAR {
+		return "UAR %"
+	}
+	return "Concordance"
+}
+
+// Format writes a value of the score's metric with the digits that matter.
+func (s *Score) Format(value float64) string {
+	if s.Metric == UAR {
+		return fixed(value, 1)
+	}
+	return fixed(value, 3)
+}
+
+func fixed(value float64, digits int) string { return strconv.FormatFloat(value, 'f', digits, 64) }
+
+// Range writes the interval, or nothing if there is none.
+func (s *Score) Range() string {
+	if s.Interval == nil {
+		return ""
+	}
+	return s.Format(s.Interval.Low) + " to " + s.Format(s.Interval.High)
+}
+
+// Size says how many clips and speakers were scored.
+func (s *Score) Size() string {
+	if len(s.BySpeaker) == 1 && s.BySpeaker[0].Name == "" {
+		return counted(s.Clips, "clip") + " without speaker ids"
+	}
+	return counted(s.Clips, "clip") + " of " + counted(len(s.BySpeaker), "speaker")
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Caveats says what the labels do to the score.
+func (s *Score) Caveats() []string {
+	if len(s.Unknown) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The system was not trained on %s: each counts in the UAR with a recall of 0. "+
+		"Rename such labels with --map, or leave them out with --where.", listed(s.Unknown))}
+}
+
+// listed names the first few items and counts the rest.
+func listed(items []string) string {
+	const shown = 10
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// MetricsTable lists the figures beside Value.
+func (s *Score) MetricsTable() Table {
+	rows := [][]string{{s.Heading(), s.Format(s.Value)}}
+	if fit := s.Regression; fit != nil {
+		rows = append(rows,
+			[]string{"Correlation", fixed(fit.Correlation, 3)},
+			[]string{"R² (squared correlation)", fixed(fit.R2, 3)},
+			[]string{"Coefficient of determination", fixed(fit.Determination, 3)},
+			[]string{"Mean absolute error", significant(fit.MeanError)},
+			[]string{"Relative absolute error %", fixed(100*fit.RelativeError, 1)})
+	} else {
+		rows = append(rows,
+			[]string{"Accuracy %", s.Format(s.Accuracy)},
+			[]string{"Chance UAR %", s.Format(s.Chance())})
+	}
+	return Table{Header: []string{"Metric", "Value"}, Rows: rows, TextColumns: 1}
+}
+
+func significant(value float64) string { return strconv.FormatFloat(value, 'g', 4, 64) }
+
+// Chance is the value that guessing would reach.
+func (s *Score) Chance() float64 {
+	if len(s.ByClass) == 0 {
+		return 0
+	}
+	return percent(1, len(s.ByClass))
+}
+
+// ConfusionTable counts clips by true and predicted class.
+func (s *Score) ConfusionTable() Table {
+	t := Table{Header: append([]string{"True / predicted"}, s.Classes...), TextColumns: 1}
+	for class, counts := range s.Confusion {
+		row := []string{s.Classes[class]}
+		for _, count := range counts {
+			row = append(row, strconv.Itoa(count))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// ClassTable gives each class's recall and the class that it is most often taken for.
+func (s *Score) ClassTable() Table {
+	t := Table{Header: []string{"Class", "Most often taken for", "Clips", "Precision %", "Recall %"}, TextColumns: 2}
+	for class, counts := range s.Confusion {
+		clips, predicted := total(counts), 0
+		if clips == 0 {
+			continue
+		}
+		for _, row := range s.Confusion {
+			predicted += row[class]
+		}
+		var mistake, precision string
+		wrong := slices.Clone(counts)
+		wrong[class] = 0
+		if most := slices.Max(wrong); most > 0 {
+			mistake = fmt.Sprintf("%s (%d)", s.Classes[slices.Index(wrong, most)], most)
+		}
+		if predicted > 0 {
+			precision = s.Format(percent(counts[class], predicted))
+		}
+		t.Rows = append(t.Rows, []string{s.Classes[class], mistake, strconv.Itoa(clips), precision, s.Format(percent(counts[class], clips))})
+	}
+	return t
+}
+
+// GroupTable scores speakers, or the values of a column.
+func (s *Score) GroupTable(heading string, groups []Group) Table {
+	t := Table{Header: []string{heading, "Clips", s.Heading()}, TextColumns: 1}
+	if s.Regression != nil {
+		t.Header = append(t.Header, "R²", "Mean absolute error")
+	}
+	for _, group := range groups {
+		row := []string{DisplayName(group.Name), strconv.Itoa(group.Clips), s.Format(group.Value)}
+		if s.Regression != nil {
+			fit := cmp.Or(group.Regression, &stats.Regression{})
+			row = append(row, fixed(fit.R2, 3), significant(fit.MeanError))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// Print writes the score for a terminal.
+func (s *Score) Print(w io.Writer) {
+	printLines(w, s.sentence()+" on "+s.Size())
+	s.printDetails(w, "")
+	printNotes(w, s.Caveats())
+}
+
+// sentence is, for example, "UAR 73.3% (95% interval 68.0 to 78.1)".
+func (s *Score) sentence() string {
+	text := "Concordance " + s.Format(s.Value)
+	if s.Metric == UAR {
+		text = "UAR " + s.Format(s.Value) + "%"
+	}
+	if s.Interval == nil {
+		return text
+	}
+	return Remarked(text, "95% interval "+s.Range())
+}
+
+func (s *Score) printDetails(w io.Writer, mark string) {
+	s.MetricsTable().Marked(mark).print(w)
+	// A wider matrix would wrap; the table of classes still names the commonest confusions.
+	const widestMatrix = 20
+	if len(s.Classes) <= widestMatrix {
+		narrowed(s.ConfusionTable()).Marked(mark).print(w)
+	}
+	s.ClassTable().Marked(mark).print(w)
+	for _, by := range s.ByColumn {
+		s.GroupTable(by.Column, by.Groups).Marked(mark).print(w)
+	}
+}
+
+// narrowed numbers the columns of a confusion matrix whose names would not fit on a line.
+func narrowed(confusion Table) Table {
+	const lineWidth = 100
+	if displayWidth(strings.Join(confusion.Header, "  ")) > lineWidth {
+		for i, row := range confusion.Rows {
+			confusion.Header[i+1] = strconv.Itoa(i + 1)
+			row[0] = fmt.Sprintf("%2d %s", i+1, row[0])
+		}
+	}
+	return confusion
+}
+
+func printNotes(w io.Writer, notes []string) {
+	for _, note := range notes {
+		printLines(w, "", "Note: "+note)
+	}
+}

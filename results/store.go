@@ -1,0 +1,72 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+)
+
+// The files of a run's folder that this package reads.
+const (
+	RunFile         = "results.json"
+	PredictionsFile = "predictions.csv"
+)
+
+// Write replaces dir/results.json in one step.
+func (r *Run) Write(dir string) error {
+	stamped := *r
+	stamped.Version = Version
+	path := filepath.Join(dir, RunFile)
+	data, err := json.MarshalIndent(stamped, "", " ")
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return renameio.WriteFile(path, append(data, '\n'), 0o666)
+}
+
+// Read reads dir/results.json.
+func Read(dir string) (*Run, error) {
+	path := filepath.Join(dir, RunFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w (name the --out folder of a finished evaluate or run)", err)
+	}
+	var run Run
+	// A field of another type does not stop decoding, so the version is known even then.
+	err = json.Unmarshal(data, &run)
+	switch {
+	case run.Version != Version && (err == nil || run.Version != 0):
+		return nil, fmt.Errorf("%s has format version %d, and this soundbite reads version %d (repeat the run from its recipe.toml)",
+			path, run.Version, Version)
+	case err == nil:
+		err = run.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w (repeat the run from its recipe.toml)", path, err)
+	}
+	return &run, nil
+}
+
+// check refuses matrices that do not fit the classes, which would otherwise be indexed blindly.
+func (r *Run) check() error {
+	for _, system := range append([]System{r.Headline}, r.Systems...) {
+		for _, score := range []*Score{system.Score, system.Test} {
+			if score != nil && !square(score.Confusion, len(score.Classes)) {
+				return errors.New("a confusion matrix does not match its classes")
+			}
+		}
+	}
+	if !square(r.Centres, len(r.Centres)) {
+		return errors.New("class_centre_distances is not square")
+	}
+	return nil
+}
+
+func square[T any](rows [][]T, size int) bool {
+	return len(rows) == size && !slices.ContainsFunc(rows, func(row []T) bool { return len(row) != size })
+}
