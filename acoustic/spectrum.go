@@ -1,0 +1,63 @@
+package acoustic
+
+import (
+	"github.com/mjibson/go-dsp/window"
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
+
+	"soundbite/matrix"
+)
+
+const (
+	fftSize = 512
+	bins    = fftSize/2 + 1
+	binHz   = float64(SampleRate) / fftSize
+
+	// powerFloor, about the noise of 16-bit audio in one bin, keeps logarithms finite.
+	powerFloor = 1e-12
+)
+
+var frameWindow = window.Hamming(frameLength)
+
+// An analyser computes power spectra of frames as long as its window.
+type analyser struct {
+	fft          *fourier.FFT
+	window       []float64
+	scale        float64
+	padded       [fftSize]float64
+	coefficients [bins]complex128
+	spectrum     [bins]float64
+}
+
+func newAnalyser(window []float64) *analyser {
+	return &analyser{fft: fourier.NewFFT(fftSize), window: window, scale: 2 / (fftSize * floats.Dot(window, window))}
+}
+
+// power returns a spectrum that sums to the frame's mean square. The next call overwrites it.
+func (a *analyser) power(frame []float64) *[bins]float64 {
+	floats.MulTo(a.padded[:len(frame)], frame, a.window)
+	a.fft.Coefficients(a.coefficients[:], a.padded[:])
+	for k, c := range &a.coefficients {
+		a.spectrum[k] = a.scale * (real(c)*real(c) + imag(c)*imag(c))
+	}
+	return &a.spectrum
+}
+
+// Spectrogram returns a clip's [frames, 257] power spectra in dB re full scale, no lower than -120.
+// The bins run evenly from 0 Hz to half of [SampleRate].
+func Spectrogram(samples []float32) matrix.Dense {
+	spectrogram := matrix.New(Frames(len(samples)), bins)
+	spectrum := newAnalyser(frameWindow)
+	frame := make([]float64, frameLength)
+	for t := range spectrogram.Rows {
+		row := spectrogram.Row(t)
+		for k, power := range spectrum.power(excerpt(frame, samples, t*frameStep)) {
+			row[k] = float32(decibels(power))
+		}
+	}
+	return spectrogram
+}
+
+func decibels(power float64) float64 {
+	return decibelsPerBit * log2(power+powerFloor)
+}
