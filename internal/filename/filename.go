@@ -1,0 +1,94 @@
+// Package filename recognises the names of audio files, and matches them between tables that
+// spell them differently.
+package filename
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var extensions = strings.Fields(`.wav .wave .w64 .rf64 .flac .ogg .oga .opus .aif .aiff .aifc .au .caf .sph
+	.mp3 .mp2 .m4a .m4b .aac .ac3 .amr .wma .wv .mka .3gp .mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .mts`)
+
+// IsAudio reports whether a name ends as an audio or video file's does.
+func IsAudio(name string) bool {
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+}
+
+// Stem returns a name without its audio extension.
+func Stem(name string) string {
+	if IsAudio(name) {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// Clean gives a path one spelling, whichever system wrote it.
+func Clean(name string) string {
+	return path.Clean(norm.NFC.String(strings.ReplaceAll(name, `\`, "/")))
+}
+
+// Index finds which of a table's file names means a given file. It is safe for concurrent use.
+type Index struct {
+	exact    map[string]bool
+	byEnding map[string][]string
+	claims   sync.Map // a name -> the file that it was matched with
+}
+
+// NewIndex indexes names, which may repeat.
+func NewIndex(names []string) *Index {
+	index := &Index{exact: map[string]bool{}, byEnding: map[string][]string{}}
+	for _, name := range names {
+		if name = Clean(name); !index.exact[name] {
+			index.exact[name] = true
+			for _, ending := range endings(name) {
+				index.byEnding[ending] = append(index.byEnding[ending], name)
+			}
+		}
+	}
+	return index
+}
+
+// Match returns the [Clean] name that equals file, else the one that shares most of the end of its
+// path, extensions aside, else "". It is an error if two names fit equally, or if one name is
+// matched with two files.
+func (x *Index) Match(file string) (string, error) {
+	file = Clean(file)
+	names := x.candidates(file)
+	if len(names) == 0 {
+		return "", nil
+	}
+	if len(names) > 1 {
+		return "", fmt.Errorf("%s could be %s or %s (write the same paths in both places)", file, names[0], names[1])
+	}
+	if other, _ := x.claims.LoadOrStore(names[0], file); other != file {
+		return "", fmt.Errorf("%s could be %s or %s (write the same paths in both places)", names[0], other, file)
+	}
+	return names[0], nil
+}
+
+func (x *Index) candidates(file string) []string {
+	if x.exact[file] {
+		return []string{file}
+	}
+	for _, ending := range endings(file) {
+		if names := x.byEnding[ending]; names != nil {
+			return names
+		}
+	}
+	return nil
+}
+
+// endings turns a/b/c.wav into a/b/c, b/c and c.
+func endings(name string) []string {
+	var all []string
+	for rest, more := Stem(name), true; more; _, rest, more = strings.Cut(rest, "/") {
+		all = append(all, rest)
+	}
+	return all
+}

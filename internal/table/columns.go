@@ -1,0 +1,61 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// synonyms lists the names that each standard column goes by, squashed, and the likeliest first.
+var synonyms = map[string][]string{
+	"file": {"file", "filepath", "audiofilepath", "audiopath", "wavpath", "path", "filename", "audiofile",
+		"audiofilename", "wavfile", "wavfilename", "fname", "audio", "wav", "name"},
+	"speaker":   {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid"},
+	"label":     {"label", "class", "target", "foodtype", "food", "emotion", "category"},
+	"start":     {"start", "starts", "startsec", "startseconds", "starttime", "starttimes", "begin", "begintime", "begintimes", "onset"},
+	"end":       {"end", "ends", "endsec", "endseconds", "endtime", "endtimes", "stop", "stoptime"},
+	"partition": {"partition", "split", "subset", "set"},
+	"text":      {"text", "transcript", "transcription", "sentence"},
+}
+
+// Standard lists the columns that have a meaning of their own, and synonyms.
+var Standard = []string{"file", "start", "end", "speaker", "label", "partition", "text"}
+
+// Find returns the position of a column, or -1. It prefers the name as given, then ignores case,
+// spaces and punctuation, then tries a [Standard] column's synonyms.
+func Find(columns []string, name string) int {
+	key := squash(name)
+	if i := slices.Index(columns, name); i >= 0 || key == "" {
+		return i
+	}
+	keys := make([]string, len(columns))
+	for i, column := range columns {
+		keys[i] = squash(column)
+	}
+	for _, candidate := range append([]string{key}, synonyms[key]...) {
+		if i := slices.Index(keys, candidate); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// known counts the standard columns in a row.
+func known(cells []string) int {
+	count := 0
+	for _, name := range Standard {
+		if Find(cells, name) >= 0 {
+			count++
+		}
+	}
+	return count
+}
+
+func squash(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}

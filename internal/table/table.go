@@ -1,0 +1,219 @@
+// Package table reads tables of clips as people and spreadsheets save them, and writes plain CSV.
+//
+// Every such table has a column that names audio files. The header is the first row that has one,
+// which also settles the separator and passes over any title.
+package table
+
+import (
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"soundbite/internal/filename"
+)
+
+// titleRows is how far down the header is looked for.
+const titleRows = 100
+
+// Table is a parsed header and the text of the rows below it. It is not safe for concurrent use.
+type Table struct {
+	Path string
+	// Columns holds the header's cells, which are all empty if the table has no header.
+	Columns []string
+	// File is the position of the column that names the audio.
+	File int
+
+	body        scanner
+	decimalMark rune // 0 until a value needs it
+}
+
+// Row has one cell for each column, without surrounding space.
+type Row struct {
+	Line  int
+	Cells []string
+}
+
+// Cell returns the text in a column, or "" for the -1 of a column that was not found.
+func (r Row) Cell(column int) string {
+	if column < 0 {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Read opens a table separated by commas, semicolons, tabs, bars or spaces. A table whose first
+// cell is an audio file's name has no header.
+func Read(path string) (*Table, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse is Read for a file that is already in memory.
+func Parse(path string, data []byte) (*Table, error) {
+	text, err := decode(path, data)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{Path: path}
+	for rest := (scanner{text: text, line: 1}); rest.text != "" && rest.line <= titleRows; rest.skipLine() {
+		if t.startAt(rest) {
+			return t, t.checkHeader(rest.line)
+		}
+	}
+	return nil, fmt.Errorf("%s: no header row names the audio files (call that column file)", path)
+}
+
+func decode(path string, data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return "", fmt.Errorf("%s:%d: this is not UTF-8 text (save the table as CSV UTF-8)", path, number)
+		}
+	}
+	return strings.TrimSuffix(text, "\x1a"), nil
+}
+
+// startAt reports whether the table begins at this line, and if so takes its layout from it.
+func (t *Table) startAt(start scanner) bool {
+	for _, start.separator = range []byte("\t;,| ") {
+		rest := start
+		cells, err := rest.next(nil)
+		if err != nil || len(cells) < 2 && start.separator != ' ' {
+			continue
+		}
+		if len(cells) == 1 { // One column: a space is then part of a name.
+			start.separator, rest.separator = '\t', '\t'
+		}
+		for i, cell := range cells {
+			cells[i] = unwrap(cell)
+		}
+		if filename.IsAudio(cells[0]) && !isProse(start, cells) {
+			t.Columns, t.body = make([]string, len(cells)), start
+			return true
+		}
+		if file := Find(cells, "file"); file >= 0 && !isProse(start, cells) && !isTitle(rest, cells) {
+			t.Columns, t.File, t.body = cells, file, rest
+			return true
+		}
+	}
+	return false
+}
+
+// isProse tells a sentence that happens to hold a word such as "file" from a row that is
+// separated by spaces: the line below it has another shape.
+func isProse(start scanner, cells []string) bool {
+	if start.separator != ' ' {
+		return false
+	}
+	start.skipLine()
+	below := start.peek()
+	return below != nil && len(below) != len(cells)
+}
+
+// isTitle tells a line such as "File:,labels.csv" from the fuller header that follows it.
+func isTitle(rest scanner, cells []string) bool {
+	if filled(cells) > 2 {
+		return false
+	}
+	for range 5 {
+		below, _ := rest.next(nil)
+		if Find(below, "file") >= 0 && known(below) > known(cells) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Table) checkHeader(line int) error {
+	seen := map[string]bool{}
+	for _, name := range t.Columns {
+		if name != "" && seen[strings.ToLower(name)] {
+			return fmt.Errorf("%s:%d: two columns are called %q (rename one)", t.Path, line, name)
+		}
+		seen[strings.ToLower(name)] = true
+	}
+	return nil
+}
+
+// Column returns the position of a column as [Find] does.
+func (t *Table) Column(name string) int { return Find(t.Columns, name) }
+
+// Origin returns a row's place, as in "manifest.csv:14".
+func (t *Table) Origin(row Row) string { return fmt.Sprintf("%s:%d", t.Path, row.Line) }
+
+// Rows yields each row but empty ones, comments and repeats of the header. An error ends it.
+func (t *Table) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for rest := t.body; rest.text != ""; {
+			if strings.HasPrefix(rest.text, "# ") {
+				rest.skipLine()
+				continue
+			}
+			row := Row{Line: rest.line}
+			cells, err := rest.next(make([]string, 0, len(t.Columns)))
+			if err == nil && (filled(cells) == 0 || slices.Equal(cells, t.Columns)) {
+				continue
+			}
+			if err == nil {
+				row.Cells, err = t.fit(cells)
+			}
+			if err != nil {
+				yield(row, fmt.Errorf("%s: %w", t.Origin(row), err))
+				return
+			}
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}
+
+// fit gives a row the header's width. Spreadsheets add and drop empty cells at the end, but between
+// spaces there is no telling which cell is missing.
+func (t *Table) fit(cells []string) ([]string, error) {
+	width := len(t.Columns)
+	if len(cells) > width && filled(cells[width:]) > 0 || len(cells) < width && t.body.separator == ' ' {
+		return nil, fmt.Errorf("the row has %d cells, but the table has %d columns (put double quotes around a cell that holds %q or is empty)",
+			len(cells), width, t.body.separator)
+	}
+	cells = append(cells, make([]string, max(0, width-len(cells)))...)[:width]
+	// openSMILE and the challenges use single quotes. Elsewhere those are part of the text.
+	if unwrap(cells[t.File]) != cells[t.File] {
+		for i, cell := range cells {
+			cells[i] = unwrap(cell)
+		}
+	}
+	return cells, nil
+}
+
+func unwrap(cell string) string {
+	if last := len(cell) - 1; last > 0 && cell[0] == '\'' && cell[last] == '\'' {
+		return cell[1:last]
+	}
+	return cell
+}
+
+func filled(cells []string) int {
+	count := 0
+	for _, cell := range cells {
+		if cell != "" {
+			count++
+		}
+	}
+	return count
+}
