@@ -1,0 +1,204 @@
+package audio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+// Both decoders take many a cut file for a whole one, so the sizes that headers declare are
+// checked here first.
+
+// maxChunks ends the walk through a file that is all empty chunks.
+const maxChunks = 10_000
+
+var little, big = binary.LittleEndian, binary.BigEndian
+
+// unknownSizes are what programs that write to a pipe leave in place of the audio's size.
+var unknownSizes = []int64{0xFFFFFFFF, 0x7FFFF000, 0x7FFFFFFF, 0x80000000}
+
+type container struct{ *io.SectionReader }
+
+// at returns n bytes, with zeros for any that lie outside the file.
+func (c container) at(offset int64, n int) []byte {
+	data := make([]byte, n)
+	_, _ = c.ReadAt(data, offset) // The decoder will report an unreadable file.
+	return data
+}
+
+// checkContainer returns nil for a file that is libsndfile's to decode, errUnknownFormat for one
+// that is ffmpeg's, and otherwise what is wrong with it.
+func checkContainer(c container) error {
+	if c.Size() == 0 {
+		return errors.New("the file is empty (copy it again)")
+	}
+	head := c.at(0, 12)
+	switch magic, kind := string(head[:4]), string(head[8:]); {
+	case (magic == "RIFF" || magic == "RF64") && kind == "WAVE":
+		return c.checkWAV(little)
+	case magic == "RIFX":
+		return c.checkWAV(big)
+	case magic == "FORM":
+		return c.checkChunks(12, 8, 2, "SSND", func(h []byte) int64 { return int64(big.Uint32(h[4:])) })
+	case magic == "caff":
+		return c.checkChunks(8, 12, 1, "data", func(h []byte) int64 { return int64(big.Uint64(h[4:])) })
+	case magic == "riff": // Wave64
+		return c.checkChunks(40, 24, 8, "data", func(h []byte) int64 { return int64(little.Uint64(h[16:])) - 24 })
+	case magic == ".snd":
+		return c.holds(int64(big.Uint32(head[4:])), int64(big.Uint32(head[8:])))
+	case magic == "NIST":
+		return c.checkSphere()
+	case magic == "OggS":
+		return c.checkOgg()
+	case magic == "fLaC": // Decoding counts its frames.
+		return nil
+	}
+	if err := c.checkMP3(); err != nil {
+		return err
+	}
+	return errUnknownFormat
+}
+
+// holds checks that size bytes follow start.
+func (c container) holds(start, size int64) error {
+	if have := c.Size() - start; have < size && !slices.Contains(unknownSizes, size) {
+		return fmt.Errorf("it is cut short: the header promises %d bytes of audio, and %d are there (copy it again)", size, max(have, 0))
+	}
+	return nil
+}
+
+// find walks chunks from offset on, and returns where the named one's contents start, and their size.
+func (c container) find(offset int64, headerSize int, alignment int64, name string, sizeOf func(header []byte) int64) (start, size int64, found bool) {
+	for range maxChunks {
+		header := c.at(offset, headerSize)
+		start, size = offset+int64(headerSize), sizeOf(header)
+		if found = string(header[:4]) == name; found || size < 0 || size > c.Size()-start {
+			break
+		}
+		offset = start + (size+alignment-1)/alignment*alignment
+	}
+	return start, size, found
+}
+
+func (c container) checkChunks(offset int64, headerSize int, alignment int64, name string, sizeOf func(header []byte) int64) error {
+	if start, size, found := c.find(offset, headerSize, alignment, name, sizeOf); found {
+		return c.holds(start, size)
+	}
+	return nil
+}
+
+func (c container) checkWAV(order binary.ByteOrder) error {
+	find := func(name string) (start, size int64, found bool) {
+		return c.find(12, 8, 2, name, func(h []byte) int64 { return int64(order.Uint32(h[4:])) })
+	}
+	start, size, found := find("data")
+	if !found {
+		return errors.New("it is cut short or damaged: the WAV file has no data chunk (copy it again)")
+	}
+	if sizes, _, found := find("ds64"); found {
+		size = int64(order.Uint64(c.at(sizes+8, 8)))
+	}
+	if err := c.holds(start, size); err != nil {
+		return err
+	}
+	if err := c.checkTrailer(start, size); err != nil {
+		return err
+	}
+	format, _, _ := find("fmt ")
+	return checkWAVFormat(c.at(format, 16), order)
+}
+
+var trailer = regexp.MustCompile(`^\x00?(ID3|TAG|[[:alnum:]_][[:alnum:]_ ]{3})`)
+
+// checkTrailer finds audio beyond the declared size, as a recorder leaves it when it is switched off.
+func (c container) checkTrailer(start, size int64) error {
+	const padding = 4096
+	extra := c.Size() - start - size
+	if extra <= 0 || size > 0 && extra <= padding || trailer.Match(c.at(start+size, 5)) {
+		return nil
+	}
+	return fmt.Errorf("its header declares %d bytes of audio, but %d more follow (repair it: ffmpeg -ignore_length 1 -i IN.wav OUT.wav)", size, extra)
+}
+
+func checkWAVFormat(format []byte, order binary.ByteOrder) error {
+	const pcm, float, mp3, extensible = 1, 3, 0x55, 0xFFFE
+	channels, frameBytes, bits := int(order.Uint16(format[2:])), int(order.Uint16(format[12:])), int(order.Uint16(format[14:]))
+	switch order.Uint16(format) {
+	case mp3:
+		return errUnknownFormat
+	case pcm, float, extensible:
+		if frameBytes != channels*((bits+7)/8) {
+			return fmt.Errorf("its header puts %d channels of %d bits in %d bytes, which decoders read in different ways (export it again as plain WAV)",
+				channels, bits, frameBytes)
+		}
+	}
+	return nil
+}
+
+var sphereField = regexp.MustCompile(`(?m)^(?:sample_count|sample_n_bytes|channel_count) -i (\d+)`)
+
+func (c container) checkSphere() error {
+	const headerSize = 1024
+	header := c.at(0, headerSize)
+	if bytes.Contains(header, []byte("embedded-")) { // compressed
+		return errUnknownFormat
+	}
+	size := int64(1)
+	for _, field := range sphereField.FindAllSubmatch(header, -1) {
+		factor, _ := strconv.ParseInt(string(field[1]), 10, 64)
+		size *= factor
+	}
+	return c.holds(headerSize, size)
+}
+
+// checkOgg looks for a last page that is whole and ends the stream.
+func (c container) checkOgg() error {
+	const headerSize, largestPage, endOfStream = 27, 65307, 4
+	tail := c.at(max(0, c.Size()-largestPage), int(min(c.Size(), largestPage)))
+	for at := len(tail); at > 0; {
+		at = bytes.LastIndex(tail[:at], []byte("OggS\x00"))
+		page := tail[max(at, 0):]
+		if at < 0 || len(page) < headerSize || len(page) < headerSize+int(page[26]) {
+			continue
+		}
+		size := headerSize + int(page[26])
+		for _, segment := range page[headerSize:size] {
+			size += int(segment)
+		}
+		if size > len(page) || page[5]&endOfStream == 0 {
+			continue
+		}
+		if bytes.HasPrefix(page[size:], []byte("Ogg")) { // The next stream of a chain is cut.
+			break
+		}
+		if !bytes.Equal(page[14:18], c.at(14, 4)) { // libsndfile stops after a chain's first stream.
+			return errUnknownFormat
+		}
+		return nil
+	}
+	return errors.New("it is cut short: the Ogg stream has no last page (copy it again)")
+}
+
+// checkMP3 compares an MP3's size with the one in its Xing header. Without that header, a cut
+// cannot be seen.
+func (c container) checkMP3() error {
+	const hasFramesAndBytes = 3
+	var start int64
+	if tag := c.at(0, 10); string(tag[:3]) == "ID3" {
+		start = 10 + (int64(tag[6])<<21 | int64(tag[7])<<14 | int64(tag[8])<<7 | int64(tag[9]))
+	}
+	frame := c.at(start, 52)
+	for _, offset := range []int{13, 21, 36} { // by MPEG version and number of channels
+		name, flags := string(frame[offset:offset+4]), big.Uint32(frame[offset+4:])
+		if frame[0] == 0xFF && (name == "Xing" || name == "Info") && flags&hasFramesAndBytes == hasFramesAndBytes {
+			// Some encoders count the tag in front, so it is allowed for.
+			return c.holds(0, int64(big.Uint32(frame[offset+12:])))
+		}
+	}
+	return nil
+}
