@@ -1,0 +1,39 @@
+# Builds the native libraries. scripts/build runs this.
+#   TORCH_ROOT  holds libtorch's include/ and lib/: a conda prefix, an unpacked libtorch, or pip's torch/
+#   AUDIO_ROOT  holds libsndfile's and libsoxr's; without it only the torch library is built
+cmake_minimum_required(VERSION 3.20)
+project(soundbite C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# scripts/build links these two names to the roots, so that the built folder can move.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/torch/lib;$ORIGIN/runtime/lib")
+
+# Links each library from one root only: find_package(Torch) would demand the CUDA toolkit, and the
+# system's folders may hold another version.
+function(link_from target root requirement)
+  foreach(name ${ARGN})
+    unset(found)
+    find_library(found ${name} PATHS "${root}/lib" NO_DEFAULT_PATH NO_CACHE ${requirement})
+    if(found)
+      target_link_libraries(${target} PRIVATE ${found})
+    endif()
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE "${root}/include")
+  # libtorch_cuda registers its kernels when loaded, though no symbol of it is used. The older
+  # RPATH also serves the libraries' own dependencies.
+  target_link_options(${target} PRIVATE "LINKER:--no-as-needed,--disable-new-dtags")
+endfunction()
+
+add_library(soundbite_torch SHARED native/torch.cpp native/operators.cpp)
+target_include_directories(soundbite_torch SYSTEM PRIVATE "${TORCH_ROOT}/include/torch/csrc/api/include")
+link_from(soundbite_torch "${TORCH_ROOT}" REQUIRED c10 torch_cpu)
+link_from(soundbite_torch "${TORCH_ROOT}" "" torch_cuda)
+install(TARGETS soundbite_torch DESTINATION lib/soundbite)
+
+if(AUDIO_ROOT)
+  add_library(soundbite_audio SHARED native/audio.c)
+  link_from(soundbite_audio "${AUDIO_ROOT}" REQUIRED sndfile soxr)
+  install(TARGETS soundbite_audio DESTINATION lib/soundbite)
+endif()

@@ -1,0 +1,96 @@
+// Package encoder defines what a source of frames offers: named taps, computed in one pass. Each
+// subpackage is one family of networks.
+package encoder
+
+import (
+	"time"
+
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// SampleRate is the rate, in Hz, of the audio that every encoder takes.
+const SampleRate = 16000
+
+// Encoder maps audio to frames at named taps. Opening one reads its geometry and does not load
+// libtorch; weights go to a device when Encode first needs them there.
+type Encoder interface {
+	Info() Info
+	// Frames returns how many frames a tap yields for a clip of so many samples.
+	Frames(tap string, samples int, keepPadding bool) int
+	// Encode runs a batch as far as its deepest tap. It is called on torch workers, concurrently.
+	// A clip's frames do not depend on the other clips, and a long clip takes bounded memory.
+	Encode(batch Batch, emit func(Piece))
+	// Close frees the weights.
+	Close() error
+}
+
+// Info describes an encoder.
+type Info struct {
+	// Family is "glu", "wav2vec2", "whisper", and so on.
+	Family string
+	// Checksum identifies the weights and all settings that change the frames.
+	Checksum string
+	// Version rises when the family's arithmetic changes, so that cached frames are not reused.
+	Version    int
+	MinSamples int
+	// BatchSamples is how much audio makes an efficient batch on one core.
+	BatchSamples int
+	// Taps are the distinct taps, from the shallowest to the deepest.
+	Taps []Tap
+	// Aliases maps other names, such as layer10, to a tap's.
+	Aliases map[string]string
+	// Alphabet is set if the network is a recogniser, which then has the tap Scores.
+	Alphabet *Alphabet
+}
+
+// Tap is one place where frames can be taken.
+type Tap struct {
+	Name  string
+	Width int
+	// Step is the time between frames, and Window the audio that one frame depends on. A tap with no
+	// Step has a single frame that sums up the clip.
+	Step, Window time.Duration
+	// Columns names each of a frame's values, if they have names.
+	Columns []string
+}
+
+// Scores is the tap that holds a recogniser's unnormalised score for each token.
+const Scores = "scores"
+
+// Alphabet says how to read a recogniser's scores.
+type Alphabet struct {
+	Tokens []string
+	// Boundary is the token between words.
+	Boundary int
+	// Blank is CTC's blank, or -1 for ASG, whose tokens "1" and "2" repeat the letter before.
+	Blank int
+	// Transitions holds ASG's score for [to, from].
+	Transitions matrix.Dense
+	// Hidden is the deepest tap before the scores, on which a recogniser is adapted.
+	Hidden string
+}
+
+// Batch is work for one call of Encode.
+type Batch struct {
+	// Clips are finite, and at least MinSamples long.
+	Clips [][]float32
+	// Taps are names from Info.Taps.
+	Taps []string
+	// KeepPadding keeps the frames that the network computes beyond the ends of the audio.
+	KeepPadding bool
+	// Bulk says that the corpus is long enough to repay preparing the weights for throughput.
+	Bulk bool
+}
+
+// Piece is a run of one clip's frames at one tap. A clip's pieces come in order, and without
+// KeepPadding are cut at the same frames for every tap of one step.
+type Piece struct {
+	Clip int
+	Tap  string
+	// First is the place of the first frame in the clip.
+	First int
+	// Frames is float32 [frames, width]. It is valid during emit, and its values never change
+	// afterwards, so a view of it can be kept.
+	Frames torch.Tensor
+}

@@ -1,0 +1,83 @@
+package torch
+
+import "sync"
+
+// typicalRows tells oneDNN which layout to pack weights for.
+const typicalRows = 256
+
+var (
+	hasOneDNN   = sync.OnceValue(func() bool { return Call("soundbite::has_onednn").Item() != 0 })
+	hasBFloat16 = sync.OnceValue(func() bool {
+		return hasOneDNN() && Call("mkldnn::_is_mkldnn_bf16_supported").Item() != 0
+	})
+)
+
+// UsesOneDNN reports whether products on the current device go through oneDNN. libtorch's own go
+// through MKL, which reaches half its rate on some processors.
+func UsesOneDNN() bool { return !CurrentDevice().IsCUDA() && hasOneDNN() }
+
+// Product returns x·weightᵀ for float32 matrices, by the fastest backend, with gradients for both.
+func Product(x, weight Tensor) Tensor {
+	if UsesOneDNN() {
+		return Call("soundbite::product", x, weight)
+	}
+	return Call("aten::linear", x, weight)
+}
+
+// Linear is a frozen layer x·weightᵀ + bias, packed once for the current device and precision. It
+// maps float32 [..., in] to float32 [..., out], and gives no gradients.
+type Linear struct {
+	weight, bias Tensor
+	// Operands are rounded to one type and multiplied in another. The two differ only on a processor
+	// without bfloat16 arithmetic, where float32 is many times faster than libtorch's emulation.
+	rounded, multiplied DType
+	packed              bool
+}
+
+// NewLinear keeps an [out, in] weight and a bias, which may be undefined, in store.
+func NewLinear(store *Store, weight, bias Tensor) Linear {
+	l := Linear{rounded: Float32, multiplied: Float32, packed: UsesOneDNN()}
+	if CurrentPrecision() == Brain {
+		l.rounded = BFloat16
+		if CurrentDevice().IsCUDA() || hasBFloat16() {
+			l.multiplied = BFloat16
+		}
+	}
+	Scoped(func() {
+		weight = l.operand(weight).Contiguous()
+		if l.packed {
+			weight = Call("mkldnn::_reorder_linear_weight", weight, typicalRows)
+		}
+		l.weight = store.Keep(weight)
+		if bias.Defined() {
+			l.bias = store.Keep(l.operand(bias).Clone())
+		}
+	})
+	return l
+}
+
+func (l Linear) operand(x Tensor) Tensor { return x.To(l.rounded).To(l.multiplied) }
+
+// Forward returns x·weightᵀ + bias.
+func (l Linear) Forward(x Tensor) Tensor {
+	return Compute(func() Tensor {
+		if l.packed {
+			return l.fused(x, "none", "")
+		}
+		return Call("aten::linear", l.operand(x), l.weight, l.bias).To(Float32)
+	})
+}
+
+// ForwardGELU returns the exact GELU of Forward.
+func (l Linear) ForwardGELU(x Tensor) Tensor {
+	return Compute(func() Tensor {
+		if l.packed {
+			return l.fused(x, "gelu", "none")
+		}
+		return l.Forward(x).GELU()
+	})
+}
+
+func (l Linear) fused(x Tensor, activation, algorithm string) Tensor {
+	return Call("mkldnn::_linear_pointwise", l.operand(x), l.weight, l.bias, activation, []int{}, algorithm).To(Float32)
+}

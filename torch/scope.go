@@ -1,0 +1,167 @@
+// Package torch gives Go tensors, devices and autograd, over libtorch.
+//
+// Tensor work runs inside Runtime.Run or Runtime.Each, on a goroutine locked to its thread, because
+// libtorch keeps grad mode and thread count by thread. A tensor belongs to the innermost scope and is
+// freed with it, unless a Store keeps it. A failing operator panics, so that tensor code can read as
+// its formula does; Run and Each turn that into an error.
+package torch
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// failure is the panic of a failed operator.
+type failure struct{ error }
+
+// worker is the state of one locked thread.
+type worker struct {
+	device    Device
+	precision Precision
+	threads   int
+	grad      bool
+	owned     []Tensor
+	words     []word
+}
+
+var workers sync.Map // thread -> *worker
+
+func current() *worker {
+	w, ok := workers.Load(threadID())
+	if !ok {
+		panic(errors.New("torch: tensors are used only inside Runtime.Run or Runtime.Each"))
+	}
+	return w.(*worker)
+}
+
+func (w *worker) run(work func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	workers.Store(threadID(), w)
+	defer workers.Delete(threadID())
+	defer w.release(0)
+	return Try(func() error {
+		w.configure()
+		return work()
+	})
+}
+
+// Try runs work, and returns a failed operator's panic as an error.
+func Try(work func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			err = fmt.Errorf("libtorch: %w", cause.error)
+		default:
+			panic(cause)
+		}
+	}()
+	return work()
+}
+
+func (w *worker) release(mark int) {
+	for _, tensor := range slices.Backward(w.owned[mark:]) {
+		tensor.Free()
+	}
+	w.owned = slices.Delete(w.owned, mark, len(w.owned))
+}
+
+// detach moves the tensor to a new handle that no scope owns.
+func (t Tensor) detach() Tensor {
+	if !t.Defined() {
+		return t
+	}
+	moved := Tensor{&handle{t.pointer()}}
+	t.handle.pointer = nil
+	return moved
+}
+
+// Scoped runs work, then frees the tensors that it made.
+func Scoped(work func()) {
+	w := current()
+	defer w.release(len(w.owned))
+	work()
+}
+
+// Compute runs work, then frees the tensors that it made, except its result.
+func Compute(work func() Tensor) Tensor {
+	w := current()
+	mark := len(w.owned)
+	result := work()
+	if slices.Contains(w.owned[mark:], result) {
+		result = result.detach()
+		defer func() { w.owned = append(w.owned, result) }()
+	}
+	w.release(mark)
+	return result
+}
+
+// WithGrad runs work with autograd recording, which is otherwise off.
+func WithGrad(work func()) {
+	w := current()
+	defer func(before bool) {
+		w.grad = before
+		w.configure()
+	}(w.grad)
+	w.grad = true
+	w.configure()
+	work()
+}
+
+// Gradients returns the gradient of a scalar loss for each parameter. A parameter that the loss
+// does not depend on is an error.
+func Gradients(loss Tensor, parameters []Tensor) []Tensor {
+	return CallAll("soundbite::gradients", loss, parameters)
+}
+
+// Store owns tensors that outlive their scope, such as weights. Any worker on their device may read
+// them. The zero value is ready, and is safe for concurrent use.
+type Store struct {
+	lock sync.Mutex
+	kept []Tensor
+}
+
+// Keep takes a tensor from its scope. Use the result from then on.
+func (s *Store) Keep(t Tensor) Tensor {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	t = t.detach()
+	s.kept = append(s.kept, t)
+	return t
+}
+
+// Free releases all that was kept.
+func (s *Store) Free() {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	for _, tensor := range s.kept {
+		tensor.Free()
+	}
+	s.kept = nil
+}
+
+// PerDevice holds a value, such as a layer's weights, that is made once on each device that asks.
+// The zero value is ready, and is safe for concurrent use.
+type PerDevice[T any] struct{ slots sync.Map }
+
+type slot[T any] struct {
+	lock  sync.Mutex
+	made  bool
+	value T
+}
+
+// Get returns the current device's value, calling build in a scope of its own if there is none.
+func (p *PerDevice[T]) Get(build func() T) T {
+	entry, _ := p.slots.LoadOrStore(CurrentDevice(), new(slot[T]))
+	s := entry.(*slot[T])
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if !s.made {
+		Scoped(func() { s.value, s.made = build(), true })
+	}
+	return s.value
+}
