@@ -59,3 +59,8 @@ func squash(name string) string {
 		return -1
 	}, name)
 }
+
+// SameName reports whether two column names differ at most in case, spaces and punctuation.
+func SameName(a, b string) bool {
+	return a == b || squash(a) == squash(b) && squash(a) != ""
+}

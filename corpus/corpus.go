@@ -1,0 +1,210 @@
+// Package corpus lists the clips of a study, from a manifest, a folder pattern or an iHEARu-EAT
+// release, and checks them for the faults that would spoil an evaluation.
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"soundbite/audio"
+	"soundbite/internal/filename"
+	"soundbite/internal/table"
+)
+
+// The partitions that a clip can be in, if it is in any.
+const (
+	Train = "train"
+	Dev   = "dev"
+	Test  = "test"
+)
+
+// Clip is one row of a corpus.
+type Clip struct {
+	// File is the name as it was written; Segment.Path is where the audio is.
+	File string
+	audio.Segment
+	// Label is empty for an unlabelled clip.
+	Speaker, Label, Partition, Text string
+	// Columns holds every cell by its column's lower-case name. A column that goes by a synonym,
+	// such as subject_id, is there under its standard name too.
+	Columns map[string]string
+	// Origin is where the row came from, as in "manifest.csv:14".
+	Origin string
+}
+
+// Corpus is a list of clips.
+type Corpus struct {
+	Path string
+	// Columns holds the lower-case column names, with each synonym replaced by its standard name.
+	Columns []string
+	Clips   []Clip
+	// Notes are sentences for the user on what was assumed or left out.
+	Notes []string
+
+	synonyms      []string
+	target, group string
+}
+
+// Options choose columns and rows.
+type Options struct {
+	// Target and Group name the columns that serve as label and speaker.
+	Target, Group string
+	// Where holds COLUMN=VALUE filters. A row must have one of the values given for each column.
+	Where []string
+	// Map holds OLD=NEW renamings of labels. *=NEW renames every other label.
+	Map []string
+}
+
+// Load reads a manifest, a folder that holds manifest.csv, or an iHEARu-EAT folder. It does not
+// open the audio.
+func Load(path string, options Options) (*Corpus, error) {
+	c, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	return c.apply(options)
+}
+
+func read(path string) (*Corpus, error) {
+	switch {
+	case filename.IsAudio(path) && !isFolder(path):
+		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder that holds manifest.csv)", path)
+	case !isFolder(path):
+		return readManifest(path)
+	case exists(filepath.Join(path, manifestName)):
+		return readManifest(filepath.Join(path, manifestName))
+	case eatAudioFolder(path) != "":
+		return readEAT(path)
+	}
+	return nil, fmt.Errorf("%s has no %s (make one with soundbite corpus scan)", path, manifestName)
+}
+
+// Gather joins audio files, folders of audio and corpora, in the order given.
+func Gather(paths []string, options Options) (*Corpus, error) {
+	all := &Corpus{Path: strings.Join(paths, " ")}
+	for _, path := range paths {
+		part, err := gather(path)
+		if err != nil {
+			return nil, err
+		}
+		all.addColumns(part)
+		all.Clips = append(all.Clips, part.Clips...)
+	}
+	return all.apply(options)
+}
+
+func gather(path string) (*Corpus, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	names := []string{path}
+	switch {
+	case isTable(path), exists(filepath.Join(path, manifestName)):
+		return read(path)
+	case eatAudioFolder(path) != "":
+		if c, err := readEAT(path); !errors.Is(err, errNoLabelTable) {
+			return c, err
+		}
+		fallthrough
+	case isFolder(path):
+		found, err := listAudio(path)
+		if err != nil {
+			return nil, err
+		}
+		names = nil
+		for _, name := range found {
+			names = append(names, filepath.Join(path, name))
+		}
+	}
+	c := &Corpus{Columns: []string{"file"}}
+	for _, name := range names {
+		c.Clips = append(c.Clips, wholeFile(name, name))
+	}
+	return c, nil
+}
+
+func wholeFile(name, path string) Clip {
+	return Clip{File: name, Segment: audio.Segment{Path: path}, Columns: map[string]string{"file": name}, Origin: path}
+}
+
+func (c *Corpus) addColumns(other *Corpus) {
+	c.Columns = appendNew(c.Columns, other.Columns...)
+	c.synonyms = appendNew(c.synonyms, other.synonyms...)
+	c.Notes = appendNew(c.Notes, other.Notes...)
+}
+
+// column returns the key in Clip.Columns of a name as a user might type it, or "".
+func (c *Corpus) column(name string) string {
+	keys := slices.Concat(c.Columns, c.synonyms)
+	if i := slices.IndexFunc(keys, func(key string) bool { return table.SameName(key, name) }); i >= 0 {
+		return keys[i]
+	}
+	return ""
+}
+
+func (c *Corpus) noColumn(name, fix string) error {
+	return fmt.Errorf("%s has no %s column, only %s (%s)", c.Path, name, strings.Join(c.Columns, ", "), fix)
+}
+
+// Require names every column that is missing. "speaker" and "label" mean the chosen group and
+// target, and "speaker" also requires one in every labelled row. A row with neither speaker nor
+// label, as in a challenge's test partition, is only ever predicted, and so passes.
+func (c *Corpus) Require(columns ...string) error {
+	var problems []error
+	for _, name := range columns {
+		switch {
+		case name == "speaker":
+			problems = append(problems, c.requireSpeakers())
+		case name == "label":
+			problems = append(problems, c.requireLabels())
+		case c.column(name) == "":
+			problems = append(problems, c.noColumn(name, "add it"))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (c *Corpus) requireLabels() error {
+	if c.target == "" {
+		return c.noColumn("label", "add it, or name another with --target")
+	}
+	if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Label != "" }) {
+		return fmt.Errorf("%s: no row has a label (fill in the %s column)", c.Path, c.target)
+	}
+	return nil
+}
+
+func (c *Corpus) requireSpeakers() error {
+	if c.group == "" {
+		return c.noColumn("speaker", "add it, or name another with --group")
+	}
+	var problems []error
+	for _, clip := range c.Clips {
+		if clip.Speaker == "" && clip.Label != "" {
+			problems = append(problems, fmt.Errorf("%s: %s has no speaker (fill in the %s column)", clip.Origin, clip.File, c.group))
+		}
+	}
+	return joinSome(problems)
+}
+
+// joinSome joins errors, leaving out those that would fill the screen.
+func joinSome(problems []error) error {
+	const shown = 20
+	if len(problems) > shown {
+		problems = append(problems[:shown], fmt.Errorf("and %d more", len(problems)-shown))
+	}
+	return errors.Join(problems...)
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
