@@ -1,0 +1,89 @@
+package transform
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"soundbite/internal/expr"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+const fisherBlock = 1024
+
+// fisher gives Fisher vectors: frames are standardised and reduced by PCA, and a clip is the gradient
+// of their mean log-likelihood under a diagonal Gaussian mixture (Sánchez et al., 2013).
+type fisher struct {
+	onFrames
+	components, dims int
+}
+
+func parseFisher(e expr.Expr) (Transform, error) {
+	f := fisher{components: 64, dims: 64}
+	err := bind(e, "components", map[string]expr.Setting{
+		"components": expr.Number(&f.components, 1, 1024),
+		"dims":       expr.Number(&f.dims, 1, 512),
+	})
+	return f, err
+}
+
+func (f fisher) Fit(ctx context.Context, runtime *torch.Runtime, training Training) (State, error) {
+	random := rand.New(rand.NewPCG(training.Seed, 0))
+	sample, state, err := standardSample(ctx, training, random)
+	if err != nil {
+		return nil, err
+	}
+	err = runtime.EachExact(ctx, 1, func(int) error {
+		frames := torch.FromMatrix(sample)
+		axes := principalAxes(frames, min(f.dims, sample.Cols, sample.Rows), random)
+		m, err := fitMixture(ctx, torch.Product(frames, axes), min(f.components, sample.Rows))
+		state["axes"], state["weights"] = axes.Matrix(), m.weights.Matrix()
+		state["centres"], state["variances"] = m.centres.Matrix(), m.variances.Matrix()
+		return err
+	})
+	return state, err
+}
+
+// A fisherEncoder is a fitted state on one device.
+type fisherEncoder struct {
+	axes    torch.Tensor
+	mixture mixture
+}
+
+func (f fisher) Apply(ctx context.Context, runtime *torch.Runtime, state State, clips Clips) ([]matrix.Dense, error) {
+	r := stateReader{state: state}
+	scaler := readScaler(&r)
+	axes := r.matrix("axes", anySize, scaler.width())
+	centres := r.matrix("centres", anySize, axes.Rows)
+	weights, variances := r.positive("weights", centres.Rows, 1), r.positive("variances", centres.Rows, axes.Rows)
+	if r.require("centres", centres.Rows <= f.components && centres.Cols <= f.dims); r.err != nil {
+		return nil, r.err
+	}
+	var (
+		store    torch.Store
+		encoders torch.PerDevice[fisherEncoder]
+	)
+	defer store.Free()
+	keep := func(m matrix.Dense) torch.Tensor { return store.Keep(torch.FromMatrix(m)) }
+	return clips.convert(ctx, runtime.EachExact, scaler.width(), func(clip matrix.Dense) matrix.Dense {
+		encoder := encoders.Get(func() fisherEncoder {
+			return fisherEncoder{keep(axes), mixture{keep(weights), keep(centres), keep(variances)}}
+		})
+		return encoder.encode(clip, scaler)
+	})
+}
+
+// encode returns the gradients by the centres, then by the deviations, each a component at a time.
+func (e fisherEncoder) encode(clip matrix.Dense, scaler scaler) matrix.Dense {
+	m := e.mixture
+	scorer, sums := m.scorer(), m.noSums()
+	eachBlock(clip, scaler, fisherBlock, func(frames torch.Tensor) {
+		sums.AddInPlace(expect(scorer, powers(frames.MatMul(e.axes.T()))))
+	})
+	mass, first, second := split(sums.Div(clip.Rows))
+	shift := first.Sub(m.centres.Mul(mass))
+	spread := second.Sub(m.centres.Mul(first.Add(shift)))
+	byCentre := shift.Div(m.variances.Mul(m.weights).Sqrt())
+	byDeviation := spread.Div(m.variances).Sub(mass).Div(m.weights.Mul(2).Sqrt())
+	return torch.Cat(0, byCentre, byDeviation).Reshape(1, -1).Matrix()
+}

@@ -1,0 +1,70 @@
+package transform
+
+import (
+	"math"
+
+	"soundbite/matrix"
+)
+
+// flatShare of a column's mean is the deviation that float32 rounding alone can cause.
+const flatShare = 1e-6
+
+// A scaler turns each column into z-scores. A column that was constant becomes 0.
+type scaler struct{ mean, scale []float32 }
+
+// newScaler measures all the rows of parts.
+func newScaler(parts ...matrix.Dense) scaler {
+	origin := parts[0].Row(0) // sums about a value in the data do not cancel
+	sums, squares, count := make([]float64, len(origin)), make([]float64, len(origin)), 0.0
+	for _, part := range parts {
+		for t := range part.Rows {
+			for j, value := range part.Row(t) {
+				d := float64(value) - float64(origin[j])
+				sums[j] += d
+				squares[j] += d * d
+			}
+		}
+		count += float64(part.Rows)
+	}
+	s := scaler{make([]float32, len(origin)), make([]float32, len(origin))}
+	for j := range origin {
+		shift := sums[j] / count
+		mean, deviation := float64(origin[j])+shift, math.Sqrt(max(0, squares[j]/count-shift*shift))
+		s.mean[j] = float32(mean)
+		if deviation > max(flatShare*math.Abs(mean), 1/math.MaxFloat32) {
+			s.scale[j] = float32(1 / deviation)
+		}
+	}
+	return s
+}
+
+func readScaler(r *stateReader) scaler {
+	mean := r.matrix("mean", 1, anySize)
+	return scaler{mean.Data, r.matrix("scale", 1, mean.Cols).Data}
+}
+
+// state returns a new state that holds the scaler.
+func (s scaler) state() State {
+	return State{"mean": matrix.Vector(s.mean), "scale": matrix.Vector(s.scale)}
+}
+
+func (s scaler) width() int { return len(s.mean) }
+
+func (s scaler) apply(rows matrix.Dense) matrix.Dense {
+	scores := matrix.New(rows.Rows, rows.Cols)
+	for t := range rows.Rows {
+		into := scores.Row(t)
+		for j, value := range rows.Row(t) {
+			into[j] = (value - s.mean[j]) * s.scale[j]
+		}
+	}
+	return scores
+}
+
+// meanRow returns the mean of a clip's rows, as a matrix of one row.
+func meanRow(clip matrix.Dense) matrix.Dense {
+	if clip.Rows == 1 {
+		return clip
+	}
+	return matrix.Vector(newScaler(clip).mean)
+}

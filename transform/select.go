@@ -1,0 +1,86 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"soundbite/internal/expr"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// selection keeps the columns with the highest [Relevance], the best first.
+type selection struct{ count int }
+
+func parseSelection(e expr.Expr) (Transform, error) {
+	s := selection{count: 100}
+	err := bind(e, "count", map[string]expr.Setting{"count": expr.Number(&s.count, 1, 1<<24)})
+	return s, err
+}
+
+func (selection) OnFrames() bool { return false }
+func (selection) Learns() bool   { return true }
+
+func (s selection) Fit(ctx context.Context, runtime *torch.Runtime, training Training) (State, error) {
+	if training.Clips.Len == 0 {
+		return nil, errNoClips
+	}
+	first, err := training.Clips.load(0, anySize)
+	if err != nil {
+		return nil, err
+	}
+	means, err := training.Clips.convert(ctx, goroutines(runtime), first.Cols, meanRow)
+	if err != nil {
+		return nil, err
+	}
+	relevance := Relevance(means, training.Targets, training.Classes)
+	ranked := make([]int, len(relevance))
+	for column := range ranked {
+		ranked[column] = column
+	}
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(relevance[b], relevance[a]) })
+	return State{"width": indexRow(first.Cols), "columns": indexRow(ranked[:min(s.count, len(ranked))]...)}, nil
+}
+
+func (s selection) read(state State) (width int, columns []int, err error) {
+	r := stateReader{state: state}
+	if widths := r.indices("width", 1, 1<<24); r.err == nil {
+		width = widths[0]
+	}
+	columns = r.indices("columns", min(s.count, width), width)
+	return width, columns, r.err
+}
+
+func (s selection) Apply(ctx context.Context, runtime *torch.Runtime, state State, clips Clips) ([]matrix.Dense, error) {
+	width, columns, err := s.read(state)
+	if err != nil {
+		return nil, err
+	}
+	return clips.convert(ctx, goroutines(runtime), width, func(clip matrix.Dense) matrix.Dense { return pick(clip, columns) })
+}
+
+func (s selection) Columns(state State, input []string) []string {
+	width, columns, err := s.read(state)
+	if err != nil || width != len(input) {
+		return nil
+	}
+	return gather(input, columns)
+}
+
+// pick copies some columns of a matrix.
+func pick(m matrix.Dense, columns []int) matrix.Dense {
+	picked := matrix.New(m.Rows, len(columns))
+	for t := range m.Rows {
+		copy(picked.Row(t), gather(m.Row(t), columns))
+	}
+	return picked
+}
+
+func gather[T any](values []T, indices []int) []T {
+	gathered := make([]T, len(indices))
+	for i, index := range indices {
+		gathered[i] = values[index]
+	}
+	return gathered
+}
