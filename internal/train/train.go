@@ -1,0 +1,64 @@
+// Package train holds the optimisers. Each takes one fused step over all parameters, with the
+// arithmetic of its namesake in torch.optim, and keeps its state in the scope that made it.
+package train
+
+import "soundbite/torch"
+
+// Optimiser changes parameters in place. Step takes a gradient of the same shape for each
+// parameter, in order, and is called with autograd off.
+type Optimiser interface {
+	Step(gradients []torch.Tensor, rate float64)
+}
+
+type sgd struct {
+	parameters, velocities []torch.Tensor
+	momentum               float64
+}
+
+// SGD returns stochastic gradient descent, with momentum unless that is 0.
+func SGD(parameters []torch.Tensor, momentum float64) Optimiser {
+	o := &sgd{parameters: parameters, momentum: momentum}
+	if momentum != 0 {
+		o.velocities = zerosLike(parameters)
+	}
+	return o
+}
+
+func (o *sgd) Step(gradients []torch.Tensor, rate float64) {
+	const weightDecay, dampening, nesterov, maximise, firstStep = 0.0, 0.0, false, false, false
+	torch.CallAll("aten::_fused_sgd_", o.parameters, contiguous(gradients), o.velocities,
+		weightDecay, o.momentum, rate, dampening, nesterov, maximise, firstStep)
+}
+
+type adam struct {
+	parameters, means, squares []torch.Tensor
+	steps                      torch.Tensor
+}
+
+// Adam returns the optimiser of Kingma and Ba, with their constants.
+func Adam(parameters []torch.Tensor) Optimiser {
+	return &adam{parameters, zerosLike(parameters), zerosLike(parameters), torch.Zeros(1)}
+}
+
+func (o *adam) Step(gradients []torch.Tensor, rate float64) {
+	const beta1, beta2, weightDecay, epsilon, amsgrad, maximise = 0.9, 0.999, 0.0, 1e-8, false, false
+	o.steps.AddInPlace(1)
+	torch.CallAll("aten::_fused_adam_", o.parameters, contiguous(gradients), o.means, o.squares, []torch.Tensor{},
+		each(o.parameters, func(torch.Tensor) torch.Tensor { return o.steps }),
+		rate, beta1, beta2, weightDecay, epsilon, amsgrad, maximise)
+}
+
+func zerosLike(tensors []torch.Tensor) []torch.Tensor {
+	return each(tensors, func(t torch.Tensor) torch.Tensor { return torch.Zeros(t.Shape()...) })
+}
+
+// contiguous is needed because the fused steps read memory in order, whatever the strides.
+func contiguous(tensors []torch.Tensor) []torch.Tensor { return each(tensors, torch.Tensor.Contiguous) }
+
+func each(tensors []torch.Tensor, convert func(torch.Tensor) torch.Tensor) []torch.Tensor {
+	converted := make([]torch.Tensor, len(tensors))
+	for i, t := range tensors {
+		converted[i] = convert(t)
+	}
+	return converted
+}
