@@ -28,12 +28,11 @@ type cycle struct {
 
 // describeVoiceQuality fills HNR, jitter and shimmer for one run of voiced frames, from the cycles
 // within 30 ms of each frame's centre.
-func describeVoiceQuality(samples []float32, descriptors matrix.Dense, first, end int) {
+func describeVoiceQuality(matcher *cycleMatcher, descriptors matrix.Dense, first, end int) {
 	periodAt := func(sample float64) float64 {
 		t := min(max(int(sample-frameLength/2+frameStep/2)/frameStep, first), end-1)
 		return SampleRate / float64(descriptors.Row(t)[colF0])
 	}
-	matcher := cycleMatcher{samples: samples}
 	start := float64(frameCentre(first) - frameStep/2)
 	start = matcher.align(start, periodAt(start))
 	var near []cycle

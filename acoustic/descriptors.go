@@ -15,8 +15,9 @@ func Descriptors(samples []float32) matrix.Dense {
 	descriptors := matrix.New(Frames(len(samples)), descriptorCount)
 	describeSpectra(samples, descriptors)
 	describePitch(samples, descriptors)
+	matcher := &cycleMatcher{samples: samples}
 	for first, end := range voicedRuns(descriptors) {
-		describeVoiceQuality(samples, descriptors, first, end)
+		describeVoiceQuality(matcher, descriptors, first, end)
 	}
 	smooth(descriptors)
 	return descriptors

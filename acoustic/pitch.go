@@ -8,7 +8,7 @@ import (
 	"soundbite/matrix"
 )
 
-// The threshold and costs are those that Boersma's tracker uses for 10 ms steps.
+// The threshold and costs are Praat's defaults for 10 ms steps.
 const (
 	voicingThreshold = 0.45
 	voicingCost      = 0.14 // of starting or stopping
@@ -40,7 +40,9 @@ func describePitch(samples []float32, descriptors matrix.Dense) {
 			}
 		}
 		scores = frames[t].link(&frames[max(t-1, 0)], scores)
-		floats.Add(scores[:], strengths[:])
+		for state, strength := range strengths {
+			scores[state] += strength
+		}
 	}
 	state := uint8(floats.MaxIdx(scores[:]))
 	for t := len(frames) - 1; t >= 0; t-- {

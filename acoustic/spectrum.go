@@ -1,17 +1,16 @@
 package acoustic
 
 import (
+	"math"
+
 	"github.com/mjibson/go-dsp/window"
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/matrix"
 )
 
 const (
-	fftSize = 512
-	bins    = fftSize/2 + 1
-	binHz   = float64(SampleRate) / fftSize
+	binHz = float64(SampleRate) / fftSize
 
 	// powerFloor, about the noise of 16-bit audio in one bin, keeps logarithms finite.
 	powerFloor = 1e-12
@@ -21,25 +20,20 @@ var frameWindow = window.Hamming(frameLength)
 
 // An analyser computes power spectra of frames as long as its window.
 type analyser struct {
-	fft          *fourier.FFT
-	window       []float64
-	scale        float64
-	padded       [fftSize]float64
-	coefficients [bins]complex128
-	spectrum     [bins]float64
+	window   []float64
+	padded   [fftSize]float64
+	spectrum [bins]float64
 }
 
 func newAnalyser(window []float64) *analyser {
-	return &analyser{fft: fourier.NewFFT(fftSize), window: window, scale: 2 / (fftSize * floats.Dot(window, window))}
+	scale := math.Sqrt(2 / (fftSize * floats.Dot(window, window)))
+	return &analyser{window: floats.ScaleTo(make([]float64, len(window)), scale, window)}
 }
 
 // power returns a spectrum that sums to the frame's mean square. The next call overwrites it.
 func (a *analyser) power(frame []float64) *[bins]float64 {
 	floats.MulTo(a.padded[:len(frame)], frame, a.window)
-	a.fft.Coefficients(a.coefficients[:], a.padded[:])
-	for k, c := range &a.coefficients {
-		a.spectrum[k] = a.scale * (real(c)*real(c) + imag(c)*imag(c))
-	}
+	squaredDFT(&a.spectrum, &a.padded)
 	return &a.spectrum
 }
 

@@ -20,8 +20,9 @@ const (
 	// The logarithmic frequency axis.
 	lowestHz        = 50
 	pointsPerOctave = 96
-	pitchPoints     = 350 // up to 620 Hz
-	spectrumPoints  = 472 // up to 1500 Hz, below the decimation's aliases
+	pitchPoints     = 350                        // up to 620 Hz
+	spectrumPoints  = 471                        // up to 1500 Hz
+	cleanBins       = 1530 * fftSize / pitchRate // the decimation leaves aliases above these
 
 	harmonics     = 15
 	harmonicDecay = 0.84
@@ -33,12 +34,28 @@ const (
 var (
 	pitchWindow    = window.Hann(pitchLength)
 	lowPass        = newLowPass()
-	pointBins      = tabulate(spectrumPoints, func(i float64) float64 { return pointHz(i) / pitchBinHz })
+	logAxis        = newLogAxis()
 	harmonicShifts = tabulate(harmonics, func(n float64) float64 { return math.Round(pointsPerOctave * math.Log2(n+1)) })
 )
 
 func pointHz(point float64) float64 {
 	return lowestHz * math.Exp2(point/pointsPerOctave)
+}
+
+// An interpolation gives one point of the logarithmic axis from four neighbouring bins.
+type interpolation struct {
+	firstBin int
+	weights  [4]float64
+}
+
+// newLogAxis uses Catmull-Rom splines: straight lines would pull every peak onto a bin.
+func newLogAxis() (axis [spectrumPoints]interpolation) {
+	for i := range axis {
+		bin, x := math.Modf(pointHz(float64(i)) / pitchBinHz)
+		y := 1 - x
+		axis[i] = interpolation{int(bin) - 1, [4]float64{-x * y * y / 2, 1 + x*x*(1.5*x-2.5), 1 + y*y*(1.5*y-2.5), -y * x * x / 2}}
+	}
+	return axis
 }
 
 // newLowPass returns a windowed sinc.
@@ -64,8 +81,8 @@ type pitchFinder struct {
 	wide       [pitchLength*decimation + lowPassTaps]float64
 	decimated  [pitchLength]float64
 	frame      [pitchLength]float64
-	magnitudes [bins]float64
-	logAxis    [spectrumPoints]float64
+	magnitudes [cleanBins]float64
+	warped     [spectrumPoints]float64
 	sums       [pitchPoints]float64
 }
 
@@ -105,17 +122,17 @@ func (f *pitchFinder) advance(samples []float32, t int) {
 
 // sumSubharmonics uses a logarithmic axis, on which each harmonic is a fixed shift from its F0.
 func (f *pitchFinder) sumSubharmonics(power *[bins]float64) {
-	for k, p := range power {
+	for k, p := range power[:cleanBins] {
 		f.magnitudes[k] = math.Sqrt(p)
 	}
-	for i, bin := range pointBins {
-		k := int(bin)
-		f.logAxis[i] = f.magnitudes[k] + (bin-float64(k))*(f.magnitudes[k+1]-f.magnitudes[k])
+	for i := range logAxis {
+		w, m := &logAxis[i].weights, (*[4]float64)(f.magnitudes[logAxis[i].firstBin:])
+		f.warped[i] = w[0]*m[0] + w[1]*m[1] + w[2]*m[2] + w[3]*m[3]
 	}
 	clear(f.sums[:])
 	weight := 1.0
 	for _, shift := range harmonicShifts {
-		shifted := f.logAxis[int(shift):]
+		shifted := f.warped[int(shift):]
 		n := min(len(shifted), pitchPoints)
 		floats.AddScaled(f.sums[:n], weight, shifted[:n])
 		weight *= harmonicDecay
@@ -147,7 +164,7 @@ func periodicity(power *[bins]float64, hz float64) float64 {
 	angle := 2 * math.Pi * pitchBinHz / hz
 	twiceCos, cos, previous := 2*math.Cos(angle), math.Cos(firstBin*angle), math.Cos((firstBin-1)*angle)
 	var correlation, total float64
-	for _, p := range power[firstBin:] {
+	for _, p := range power[firstBin:cleanBins] {
 		correlation += p * cos
 		total += p
 		cos, previous = twiceCos*cos-previous, cos
