@@ -7,6 +7,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"soundbite/internal/table"
 )
 
 // TestFold is the fold of the test partition's rows.
@@ -84,9 +87,9 @@ func (p Prediction) scoreTexts() []string {
 
 func (p Prediction) bounds() (start, end string) {
 	if p.End != 0 {
-		end = strconv.FormatFloat(p.End, 'f', -1, 64)
+		end = table.FormatSeconds(p.End)
 	}
-	return strconv.FormatFloat(p.Start, 'f', -1, 64), end
+	return table.FormatSeconds(p.Start), end
 }
 
 // Clip names the file and, if only a part of it is meant, that part.
@@ -122,8 +125,8 @@ func (p Predictions) Numbers() (truth, predicted []float64) {
 }
 
 func number(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(value, 0) {
+	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || !table.IsNumber(text) {
 		return math.NaN()
 	}
 	return value
@@ -144,6 +147,9 @@ func bySpeaker(row Prediction) string { return row.Speaker }
 // column returns one of the row's own columns or of the manifest's.
 func (p Prediction) column(name string) string {
 	if value, ok := p.Columns[name]; ok {
+		return value
+	}
+	if value, ok := p.Columns[strings.ToLower(name)]; ok {
 		return value
 	}
 	return map[string]string{"speaker": p.Speaker, "fold": p.Fold, "label": p.Label}[name]

@@ -20,6 +20,8 @@ func (s System) Title() string {
 	return cmp.Or(strings.Join(parts, " / "), s.Name)
 }
 
+const heldOutName, testName = "held-out speakers", "test partition"
+
 // Part is a system's score on one of the two kinds of rows.
 type Part struct {
 	Name  string
@@ -29,7 +31,7 @@ type Part struct {
 
 // Parts returns the system's scores on held-out speakers and on the test partition, where it has them.
 func (s System) Parts() []Part {
-	parts := []Part{{"held-out speakers", false, s.Score}, {"test partition", true, s.Test}}
+	parts := []Part{{heldOutName, false, s.Score}, {testName, true, s.Test}}
 	return slices.DeleteFunc(parts, func(part Part) bool { return part.Score == nil })
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/table"
 	"soundbite/stats"
 )
 
@@ -99,6 +100,15 @@ func (s *ClassScale) Pairs() (pairs []string) {
 		pairs = append(pairs, row[0]+"="+row[1])
 	}
 	return pairs
+}
+
+// WriteCSV writes the columns label and position, as --map takes them.
+func (s *ClassScale) WriteCSV(w io.Writer) error {
+	rows := s.Table().Rows
+	for i, row := range rows {
+		rows[i] = row[:2]
+	}
+	return table.Write(w, []string{"label", "position"}, rows)
 }
 
 // Fit says how well the maps keep the dissimilarities.

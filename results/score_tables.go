@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,19 @@ func (s *Score) Format(value float64) string {
 	return fixed(value, 3)
 }
 
-func fixed(value float64, digits int) string { return strconv.FormatFloat(value, 'f', digits, 64) }
+// digits formats a figure as strconv does, and leaves an undefined one empty.
+func digits(value float64, format byte, precision int) string {
+	if math.IsNaN(value) {
+		return ""
+	}
+	return strconv.FormatFloat(value, format, precision, 64)
+}
+
+func fixed(value float64, decimals int) string { return digits(value, 'f', decimals) }
+
+func significant(value float64) string { return digits(value, 'g', 4) }
+
+func pValue(p float64) string { return digits(p, 'g', 3) }
 
 // Range writes the interval, or nothing if there is none.
 func (s *Score) Range() string {
@@ -87,8 +100,6 @@ func (s *Score) MetricsTable() Table {
 	}
 	return Table{Header: []string{"Metric", "Value"}, Rows: rows, TextColumns: 1}
 }
-
-func significant(value float64) string { return strconv.FormatFloat(value, 'g', 4, 64) }
 
 // Chance is the value that guessing would reach.
 func (s *Score) Chance() float64 {

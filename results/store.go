@@ -15,6 +15,7 @@ import (
 const (
 	RunFile         = "results.json"
 	PredictionsFile = "predictions.csv"
+	SystemsDir      = "systems"
 )
 
 // Write replaces dir/results.json in one step.
@@ -50,6 +51,17 @@ func Read(dir string) (*Run, error) {
 		return nil, fmt.Errorf("%s is damaged: %w (repeat the run from its recipe.toml)", path, err)
 	}
 	return &run, nil
+}
+
+// runOf reads the run that a folder of predictions belongs to: its own or, for systems/NAME, the
+// sweep's.
+func runOf(dir string) (*Run, error) {
+	if absolute, err := filepath.Abs(dir); err == nil && filepath.Base(filepath.Dir(absolute)) == SystemsDir {
+		if sweep, err := Read(filepath.Join(dir, "..", "..")); err == nil {
+			return sweep, nil
+		}
+	}
+	return Read(dir)
 }
 
 // check refuses matrices that do not fit the classes, which would otherwise be indexed blindly.

@@ -35,11 +35,14 @@ func Remarked(text, remark string) string {
 	return text + " (" + remark + ")"
 }
 
-// withoutEmptyColumns drops the columns of figures that no row has.
+// withoutEmptyColumns drops the columns, but for the first, that no row fills.
 func (t Table) withoutEmptyColumns() Table {
-	for column := len(t.Header) - 1; column >= t.TextColumns; column-- {
+	for column := len(t.Header) - 1; column > 0; column-- {
 		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" }) {
 			continue
+		}
+		if column < t.TextColumns {
+			t.TextColumns--
 		}
 		t.Header = slices.Delete(t.Header, column, column+1)
 		for i, row := range t.Rows {

@@ -30,7 +30,7 @@ func ZTest(a float64, n int, b float64, m int) Test {
 
 // Welch is the t-test of two means that does not assume equal variances.
 func Welch(a, b []float64) Test {
-	if len(a) < 2 || len(b) < 2 {
+	if len(a) < 2 || len(b) < 2 || allEqual(a, b) {
 		return untestable
 	}
 	n, m := float64(len(a)), float64(len(b))
@@ -48,7 +48,7 @@ func ANOVA(groups [][]float64) Test {
 		total, n = total+floats.Sum(group), n+float64(len(group))
 	}
 	k := float64(len(groups))
-	if k < 2 || n <= k {
+	if k < 2 || n <= k || allEqual(groups...) {
 		return untestable
 	}
 	var between, within float64
@@ -61,6 +61,11 @@ func ANOVA(groups [][]float64) Test {
 	}
 	f := between / (k - 1) / (within / (n - k))
 	return Test{f, fTail(f, k-1, n-k)}
+}
+
+// allEqual finds the data whose means could differ by rounding alone, against a variance of zero.
+func allEqual(groups ...[]float64) bool {
+	return !slices.ContainsFunc(groups, func(group []float64) bool { return group[0] != groups[0][0] || !constant(group) })
 }
 
 // Pearson tests for a linear relation. Its statistic is the correlation r.

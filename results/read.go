@@ -1,0 +1,174 @@
+package results
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"soundbite/internal/table"
+)
+
+// predictedNames are what other tools call the column of predictions, the likeliest first.
+var predictedNames = []string{"predicted", "prediction", "predictions", "pred", "y_pred", "predicted_label",
+	"predicted_class", "pred_label", "hypothesis"}
+
+// ReadPredictions reads predictions.csv, either challenge's submission, or any table with a column
+// of file names and one of predictions.
+func ReadPredictions(path string) (Predictions, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Predictions{}, err
+	}
+	return parsePredictions(path, data)
+}
+
+func parsePredictions(path string, data []byte) (Predictions, error) {
+	parse := parseTable
+	if arffStart.Match(data) {
+		parse = parseARFF
+	}
+	p, err := parse(path, data)
+	if err != nil {
+		return Predictions{}, err
+	}
+	if len(p.Rows) == 0 {
+		return Predictions{}, fmt.Errorf("%s holds no predictions", path)
+	}
+	if values := p.values(); len(p.Classes) == 0 && !measurements(values) {
+		p.Classes = values
+	}
+	return p, nil
+}
+
+// values returns the distinct labels and predictions, in order.
+func (p Predictions) values() []string {
+	var values []string
+	for _, row := range p.Rows {
+		values = append(values, row.Label, row.Predicted)
+	}
+	return distinct(values)
+}
+
+// distinct returns the texts that are not empty, once each and in order.
+func distinct(texts []string) []string {
+	set := map[string]bool{}
+	for _, text := range texts {
+		set[text] = true
+	}
+	delete(set, "")
+	return slices.Sorted(maps.Keys(set))
+}
+
+// measurements tells distinct values on a scale from the names of classes, which may be numbers too:
+// all are numbers, and either one has a fraction or there are too many to be classes.
+func measurements(values []string) bool {
+	const mostNumberedClasses = 20
+	fractional := false
+	for _, text := range values {
+		value := number(text)
+		if math.IsNaN(value) {
+			return false
+		}
+		fractional = fractional || value != math.Trunc(value)
+	}
+	return fractional || len(values) > mostNumberedClasses
+}
+
+func parseTable(path string, data []byte) (Predictions, error) {
+	t, err := table.Parse(path, data)
+	if err != nil {
+		pairs, notPairs := table.ParsePairs(path, data)
+		if notPairs != nil {
+			return Predictions{}, err
+		}
+		t = pairs
+	}
+	return readRows(t, t.Rows())
+}
+
+func readRows(t *table.Table, rows iter.Seq2[table.Row, error]) (Predictions, error) {
+	columns, err := findColumns(t.Path, t.Columns, t.File)
+	if err != nil {
+		return Predictions{}, err
+	}
+	p := Predictions{Classes: columns.classes}
+	for row, err := range rows {
+		if err != nil {
+			return Predictions{}, err
+		}
+		prediction, err := columns.read(t, row)
+		if err != nil {
+			return Predictions{}, err
+		}
+		p.Rows = append(p.Rows, prediction)
+	}
+	return p, nil
+}
+
+// predictionColumns holds positions in a header, or -1.
+type predictionColumns struct {
+	file, start, end, speaker, fold, label, predicted int
+
+	scores  []int
+	classes []string
+}
+
+func findColumns(path string, header []string, file int) (predictionColumns, error) {
+	c := predictionColumns{file: file, start: table.Find(header, "start"), end: table.Find(header, "end"),
+		speaker: table.Find(header, "speaker"), fold: table.Find(header, "fold"), label: table.Find(header, "label")}
+	var others []int
+	for i, name := range header {
+		if class, found := strings.CutPrefix(name, scorePrefix); found {
+			c.scores, c.classes = append(c.scores, i), append(c.classes, class)
+		} else if i != c.file && i != c.start && i != c.end && (name != "" || header[file] == "") {
+			others = append(others, i)
+		}
+	}
+	for _, name := range predictedNames {
+		if c.predicted = table.Find(header, name); c.predicted >= 0 {
+			return c, nil
+		}
+	}
+	// A column such as "class" is the prediction only if no other could be. Beside another, it may
+	// be the truth, and would score 100%.
+	if len(others) != 1 {
+		return c, fmt.Errorf("%s: it is not clear which column holds the predictions (call that one predicted, in a header row)", path)
+	}
+	c.predicted, c.label = others[0], -1
+	return c, nil
+}
+
+func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, err error) {
+	p = Prediction{File: row.Cell(c.file), Speaker: row.Cell(c.speaker), Fold: row.Cell(c.fold),
+		Label: known(row.Cell(c.label)), Predicted: known(row.Cell(c.predicted))}
+	if p.File == "" || p.Predicted == "" {
+		return p, fmt.Errorf("%s: the row lacks a file name or a prediction (fill it in)", t.Origin(row))
+	}
+	if p.Start, err = t.Seconds(row, c.start); err != nil {
+		return p, err
+	}
+	if p.End, err = t.Seconds(row, c.end); err != nil {
+		return p, err
+	}
+	p.Scores = slices.Grow(p.Scores, len(c.scores))
+	for _, column := range c.scores {
+		score, err := t.Number(row, column)
+		if err != nil {
+			return p, err
+		}
+		p.Scores = append(p.Scores, score)
+	}
+	return p, nil
+}
+
+// known turns the challenges' "?" into "".
+func known(cell string) string {
+	if cell == "?" {
+		return ""
+	}
+	return cell
+}

@@ -1,0 +1,165 @@
+package results
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"soundbite/corpus"
+)
+
+// FileScore is the score of a file of predictions against a corpus's labels.
+type FileScore struct {
+	// Test is over the test partition and Score over the other clips. Either may be nil.
+	Score, Test *Score
+	Notes       []string
+	mark        string
+}
+
+// ScoreFile scores the predictions in a file, also by each column named. Every labelled clip needs
+// a prediction, except in a partition that has none at all.
+func ScoreFile(path string, c *corpus.Corpus, by []string) (*FileScore, error) {
+	if err := c.Require(append([]string{"label"}, by...)...); err != nil {
+		return nil, err
+	}
+	made, err := ReadPredictions(path)
+	if err != nil {
+		return nil, err
+	}
+	p, notes, err := againstLabels(made.Rows, c)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := p.settleClasses(len(made.Rows[0].Scores) > 0); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	scored := &FileScore{Notes: append(notes, p.strangers()...)}
+	scored.Score, scored.Test = p.Score(by)
+	// Only a run's own predictions have results beside them that say whether they are adapted.
+	if run, err := runOf(filepath.Dir(path)); err == nil && filepath.Base(path) == PredictionsFile {
+		scored.mark = run.Mark()
+	}
+	return scored, nil
+}
+
+// againstLabels returns a row for each labelled clip, and notes on what was left out.
+func againstLabels(rows []Prediction, c *corpus.Corpus) (p Predictions, notes []string, err error) {
+	joined, err := join(c.Clips, rows)
+	if err != nil {
+		return p, nil, err
+	}
+	covered, missing := map[string]bool{}, map[string][]string{}
+	for i, clip := range c.Clips {
+		row := Prediction{File: clip.File, Start: clip.Start, End: clip.End, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns}
+		switch {
+		case clip.Label == "":
+		case joined[i] == nil:
+			missing[clip.Partition] = append(missing[clip.Partition], row.Clip())
+		default:
+			if row.Predicted = joined[i].Predicted; clip.Partition == corpus.Test {
+				row.Fold = TestFold
+			}
+			p.Rows, covered[clip.Partition] = append(p.Rows, row), true
+		}
+	}
+	if len(p.Rows) == 0 {
+		return p, nil, fmt.Errorf("no prediction is for a labelled clip of %s: the first is for %s (check the names, times and labels)", c.Path, rows[0].Clip())
+	}
+	for _, partition := range []string{"", corpus.Train, corpus.Dev, corpus.Test} {
+		clips := missing[partition]
+		if len(clips) > 0 && (covered[partition] || partition == "") {
+			return p, nil, fmt.Errorf("no prediction for %s of %s: %s (predict every clip, or choose some with --where)",
+				counted(len(clips), "labelled clip"), c.Path, listed(clips))
+		} else if len(clips) > 0 {
+			notes = append(notes, "The "+partition+" partition has no predictions, and is left out.")
+		}
+	}
+	if spare := len(rows) - len(p.Rows); spare > 0 {
+		notes = append(notes, "No labelled clip matches "+counted(spare, "prediction")+", which no figure counts.")
+	}
+	return p, notes, nil
+}
+
+// settleClasses decides between classes and regression. It respells a prediction as the one label
+// from which it differs only in case, spacing or, as pandas' 1.0 does from 1, the form of a number.
+func (p *Predictions) settleClasses(hasScores bool) error {
+	if !hasScores && measurements(p.values()) && !p.onlyPredictsLabels() {
+		return nil
+	}
+	labels, spellings := p.labels(), map[string][]string{}
+	for _, label := range labels {
+		spellings[looseName(label)] = append(spellings[looseName(label)], label)
+	}
+	matched := false
+	for i, row := range p.Rows {
+		alike := spellings[looseName(row.Predicted)]
+		if len(alike) == 1 {
+			p.Rows[i].Predicted = alike[0]
+		}
+		matched = matched || slices.Contains(alike, p.Rows[i].Predicted)
+	}
+	if !matched {
+		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)", p.Rows[0].Predicted, listed(labels))
+	}
+	p.Classes = p.values()
+	return nil
+}
+
+// onlyPredictsLabels reports whether numbers serve as names: no prediction falls between labels,
+// and each label has many clips.
+func (p Predictions) onlyPredictsLabels() bool {
+	const clipsInAClass = 10
+	labels := p.labels()
+	return len(p.values()) == len(labels) && len(p.Rows) >= clipsInAClass*len(labels)
+}
+
+func (p Predictions) labels() []string {
+	labels := make([]string, len(p.Rows))
+	for i, row := range p.Rows {
+		labels[i] = row.Label
+	}
+	return distinct(labels)
+}
+
+func looseName(text string) string {
+	if value := number(text); !math.IsNaN(value) {
+		return fmt.Sprint(value)
+	}
+	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, "_", " ")), " "))
+}
+
+// strangers notes the predicted classes that no clip has.
+func (p Predictions) strangers() []string {
+	labels := p.labels()
+	strange := slices.DeleteFunc(slices.Clone(p.Classes), func(class string) bool {
+		_, found := slices.BinarySearch(labels, class)
+		return found
+	})
+	if len(strange) == 0 {
+		return nil
+	}
+	return []string{"No scored clip is labelled " + listed(strange) + ", so every such prediction counts as wrong."}
+}
+
+// Print writes the scores for a terminal.
+func (f *FileScore) Print(w io.Writer) {
+	parts := System{Score: f.Score, Test: f.Test}.Parts()
+	var headlines []string
+	for _, part := range parts {
+		where := ""
+		if part.Test {
+			where = "the test partition, "
+		}
+		if len(parts) > 1 {
+			printLines(w, "", "On "+cmp.Or(where, "the other partitions, ")+part.Score.Size()+":")
+		}
+		part.Score.printDetails(w, f.mark)
+		headlines = append(headlines, Remarked(part.Score.sentence()+" on "+where+part.Score.Size(), f.mark))
+	}
+	printNotes(w, f.Notes)
+	printLines(w, append([]string{""}, headlines...)...)
+}
