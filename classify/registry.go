@@ -26,7 +26,13 @@ type kind struct {
 	predict func(ctx context.Context, runtime *torch.Runtime, models []*Model, clips []matrix.Dense) ([][]Outcome, error)
 }
 
-var kinds = map[string]kind{}
+var kinds = map[string]kind{
+	"svm":   linearKind(parseSVM, readout{vote: true}),
+	"smo":   linearKind(parseSMO, readout{vote: true, pairwise: true}),
+	"svr":   linearKind(parseSVR, readout{}),
+	"ridge": linearKind(parseRidge, readout{}),
+	"pls":   linearKind(parsePLS, readout{}),
+}
 
 // Kinds returns the names that Parse accepts, sorted.
 func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }

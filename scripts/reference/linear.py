@@ -1,0 +1,102 @@
+"""Write scikit-learn's answers for the linear classifiers to classify/testdata/linear.json."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+from sklearn.cross_decomposition import PLSRegression
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC, SVR, LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
+
+Array = npt.NDArray[np.float64]
+Case = tuple[str, str, Array]  # the classifier, its setting, and its scores on the held-out rows
+
+CLASSES = 4
+HELD_OUT = 12
+OUT = Path(__file__).parents[2] / "classify" / "testdata" / "linear.json"
+
+
+def synthetic(rows: int, width: int, seed: int) -> tuple[Array, Array, Array]:
+    """Return correlated, uncentred features of uneven scale, unbalanced classes, and values."""
+    random = np.random.default_rng(seed)
+    labels = random.choice(CLASSES, rows, p=[0.4, 0.3, 0.2, 0.1])
+    causes = random.normal(size=(CLASSES, 6))[labels] + random.normal(size=(rows, 6))
+    x = causes @ random.normal(size=(6, width)) + 0.5 * random.normal(size=(rows, width)) + 3
+    x *= random.uniform(0.2, 2, width)
+    x[:, 1] = 7.25
+    values = 20 + 3 * causes[:, 0] + random.normal(size=rows)
+    return np.round(x * 64) / 64, labels.astype(float), np.round(values, 3)
+
+
+def ridge(x: Array, targets: Array, test: Array, alpha: float, weights: Array) -> Array:
+    scaler = StandardScaler().fit(x, sample_weight=weights)
+    varying = np.count_nonzero(np.ptp(x, axis=0))
+    model = Ridge(alpha=alpha * varying).fit(scaler.transform(x), targets, sample_weight=weights)
+    return np.asarray(model.predict(scaler.transform(test)))
+
+
+def pls(x: Array, targets: Array, test: Array, components: int) -> Array:
+    scaler = StandardScaler().fit(x)
+    model = PLSRegression(components, scale=False, tol=1e-16, max_iter=10**5)
+    return np.asarray(model.fit(scaler.transform(x), targets).predict(scaler.transform(test)))
+
+
+def classification(x: Array, y: Array, test: Array) -> Iterator[Case]:
+    standard, unit = StandardScaler().fit(x), MinMaxScaler().fit(x)
+    for c in (2.0**-7, 0.125, 2.0):
+        svm = LinearSVC(C=c, dual=False, tol=1e-12, max_iter=10**5)
+        svm.fit(standard.transform(x), y)
+        yield "svm", f"c={c:g}", svm.decision_function(standard.transform(test))
+        yield "svm(scale=none)", f"c={c:g}", svm.fit(x, y).decision_function(test)
+    for c in (0.001, 0.1, 1.0):
+        smo = SVC(kernel="linear", C=c, tol=1e-8).fit(unit.transform(x), y)
+        yield "smo(c=tune)", f"c={c:g}", smo.decision_function(unit.transform(test))
+        if c == 0.1:
+            yield "smo", "", smo.decision_function(unit.transform(test))
+    one_hot = np.eye(CLASSES)[y.astype(int)]
+    for alpha in (10, 0.01):
+        yield "ridge", f"alpha={alpha}", ridge(x, one_hot, test, alpha, compute_sample_weight("balanced", y))
+    yield "ridge(alpha=1,balanced=false)", "", ridge(x, one_hot, test, 1, np.ones(len(y)))
+    for components in (2, 8):
+        yield "pls", f"components={components}", pls(x, one_hot, test, components)
+
+
+def regression(x: Array, y: Array, test: Array) -> Iterator[Case]:
+    unit = MinMaxScaler().fit(x)
+    for name, setting, c, epsilon in [
+        ("svr", "", 0.1, 0.1),
+        ("svr(c=tune)", "c=0.0001", 0.0001, 0.1),
+        ("svr(c=tune)", "c=10", 10, 0.1),
+        ("svr(c=1,epsilon=0)", "", 1, 0),
+        ("svr(c=1,epsilon=2)", "", 1, 2),
+    ]:
+        model = SVR(kernel="linear", C=c, epsilon=epsilon, tol=1e-8).fit(unit.transform(x), y)
+        yield name, setting, model.predict(unit.transform(test))
+    yield "ridge", "alpha=0.1", ridge(x, y, test, 0.1, np.ones(len(y)))
+    yield "pls(components=3)", "", pls(x, y, test, 3)
+
+
+def problem(rows: int, width: int, seed: int) -> dict[str, object]:
+    x, labels, values = synthetic(rows + HELD_OUT, width, seed)
+    cases = [
+        {"classifier": name, "setting": setting, "regression": targets is values, "want": want}
+        for solve, targets in [(classification, labels), (regression, values)]
+        for name, setting, scores in solve(x[:rows], targets[:rows], x[rows:])
+        for want in [np.round(scores, 7).ravel().tolist()]
+    ]
+    return {
+        "training": rows,
+        "features": x.tolist(),
+        "labels": labels.tolist(),
+        "values": values.tolist(),
+        "cases": cases,
+    }
+
+
+if __name__ == "__main__":
+    problems = {"wide": problem(50, 120, 1), "tall": problem(200, 14, 2)}
+    OUT.write_text(json.dumps(problems, separators=(",", ":")) + "\n")
