@@ -27,11 +27,14 @@ type kind struct {
 }
 
 var kinds = map[string]kind{
-	"svm":   linearKind(parseSVM, readout{vote: true}),
-	"smo":   linearKind(parseSMO, readout{vote: true, pairwise: true}),
-	"svr":   linearKind(parseSVR, readout{}),
-	"ridge": linearKind(parseRidge, readout{}),
-	"pls":   linearKind(parsePLS, readout{}),
+	"svm":    linearKind(parseSVM, readout{vote: true}),
+	"smo":    linearKind(parseSMO, readout{vote: true, pairwise: true}),
+	"svr":    linearKind(parseSVR, readout{}),
+	"ridge":  linearKind(parseRidge, readout{}),
+	"pls":    linearKind(parsePLS, readout{}),
+	"rnn1":   {parseNetwork, networkWidth, predictNetwork},
+	"rnn2":   {parseNetwork, networkWidth, predictNetwork},
+	"cnnrnn": {parseNetwork, networkWidth, predictNetwork},
 }
 
 // Kinds returns the names that Parse accepts, sorted.

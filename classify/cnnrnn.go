@@ -1,0 +1,71 @@
+package classify
+
+import (
+	"fmt"
+
+	"soundbite/torch"
+)
+
+// cnnrnn reads the waveform. Convolutions turn each 100 ms of it into one step for the LSTM layers.
+const (
+	waveKind = "cnnrnn"
+	// waveWidth is the samples in a row of the tap wave, and waveRows the rows in a step.
+	waveWidth    = 160
+	waveRows     = 10
+	waveFeatures = 128
+)
+
+// waveStage is a convolution, a maximum over pool positions, and a rectifier.
+type waveStage struct {
+	name                          string
+	filters, kernel, stride, pool int
+}
+
+// waveStages take a step's 1600 samples to 19 positions, to 4, and to 1.
+var waveStages = []waveStage{
+	{name: "conv1", filters: 40, kernel: 80, stride: 10, pool: 8},
+	{name: "conv2", filters: 64, kernel: 4, stride: 1, pool: 4},
+	{name: "conv3", filters: waveFeatures, kernel: 3, stride: 1, pool: 2},
+}
+
+// rowsPerStep returns how many rows of a clip a kind of network reads at a time.
+func rowsPerStep(kind string) int {
+	if kind == waveKind {
+		return waveRows
+	}
+	return 1
+}
+
+func checkWave(kind string, width int) error {
+	if kind == waveKind && width != waveWidth {
+		return fmt.Errorf("%s reads the waveform, not features of width %d (pass --features wave --pool frames)", kind, width)
+	}
+	return nil
+}
+
+// waveWeights lists the convolutions' matrices, in which a filter is ordered [kernel, channels].
+func waveWeights() (list []netWeight) {
+	channels := 1
+	for _, stage := range waveStages {
+		window := stage.kernel * channels
+		list = append(list, affineWeights(stage.name, stage.filters, window, window, learnedAlways)...)
+		channels = stage.filters
+	}
+	return list
+}
+
+// convolve maps each fold's [steps, samples] to [steps, waveFeatures]. Channels are last throughout,
+// so a window is a run of values, and a convolution is a product that folds can share.
+func (t netTensors) convolve(x torch.Tensor) torch.Tensor {
+	shape := x.Shape()
+	folds, steps, channels := x.Reshape(-1, x.Size(-2), x.Size(-1)).Size(0), x.Size(-2), 1
+	for _, stage := range waveStages {
+		window := stage.kernel * channels
+		windows := x.Unfold(-1, window, stage.stride*channels).Reshape(byFold(folds, -1, window)...)
+		image := foldProduct(windows, t[stage.name+".weight"]).Reshape(folds*steps, 1, -1, stage.filters).Permute(0, 3, 1, 2)
+		pooled := torch.Call("aten::max_pool2d", image, []int{1, stage.pool}).Permute(0, 2, 3, 1)
+		x = torch.Call("aten::relu", pooled.Reshape(byFold(folds, -1, stage.filters)...).Add(t[stage.name+".bias"]))
+		x, channels = x.Reshape(append(shape[:len(shape)-1], -1)...), stage.filters
+	}
+	return x
+}
