@@ -1,0 +1,81 @@
+package transformer
+
+import (
+	"fmt"
+	"slices"
+
+	"soundbite/internal/weights"
+	"soundbite/torch"
+)
+
+// The largest network that is accepted.
+const (
+	maxBlocks = 256
+	MaxWidth  = 1 << 16
+)
+
+// Geometry is the size and arrangement of a network's blocks.
+type Geometry struct {
+	Blocks, Width, Heads, Inner int
+	Epsilon                     float64
+	// PreNorm normalises the input of attention and of the feed-forward layers, and not their sum
+	// with the residual.
+	PreNorm bool
+	// Buckets, if not 0, gives attention WavLM's bias by distance, which tells so many distances
+	// apart, up to MaxDistance.
+	Buckets, MaxDistance int
+}
+
+// Check refuses a geometry that makes no network or is past the limits.
+func (g Geometry) Check() error {
+	sizes := []int{g.Width, g.Heads, g.Inner}
+	switch {
+	case g.Blocks < 1 || g.Blocks > maxBlocks:
+		return fmt.Errorf("%d layers, and not 1 to %d", g.Blocks, maxBlocks)
+	case slices.Min(sizes) < 1 || slices.Max(sizes) > MaxWidth || g.Width%g.Heads != 0:
+		return fmt.Errorf("width %d, %d heads and inner width %d: each must be 1 to %d, and the heads must divide the width",
+			g.Width, g.Heads, g.Inner, MaxWidth)
+	case g.Buckets != 0 && (g.Buckets < 4 || g.MaxDistance <= g.Buckets/4):
+		return fmt.Errorf("%d buckets cannot cover distances up to %d", g.Buckets, g.MaxDistance)
+	}
+	return nil
+}
+
+// Names are those of a block's modules in one family's checkpoints.
+type Names struct {
+	Attention, AttentionNorm   string
+	Expand, Contract, FeedNorm string
+}
+
+// block is attention and then two feed-forward layers, each added to its input.
+type block struct {
+	preNorm                 bool
+	attention               attention
+	expand, contract        Linear
+	attentionNorm, feedNorm Layer
+}
+
+func newBlock(m weights.Module, names Names, g Geometry) block {
+	return block{
+		preNorm:       g.PreNorm,
+		attention:     newAttention(m.Sub(names.Attention), g),
+		attentionNorm: NewNorm(m.Sub(names.AttentionNorm), g.Width, g.Epsilon),
+		expand:        NewLinear(m.Sub(names.Expand), g.Width, g.Inner),
+		contract:      NewLinear(m.Sub(names.Contract), g.Inner, g.Width),
+		feedNorm:      NewNorm(m.Sub(names.FeedNorm), g.Width, g.Epsilon),
+	}
+}
+
+// forward maps the rows of the scene's keys to those of its queries.
+func (b block) forward(x torch.Tensor, s scene) torch.Tensor {
+	if b.preNorm {
+		x = b.attention.forward(b.attentionNorm(x), s).AddInPlace(s.queryRows(x))
+		return b.feed(b.feedNorm(x)).AddInPlace(x)
+	}
+	x = b.attentionNorm(b.attention.forward(x, s).AddInPlace(s.queryRows(x)))
+	return b.feedNorm(b.feed(x).AddInPlace(x))
+}
+
+func (b block) feed(x torch.Tensor) torch.Tensor {
+	return torch.Compute(func() torch.Tensor { return b.contract().Forward(b.expand().InnerGELU(x)) })
+}

@@ -1,0 +1,91 @@
+package transformertest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/encoder"
+	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
+	"soundbite/torch"
+)
+
+// Conform checks what encoder.Encoder promises.
+func Conform(t *testing.T, open Opener) {
+	for name, check := range map[string]func(*testing.T, Opener){
+		"batch-mates change nothing":     checkBatchMates,
+		"other taps change nothing":      checkTapsAlone,
+		"odd clips give finite frames":   checkOddClips,
+		"bfloat16 stays near float32":    checkBFloat16,
+		"workers share the same weights": checkWorkers,
+	} {
+		t.Run(name, func(t *testing.T) { check(t, open) })
+	}
+}
+
+func scaled(samples []float32, gain float32) []float32 {
+	result := make([]float32, len(samples))
+	for i, sample := range samples {
+		result[i] = gain * sample
+	}
+	return result
+}
+
+func checkBatchMates(t *testing.T, open Opener) {
+	quiet, loud := scaled(Speech(t)[:11_200], 1e-3), testenv.Noise(1, 9*encoder.SampleRate)
+	together := Encode(t, open, torch.Full, encoder.Batch{Clips: [][]float32{quiet, loud, quiet}})
+	alone := Alone(t, open, quiet)
+	AssertClose(t, alone, together[0], Tolerance)
+	AssertClose(t, Alone(t, open, loud), together[1], Tolerance)
+	AssertClose(t, alone, together[2], Tolerance)
+}
+
+func checkTapsAlone(t *testing.T, open Opener) {
+	speech := Speech(t)
+	all := Alone(t, open, speech)
+	for tap := range all {
+		AssertClose(t, all, Alone(t, open, speech, tap), Tolerance)
+	}
+}
+
+func checkOddClips(t *testing.T, open Opener) {
+	e, err := open()
+	require.NoError(t, err)
+	require.NoError(t, e.Close())
+	shortest := e.Info().MinSamples
+	clips := [][]float32{make([]float32, 8000), slices.Repeat([]float32{0.7}, 8000), scaled(Speech(t), 32768)}
+	for _, length := range []int{shortest, shortest + 1, 639, 640, 641, 15_999, 16_000, 16_001} {
+		clips = append(clips, testenv.Noise(2, max(length, shortest)))
+	}
+	for i, taps := range Encode(t, open, torch.Full, encoder.Batch{Clips: clips}) {
+		for tap, frames := range taps {
+			assert.True(t, frames.Rows > 0 && frames.Finite(), "clip %d, %s", i, tap)
+		}
+	}
+}
+
+func checkBFloat16(t *testing.T, open Opener) {
+	speech := Speech(t)
+	AssertClose(t, Alone(t, open, speech), Encode(t, open, torch.Brain, encoder.Batch{Clips: [][]float32{speech}})[0], 0.1)
+}
+
+func checkWorkers(t *testing.T, open Opener) {
+	runtime, speech := tensors.Runtime(t), Speech(t)
+	e, err := open()
+	require.NoError(t, err)
+	defer e.Close()
+	taps := TapNames(e)
+	deepest := taps[len(taps)-1]
+	want := Alone(t, open, speech)[deepest].Data
+	require.NoError(t, runtime.Each(t.Context(), 4, func(int) error {
+		var got []float32
+		e.Encode(encoder.Batch{Clips: [][]float32{speech}, Taps: []string{deepest}}, func(piece encoder.Piece) {
+			got = append(got, torch.Values[float32](piece.Frames)...)
+		})
+		assert.Less(t, testenv.RelativeError(want, got), Tolerance)
+		return nil
+	}))
+}

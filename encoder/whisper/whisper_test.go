@@ -1,0 +1,79 @@
+package whisper
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/encoder"
+	check "soundbite/encoder/transformer/transformertest"
+	"soundbite/internal/testenv"
+	"soundbite/torch"
+)
+
+const small = "testdata/small"
+
+var forms = map[string]bool{"padded": true, "trimmed": false}
+
+func opener(dir string, padded bool) check.Opener {
+	return func() (encoder.Encoder, error) { return Open(dir, padded) }
+}
+
+func TestBothFormsMatchTransformers(t *testing.T) {
+	for form, padded := range forms {
+		t.Run(form, func(t *testing.T) {
+			check.AssertMatches(t, small+"-"+form+".npz", check.Alone(t, opener(small, padded), check.Speech(t)))
+			check.Conform(t, opener(small, padded))
+		})
+	}
+}
+
+func TestKeptPaddingMatchesTransformers(t *testing.T) {
+	batch := encoder.Batch{Clips: [][]float32{check.Speech(t)}, KeepPadding: true}
+	check.AssertMatches(t, small+"-kept.npz", check.Encode(t, opener(small, true), torch.Full, batch)[0])
+	check.AssertMatches(t, small+"-trimmed.npz", check.Encode(t, opener(small, false), torch.Full, batch)[0])
+}
+
+func TestRealModelMatchesTransformers(t *testing.T) {
+	dir := check.Download(t, "openai/whisper-tiny")
+	for form, padded := range forms {
+		check.AssertMatches(t, "testdata/whisper-tiny-"+form+".npz", check.Alone(t, opener(dir, padded), check.Speech(t)))
+	}
+}
+
+func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
+	dir := check.Download(t, "openai/whisper-tiny")
+	long := testenv.Noise(1, 31*encoder.SampleRate)
+	batch := encoder.Batch{Clips: [][]float32{long, long[30*encoder.SampleRate:]}, Taps: []string{"block1"}}
+	for _, padded := range forms {
+		clips := check.Encode(t, opener(dir, padded), torch.Full, batch)
+		whole, lastSecond := clips[0]["block1"], clips[1]["block1"]
+		require.Equal(t, []int{1550, 50}, []int{whole.Rows, lastSecond.Rows})
+		assert.Less(t, testenv.RelativeError(lastSecond.Data, whole.Slice(1500, 1550).Data), check.Tolerance)
+	}
+}
+
+func TestFormsHaveTheirOwnChecksums(t *testing.T) {
+	checksums := map[string]bool{}
+	for _, padded := range forms {
+		e, err := Open(small, padded)
+		require.NoError(t, err)
+		checksums[e.Info().Checksum] = true
+		require.NoError(t, e.Close())
+	}
+	assert.Len(t, checksums, 2)
+}
+
+func TestFaultyFoldersAreRefused(t *testing.T) {
+	for _, fault := range []struct{ file, old, replacement, message string }{
+		{"model.safetensors", "encoder.conv2.bias", "encoder.conv3.bias", "lacks the tensor encoder.conv2.bias"},
+		{"config.json", `"num_mel_bins": 128`, `"num_mel_bins": 80`, "has shape [16 128 3], but config.json calls for [16 80 3]"},
+		{"config.json", `"max_source_positions": 50`, `"max_source_positions": 0`, "0 positions"},
+		{"config.json", `"model_type": "whisper"`, `"model_type": "bert"`, `model_type is "bert"`},
+		{"preprocessor_config.json", `"hop_length": 160`, `"hop_length": 80`, "Hop:80"},
+	} {
+		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), true)
+		assert.ErrorContains(t, err, fault.message)
+	}
+}
