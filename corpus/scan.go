@@ -83,15 +83,18 @@ func readLabels(path string) (*Corpus, error) {
 // join gives each clip the cells of its row in labels, or makes it a clip for each of its segments.
 func (c *Corpus) join(labels *Corpus) error {
 	rows := groupBy(labels.Clips, func(row Clip) string { return filename.Clean(row.File) })
-	index := filename.NewIndex(slices.Sorted(maps.Keys(rows)))
+	files := make([]string, len(c.Clips))
+	for i, clip := range c.Clips {
+		files[i] = clip.File
+	}
+	names, problems := filename.Pair(files, slices.Sorted(maps.Keys(rows)))
+	if len(problems) > 0 {
+		return fmt.Errorf("%s: %w", labels.Path, joinSome(problems))
+	}
 	var joined []Clip
 	var unlisted []string
-	var problems []error
 	for _, clip := range c.Clips {
-		name, err := index.Match(clip.File)
-		if err != nil {
-			problems = append(problems, fmt.Errorf("%s: %w", labels.Path, err))
-		}
+		name := names[clip.File]
 		if name == "" {
 			joined, unlisted = append(joined, clip), append(unlisted, clip.File)
 			continue
@@ -100,7 +103,7 @@ func (c *Corpus) join(labels *Corpus) error {
 		joined, problems = append(joined, segments...), append(problems, conflicts...)
 		delete(rows, name)
 	}
-	if len(problems) == 0 && len(unlisted) == len(c.Clips) {
+	if len(unlisted) == len(c.Clips) {
 		return fmt.Errorf("%s names none of the audio files, such as %s", labels.Path, unlisted[0])
 	}
 	c.Clips = joined

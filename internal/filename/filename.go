@@ -3,6 +3,7 @@
 package filename
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -35,6 +36,7 @@ func Clean(name string) string {
 
 // Index finds which of a table's file names means a given file. It is safe for concurrent use.
 type Index struct {
+	first    string
 	exact    map[string]bool
 	byEnding map[string][]string
 	claims   sync.Map // a name -> the file that it was matched with
@@ -45,7 +47,7 @@ func NewIndex(names []string) *Index {
 	index := &Index{exact: map[string]bool{}, byEnding: map[string][]string{}}
 	for _, name := range names {
 		if name = Clean(name); !index.exact[name] {
-			index.exact[name] = true
+			index.first, index.exact[name] = cmp.Or(index.first, name), true
 			for _, ending := range endings(name) {
 				index.byEnding[ending] = append(index.byEnding[ending], name)
 			}
@@ -57,19 +59,65 @@ func NewIndex(names []string) *Index {
 // Match returns the [Clean] name that equals file, else the one that shares most of the end of its
 // path, extensions aside, else "". It is an error if two names fit equally, or if one name is
 // matched with two files.
-func (x *Index) Match(file string) (string, error) {
-	file = Clean(file)
-	names := x.candidates(file)
+func (x *Index) Match(file string) (string, error) { return x.MatchAt(file, file) }
+
+// MatchAt is Match for a file that was written in one way and lies at a fuller path, which tells
+// apart more names.
+func (x *Index) MatchAt(file, location string) (string, error) {
+	file, location = Clean(file), Clean(location)
+	names := []string{file}
+	if !x.exact[file] {
+		names = x.candidates(location)
+	}
 	if len(names) == 0 {
 		return "", nil
 	}
 	if len(names) > 1 {
-		return "", fmt.Errorf("%s could be %s or %s (write the same paths in both places)", file, names[0], names[1])
+		return "", ambiguous(file, names[0], names[1])
 	}
-	if other, _ := x.claims.LoadOrStore(names[0], file); other != file {
-		return "", fmt.Errorf("%s could be %s or %s (write the same paths in both places)", names[0], other, file)
+	if other, _ := x.claims.LoadOrStore(names[0], location); other != location {
+		return "", ambiguous(names[0], other.(string), location)
 	}
 	return names[0], nil
+}
+
+// Pair matches all files with names at once, and returns each matched file's [Clean] name. Unlike
+// [Index.Match], it lets a name go to the file that fits it best: with a/1.wav alone in the table,
+// b/1.wav has no name.
+func Pair(files, names []string) (pairs map[string]string, problems []error) {
+	fileIndex, nameIndex := NewIndex(files), NewIndex(names)
+	pairs = map[string]string{}
+	for _, file := range files {
+		var fitting []string
+		for _, name := range nameIndex.likeliest(Clean(file)) {
+			owners := fileIndex.likeliest(name)
+			if !slices.Contains(owners, Clean(file)) {
+				continue
+			}
+			if fitting = append(fitting, name); len(owners) > 1 && owners[0] == Clean(file) {
+				problems = append(problems, ambiguous(name, owners[0], owners[1]))
+			}
+		}
+		if len(fitting) > 1 {
+			problems = append(problems, ambiguous(file, fitting[0], fitting[1]))
+		} else if len(fitting) == 1 {
+			pairs[file] = fitting[0]
+		}
+	}
+	return pairs, problems
+}
+
+func ambiguous(name, one, other string) error {
+	return fmt.Errorf("%s could be %s or %s (write the same paths in both places)", name, one, other)
+}
+
+// Example returns the first name, for messages.
+func (x *Index) Example() string { return x.first }
+
+// likeliest returns enough candidates to show a tie. There may be one for every folder.
+func (x *Index) likeliest(file string) []string {
+	names := x.candidates(file)
+	return names[:min(len(names), 2)]
 }
 
 func (x *Index) candidates(file string) []string {

@@ -18,19 +18,19 @@ var synonyms = map[string][]string{
 	"text":      {"text", "transcript", "transcription", "sentence"},
 }
 
-// Standard lists the columns that have a meaning of their own, and synonyms.
+// Standard lists the columns that have a meaning of their own.
 var Standard = []string{"file", "start", "end", "speaker", "label", "partition", "text"}
 
 // Find returns the position of a column, or -1. It prefers the name as given, then ignores case,
 // spaces and punctuation, then tries a [Standard] column's synonyms.
 func Find(columns []string, name string) int {
-	key := squash(name)
+	key := Squash(name)
 	if i := slices.Index(columns, name); i >= 0 || key == "" {
 		return i
 	}
 	keys := make([]string, len(columns))
 	for i, column := range columns {
-		keys[i] = squash(column)
+		keys[i] = Squash(column)
 	}
 	for _, candidate := range append([]string{key}, synonyms[key]...) {
 		if i := slices.Index(keys, candidate); i >= 0 {
@@ -38,6 +38,12 @@ func Find(columns []string, name string) int {
 		}
 	}
 	return -1
+}
+
+// IsStandard reports whether a name is that of a [Standard] column, or a synonym.
+func IsStandard(name string) bool {
+	key := Squash(name)
+	return slices.ContainsFunc(Standard, func(standard string) bool { return slices.Contains(synonyms[standard], key) })
 }
 
 // known counts the standard columns in a row.
@@ -51,7 +57,8 @@ func known(cells []string) int {
 	return count
 }
 
-func squash(name string) string {
+// Squash reduces a name to its letters and digits, in lower case.
+func Squash(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -62,5 +69,5 @@ func squash(name string) string {
 
 // SameName reports whether two column names differ at most in case, spaces and punctuation.
 func SameName(a, b string) bool {
-	return a == b || squash(a) == squash(b) && squash(a) != ""
+	return a == b || Squash(a) == Squash(b) && Squash(a) != ""
 }

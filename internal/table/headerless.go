@@ -1,11 +1,14 @@
 package table
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // ParsePairs reads a table of two columns that has no header, and whose file names may lack the
 // extension by which [Parse] would know them.
 func ParsePairs(path string, data []byte) (*Table, error) {
-	text, err := decode(path, data)
+	text, err := decode(path, bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}

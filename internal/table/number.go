@@ -14,7 +14,7 @@ var (
 	decimal      = regexp.MustCompile(`^[-+]?\d*[.,]\d+([eE][-+]?\d+)?$`)
 	groupedPoint = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?$`)
 	groupedComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([. ']\d{3})+(,\d+)?$`)
-	clock        = regexp.MustCompile(`^(?:(\d+) days? )?(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$`)
+	clock        = regexp.MustCompile(`^(?:(\d+) days?(?: |$))?(?:(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?))?$`)
 
 	typography = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
 	ungroup    = strings.NewReplacer(",", "", ".", "", " ", "", "'", "")

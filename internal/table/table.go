@@ -5,7 +5,9 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"slices"
@@ -18,8 +20,11 @@ import (
 	"soundbite/internal/filename"
 )
 
-// titleRows is how far down the header is looked for.
-const titleRows = 100
+const (
+	// titleRows is how far down the header is looked for.
+	titleRows = 100
+	maxBytes  = 8 << 30
+)
 
 // Table is a parsed header and the text of the rows below it. It is not safe for concurrent use.
 type Table struct {
@@ -50,16 +55,34 @@ func (r Row) Cell(column int) string {
 // Read opens a table separated by commas, semicolons, tabs, bars or spaces. A table whose first
 // cell is an audio file's name has no header.
 func Read(path string) (*Table, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data)
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, file, info.Size())
 }
 
 // Parse is Read for a file that is already in memory.
 func Parse(path string, data []byte) (*Table, error) {
-	text, err := decode(path, data)
+	return parse(path, bytes.NewReader(data), int64(len(data)))
+}
+
+// Describe returns a table without rows, whose methods read the cells of a file in another format.
+func Describe(path string, columns []string) (*Table, error) {
+	t := &Table{Path: path, Columns: columns, File: Find(columns, "file")}
+	if t.File < 0 {
+		return nil, fmt.Errorf("%s: no column names the audio files (call that column file)", path)
+	}
+	return t, nil
+}
+
+func parse(path string, file io.Reader, size int64) (*Table, error) {
+	text, err := decode(path, file, size)
 	if err != nil {
 		return nil, err
 	}
@@ -72,12 +95,16 @@ func Parse(path string, data []byte) (*Table, error) {
 	return nil, fmt.Errorf("%s: no header row names the audio files (call that column file)", path)
 }
 
-func decode(path string, data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
+func decode(path string, file io.Reader, size int64) (string, error) {
+	if size > maxBytes {
+		return "", fmt.Errorf("%s is larger than the %d GiB that a table may be (store features as npy)", path, maxBytes>>30)
+	}
+	var decoded strings.Builder
+	decoded.Grow(int(size))
+	if _, err := io.Copy(&decoded, transform.NewReader(file, unicode.BOMOverride(transform.Nop))); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	text := strings.ReplaceAll(strings.ReplaceAll(decoded.String(), "\r\n", "\n"), "\r", "\n")
 	number := 0
 	for line := range strings.Lines(text) {
 		number++

@@ -1,0 +1,108 @@
+package featurefile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"soundbite/internal/filename"
+	"soundbite/internal/table"
+	"soundbite/matrix"
+)
+
+// Table holds features that were computed elsewhere. It is safe for concurrent use.
+type Table struct {
+	// Columns names the features. Ignored names the columns that are neither features nor used to
+	// find a clip's rows, such as labels, identifiers and text.
+	Columns, Ignored []string
+
+	path     string
+	keys     keyColumns
+	records  map[string][]record // by the file's clean name, in order of time
+	names    *filename.Index
+	features map[string]string // Columns, by their squashed names
+}
+
+// keyColumns holds positions, or -1. The order column tells a segment's chunks or frames apart.
+type keyColumns struct{ file, start, end, order int }
+
+func (k keyColumns) positions() []int {
+	return slices.DeleteFunc([]int{k.file, k.start, k.end, k.order}, func(i int) bool { return i < 0 })
+}
+
+// A record is one line of a table.
+type record struct {
+	line              int
+	start, end, order float64
+	load              func() (matrix.Dense, error)
+}
+
+func compareRecords(a, b record) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), cmp.Compare(a.order, b.order))
+}
+
+// Open reads a table in one of the [Formats], by its extension; any other is taken for CSV. Labels,
+// speakers and identifiers are known by their usual names. Give the corpus's columns as notFeatures,
+// since any of them may be the target.
+func Open(path string, notFeatures ...string) (*Table, error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".npy":
+		return readNpy(path)
+	case ".arff":
+		return readARFF(path, notFeatures)
+	case ".parquet", ".pq":
+		return readParquet(path, notFeatures)
+	}
+	return readCSV(path, notFeatures)
+}
+
+func newTable(source *table.Table) *Table {
+	keys := keyColumns{source.File, source.Column("start"), source.Column("end"), -1}
+	for _, name := range []string{"chunk", "frameTime", "frameIndex", "frame"} {
+		if keys.order < 0 {
+			keys.order = source.Column(name)
+		}
+	}
+	return &Table{path: source.Path, keys: keys, records: map[string][]record{}}
+}
+
+func (t *Table) add(source *table.Table, row table.Row, load func() (matrix.Dense, error)) (err error) {
+	name := row.Cell(t.keys.file)
+	if name == "" {
+		return fmt.Errorf("%s: the row names no file (fill it in, or delete the row)", source.Origin(row))
+	}
+	r := record{line: row.Line, load: load}
+	if r.start, err = source.Seconds(row, t.keys.start); err != nil {
+		return err
+	}
+	if r.end, err = source.Seconds(row, t.keys.end); err != nil {
+		return err
+	}
+	if r.order, err = source.Seconds(row, t.keys.order); err != nil {
+		return err
+	}
+	name = filename.Clean(strings.Clone(name)) // A cell would keep the whole file's text in memory.
+	t.records[name] = append(t.records[name], r)
+	return nil
+}
+
+func (t *Table) finish() error {
+	if len(t.records) == 0 {
+		return fmt.Errorf("%s has no rows", t.path)
+	}
+	if len(t.Columns) == 0 {
+		return fmt.Errorf("%s has no column of numbers that is a feature (labels, speakers, identifiers and the manifest's columns are not)", t.path)
+	}
+	for _, records := range t.records {
+		slices.SortStableFunc(records, compareRecords)
+	}
+	t.names = filename.NewIndex(slices.Sorted(maps.Keys(t.records)))
+	t.features = map[string]string{}
+	for _, name := range t.Columns {
+		t.features[table.Squash(name)] = name
+	}
+	return nil
+}
