@@ -60,18 +60,12 @@ func (b bag) Apply(ctx context.Context, runtime *torch.Runtime, state State, cli
 	if r.require("words", words.Rows <= b.words); r.err != nil {
 		return nil, r.err
 	}
-	var (
-		store torch.Store
-		books torch.PerDevice[[]codebook]
-	)
-	defer store.Free()
-	return clips.convert(ctx, runtime.EachExact, scaler.width(), func(clip matrix.Dense) matrix.Dense {
-		return countWords(clip, scaler, words.Rows, books.Get(func() (books []codebook) {
-			for _, columns := range members(groupOf) {
-				books = append(books, newCodebook(&store, words, columns))
-			}
-			return books
-		}))
+	return convertOnDevice(ctx, runtime, clips, scaler.width(), func(store *torch.Store) conversion {
+		var books []codebook
+		for _, columns := range members(groupOf) {
+			books = append(books, newCodebook(store, words, columns))
+		}
+		return func(clip matrix.Dense) matrix.Dense { return countWords(clip, scaler, words.Rows, books) }
 	})
 }
 

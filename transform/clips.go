@@ -2,8 +2,8 @@ package transform
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,6 +37,18 @@ func (c Clips) load(i, width int) (matrix.Dense, error) {
 	return clip, nil
 }
 
+// width returns the first clip's.
+func (c Clips) width() (int, error) {
+	if c.Len == 0 {
+		return 0, errors.New("there are no training clips")
+	}
+	first, err := c.load(0, anySize)
+	return first.Cols, err
+}
+
+// A conversion maps one clip, and leaves it unchanged.
+type conversion func(clip matrix.Dense) matrix.Dense
+
 // A scheduler runs jobs 0 to count-1, and stops at the first error.
 type scheduler func(ctx context.Context, count int, job func(i int) error) error
 
@@ -56,7 +68,7 @@ func goroutines(runtime *torch.Runtime) scheduler {
 }
 
 // convert maps clips of the given width, one at a time on each worker.
-func (c Clips) convert(ctx context.Context, each scheduler, width int, f func(matrix.Dense) matrix.Dense) ([]matrix.Dense, error) {
+func (c Clips) convert(ctx context.Context, each scheduler, width int, f conversion) ([]matrix.Dense, error) {
 	results := make([]matrix.Dense, c.Len)
 	err := each(ctx, c.Len, func(i int) error {
 		clip, err := c.load(i, width)
@@ -71,41 +83,17 @@ func (c Clips) convert(ctx context.Context, each scheduler, width int, f func(ma
 	return results, err
 }
 
-// A sample is bounded, so that fitting costs the same on any large corpus.
-const (
-	sampleClips  = 2048
-	sampleFrames = 1 << 15
-	sampleValues = 1 << 25
-)
-
-// sample draws frames evenly and without replacement from a random set of the clips, by reservoir
-// sampling, and returns them in random order.
-func (c Clips) sample(ctx context.Context, random *rand.Rand) (matrix.Dense, error) {
-	if c.Len == 0 {
-		return matrix.Dense{}, errNoClips
-	}
-	frames, seen := matrix.Dense{Cols: anySize}, 0
-	for _, i := range random.Perm(c.Len)[:min(c.Len, sampleClips)] {
-		if err := ctx.Err(); err != nil {
-			return frames, err
-		}
-		clip, err := c.load(i, frames.Cols)
-		if err != nil {
-			return frames, err
-		}
-		if seen == 0 {
-			frames = matrix.New(min(sampleFrames, max(1, sampleValues/clip.Cols)), clip.Cols)
-		}
-		for t := range clip.Rows {
-			// While there is room, this is a step of the inside-out shuffle.
-			if at := random.IntN(seen + 1); at < frames.Rows {
-				if seen < frames.Rows {
-					copy(frames.Row(seen), frames.Row(at))
-				}
-				copy(frames.Row(at), clip.Row(t))
-			}
-			seen++
-		}
-	}
-	return frames.Slice(0, min(seen, frames.Rows)), nil
+// convertOnDevice is convert on libtorch's workers. Each device prepares its conversion once, and
+// keeps the tensors that it needs in the store.
+func convertOnDevice(
+	ctx context.Context, runtime *torch.Runtime, clips Clips, width int, prepare func(*torch.Store) conversion,
+) ([]matrix.Dense, error) {
+	var (
+		store    torch.Store
+		prepared torch.PerDevice[conversion]
+	)
+	defer store.Free()
+	return clips.convert(ctx, runtime.EachExact, width, func(clip matrix.Dense) matrix.Dense {
+		return prepared.Get(func() conversion { return prepare(&store) })(clip)
+	})
 }

@@ -46,8 +46,10 @@ func (f fisher) Fit(ctx context.Context, runtime *torch.Runtime, training Traini
 
 // A fisherEncoder is a fitted state on one device.
 type fisherEncoder struct {
+	scaler  scaler
 	axes    torch.Tensor
 	mixture mixture
+	scorer  torch.Tensor
 }
 
 func (f fisher) Apply(ctx context.Context, runtime *torch.Runtime, state State, clips Clips) ([]matrix.Dense, error) {
@@ -59,26 +61,18 @@ func (f fisher) Apply(ctx context.Context, runtime *torch.Runtime, state State, 
 	if r.require("centres", centres.Rows <= f.components && centres.Cols <= f.dims); r.err != nil {
 		return nil, r.err
 	}
-	var (
-		store    torch.Store
-		encoders torch.PerDevice[fisherEncoder]
-	)
-	defer store.Free()
-	keep := func(m matrix.Dense) torch.Tensor { return store.Keep(torch.FromMatrix(m)) }
-	return clips.convert(ctx, runtime.EachExact, scaler.width(), func(clip matrix.Dense) matrix.Dense {
-		encoder := encoders.Get(func() fisherEncoder {
-			return fisherEncoder{keep(axes), mixture{keep(weights), keep(centres), keep(variances)}}
-		})
-		return encoder.encode(clip, scaler)
+	return convertOnDevice(ctx, runtime, clips, scaler.width(), func(store *torch.Store) conversion {
+		keep := func(m matrix.Dense) torch.Tensor { return store.Keep(torch.FromMatrix(m)) }
+		m := mixture{keep(weights), keep(centres), keep(variances)}
+		return fisherEncoder{scaler, keep(axes), m, store.Keep(m.scorer())}.encode
 	})
 }
 
 // encode returns the gradients by the centres, then by the deviations, each a component at a time.
-func (e fisherEncoder) encode(clip matrix.Dense, scaler scaler) matrix.Dense {
-	m := e.mixture
-	scorer, sums := m.scorer(), m.noSums()
-	eachBlock(clip, scaler, fisherBlock, func(frames torch.Tensor) {
-		sums.AddInPlace(expect(scorer, powers(frames.MatMul(e.axes.T()))))
+func (e fisherEncoder) encode(clip matrix.Dense) matrix.Dense {
+	m, sums := e.mixture, e.mixture.noSums()
+	eachBlock(clip, e.scaler, fisherBlock, func(frames torch.Tensor) {
+		sums.AddInPlace(expect(e.scorer, powers(frames.MatMul(e.axes.T()))))
 	})
 	mass, first, second := split(sums.Div(clip.Rows))
 	shift := first.Sub(m.centres.Mul(mass))

@@ -25,10 +25,17 @@ func principalAxes(rows torch.Tensor, dims int, random *rand.Rand) torch.Tensor 
 	for update := 0; update < subspaceUpdates && start.Rows < width; update++ {
 		basis = torch.Compute(func() torch.Tensor { return orthonormalRows(torch.Product(basis, rows).MatMul(rows)) })
 	}
-	reduced := torch.Product(basis, rows)
-	ascending := torch.CallAll("aten::linalg_eigh", torch.Product(reduced, reduced).To(torch.Float64))[1]
-	strongest := torch.Call("aten::flip", ascending.T(), []int{0}).Narrow(0, 0, dims)
-	return strongest.To(torch.Float32).MatMul(basis)
+	_, axes := eigen(torch.Product(basis, rows))
+	return axes.Narrow(0, 0, dims).MatMul(basis)
+}
+
+// eigen returns the eigenvalues, highest first, and the eigenvectors, as rows, of the covariance of
+// centred columns.
+func eigen(columns torch.Tensor) (variances, axes torch.Tensor) {
+	covariance := torch.Product(columns, columns).To(torch.Float64).Div(columns.Size(1))
+	ascending := torch.CallAll("aten::linalg_eigh", covariance)
+	descend := func(t torch.Tensor) torch.Tensor { return torch.Call("aten::flip", t, []int{0}).To(torch.Float32) }
+	return descend(ascending[0]), descend(ascending[1].T())
 }
 
 func orthonormalRows(rows torch.Tensor) torch.Tensor {

@@ -23,14 +23,11 @@ func (selection) OnFrames() bool { return false }
 func (selection) Learns() bool   { return true }
 
 func (s selection) Fit(ctx context.Context, runtime *torch.Runtime, training Training) (State, error) {
-	if training.Clips.Len == 0 {
-		return nil, errNoClips
-	}
-	first, err := training.Clips.load(0, anySize)
+	width, err := training.Clips.width()
 	if err != nil {
 		return nil, err
 	}
-	means, err := training.Clips.convert(ctx, goroutines(runtime), first.Cols, meanRow)
+	means, err := training.Clips.convert(ctx, goroutines(runtime), width, meanRow)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +37,7 @@ func (s selection) Fit(ctx context.Context, runtime *torch.Runtime, training Tra
 		ranked[column] = column
 	}
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(relevance[b], relevance[a]) })
-	return State{"width": indexRow(first.Cols), "columns": indexRow(ranked[:min(s.count, len(ranked))]...)}, nil
+	return State{"width": indexRow(width), "columns": indexRow(ranked[:min(s.count, len(ranked))]...)}, nil
 }
 
 func (s selection) read(state State) (width int, columns []int, err error) {

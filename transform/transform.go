@@ -8,7 +8,6 @@ package transform
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"soundbite/internal/expr"
@@ -41,8 +40,6 @@ type Training struct {
 	// Columns names the clips' columns, or is nil.
 	Columns []string
 }
-
-var errNoClips = errors.New("there are no training clips")
 
 var parsers = map[string]func(expr.Expr) (Transform, error){
 	"boaw":   parseBag,
