@@ -1,0 +1,34 @@
+"""Writes the tables, as pandas and numpy save them, that internal/featurefile's tests import."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+OUT = Path(__file__).resolve().parents[2] / "internal" / "featurefile" / "testdata"
+
+
+def main() -> None:
+    """Saves the same two clips' features in each format, b.wav first."""
+    OUT.mkdir(exist_ok=True)
+    table = pd.DataFrame(
+        {
+            "file": ["/elsewhere/b.wav", "/elsewhere/a.wav"],
+            "start": pd.to_timedelta([0, 0], unit="s"),
+            "end": pd.to_timedelta([2.25, 1.5], unit="s"),
+            "speaker": [2, 1],
+            "note": ["loud", None],
+            "pitch": np.array([3, 1], dtype=np.int64),
+            "energy": np.array([-4.5, 0.25], dtype=np.float16),
+        }
+    )
+    table.to_csv(OUT / "numbered.csv")
+    indexed = table.set_index(["file", "start", "end"])
+    indexed.to_csv(OUT / "indexed.csv")
+    indexed.to_parquet(OUT / "indexed.parquet")
+    np.save(OUT / "double.npy", np.ascontiguousarray(table[["pitch", "energy"]], dtype=np.float64))
+    table[["file"]].assign(row=[0, 1], rows=1).to_csv(OUT / "double.index.csv", index=False)
+
+
+if __name__ == "__main__":
+    main()
