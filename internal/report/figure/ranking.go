@@ -1,0 +1,74 @@
+package figure
+
+import "soundbite/stats"
+
+// Ranking is one value for each of some named things, one below the other.
+type Ranking struct {
+	Width float64
+	Axis  string
+	Items []Item
+	// Bars draws bars from zero instead of dots.
+	Bars      bool
+	Reference Reference
+}
+
+// Item is a named value.
+type Item struct {
+	Name  string
+	Value float64
+	// Text is Value as it is to be shown.
+	Text     string
+	Interval *stats.Interval
+	// Flagged sets the item off in the colour of a warning.
+	Flagged bool
+}
+
+// values returns everything that the axis must cover.
+func values(items []Item) (all []float64) {
+	for _, item := range items {
+		if all = append(all, item.Value); item.Interval != nil {
+			all = append(all, item.Interval.Low, item.Interval.High)
+		}
+	}
+	return all
+}
+
+func (r Ranking) draw(c *canvas) {
+	const rowHeight, top = 22, 22
+	var names, texts []string
+	for _, item := range r.Items {
+		names, texts = append(names, item.Name), append(texts, item.Text)
+	}
+	names, nameWidth := c.fitAll(names, 0.5*r.Width)
+	texts, valueWidth := c.fitAll(texts, r.Width)
+	area := box{nameWidth + 3*margin, top, r.Width - valueWidth - 3*margin, top + rowHeight*float64(len(names))}
+	covered := r.Reference.cover(values(r.Items))
+	if r.Bars {
+		covered = append(covered, 0)
+	}
+	x := newAxis(covered, area.left, area.right)
+
+	c.begin(r.Width, area.bottom+axisRoom)
+	c.horizontalAxis(x, area, r.Axis)
+	for i, item := range r.Items {
+		y, colour, textColour := top+rowHeight*(float64(i)+0.5), accent, plain
+		if item.Flagged {
+			colour, textColour = warning, warning
+		}
+		c.text(names[i], Point{area.left - 2*margin, y}, end, textColour)
+		c.text(texts[i], Point{r.Width - margin, y}, end, textColour)
+		if item.Interval != nil {
+			c.line([]Point{{x.at(item.Interval.Low), y}, {x.at(item.Interval.High), y}}, pen{colour, 4, 0.3, false})
+		}
+		if r.Bars {
+			c.fill(box{x.at(min(0, item.Value)), y - 7, x.at(max(0, item.Value)), y + 7}, colour, 0.85)
+		} else {
+			c.dot(Point{x.at(item.Value), y}, 4, colour, 1)
+		}
+	}
+	if r.Reference.Name != "" {
+		at, half := x.at(r.Reference.Value), c.width(r.Reference.Name)/2
+		c.line([]Point{{at, top - 4}, {at, area.bottom}}, referencePen)
+		c.text(r.Reference.Name, Point{max(half, min(at, r.Width-half)), 9}, middle, muted)
+	}
+}

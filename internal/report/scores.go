@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"soundbite/internal/report/figure"
+	"soundbite/results"
+)
+
+// scorePanels looks into one part's score. The test partition's files start with "test-".
+func scorePanels(part results.Part, rows results.Predictions) []*panel {
+	score := part.Score
+	panels := []*panel{agreementPanel(rows)}
+	if score.Metric == results.UAR {
+		panels = []*panel{confusionPanel(score), classPanel(score)}
+	}
+	panels = append(panels, speakerPanel(score), &panel{Name: "metrics", Title: "All metrics", Table: score.MetricsTable(),
+		Caption: "Pooled over " + score.Size() + "."})
+	for i, by := range score.ByColumn {
+		panels = append(panels, groupPanel(score, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
+	}
+	panels = append(panels, mistakePanel(rows))
+	for _, p := range panels {
+		if p != nil && part.Test {
+			p.Name = "test-" + p.Name
+		}
+	}
+	return panels
+}
+
+func fileSafe(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '_'
+	}, fmt.Sprintf("%.40s", text))
+}
+
+func confusionPanel(score *results.Score) *panel {
+	chart := figure.Confusion{Classes: score.Classes, Counts: score.Confusion}
+	return &panel{Name: "confusion", Title: "Confusion matrix", Caption: "Clips, shaded by their share of the true class.",
+		Wide: chart.Width() == figure.Full, Table: score.ConfusionTable(), chart: chart}
+}
+
+func classPanel(score *results.Score) *panel {
+	chance := figure.Reference{Name: "chance " + score.Format(score.Chance()), Value: score.Chance()}
+	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls.", Table: score.ClassTable(),
+		chart: groupChart(score, score.ByClass, "Recall %", "Classes", chance)}
+}
+
+func speakerPanel(score *results.Score) *panel {
+	if len(score.BySpeaker) < 2 {
+		return nil
+	}
+	return groupPanel(score, "speakers", "speaker", score.BySpeaker)
+}
+
+func groupPanel(score *results.Score, name, column string, groups []results.Group) *panel {
+	p := &panel{Name: name, Title: "By " + column, Table: score.GroupTable(column, groups)}
+	axis, pooled := score.Heading(), score.Value
+	p.Caption = "Each UAR is over the classes present in that group, so these need not average to the pooled one."
+	// A group whose clips share one label, as a speaker's share an age, has no concordance.
+	if score.Regression != nil {
+		axis, pooled, p.Caption = "Mean absolute error", score.Regression.MeanError, "Smaller is better."
+		groups = slices.Clone(groups)
+		for i, group := range groups {
+			groups[i].Value = group.Regression.MeanError
+		}
+	}
+	p.chart = groupChart(score, groups, axis, "Groups", figure.Reference{Name: "pooled " + score.Format(pooled), Value: pooled})
+	return p
+}
+
+// groupChart gives each group a bar or, if there are too many to name, a dot in order of its value.
+func groupChart(score *results.Score, groups []results.Group, axis, plural string, reference figure.Reference) figure.Chart {
+	const mostNamed, mostDots = 30, 500
+	var items []figure.Item
+	for _, group := range groups {
+		items = append(items, figure.Item{Name: results.DisplayName(group.Name), Value: group.Value, Text: score.Format(group.Value)})
+	}
+	if len(items) <= mostNamed {
+		return figure.Ranking{Width: figure.Half, Axis: axis, Items: items, Bars: true, Reference: reference}
+	}
+	slices.SortFunc(items, byFallingValue)
+	var cloud []figure.Point
+	for rank, item := range slices.Backward(items) {
+		cloud = append(cloud, figure.Point{X: float64(len(items) - rank), Y: item.Value})
+	}
+	return figure.Plot{XAxis: plural + ", from lowest to highest", YAxis: axis, Cloud: thin(cloud, mostDots), Reference: reference}
+}

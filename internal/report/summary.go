@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"soundbite/results"
+)
+
+// A tile is a figure at the top of the page.
+type tile struct {
+	Title, Value, Unit string
+	Lines              []string
+	// Kind is its class in the style sheet.
+	Kind string
+}
+
+// title names the corpus by its folder, if its manifest has the usual name.
+func title(run *results.Run) string {
+	if run.Made.Corpus == "" {
+		return "Evaluation"
+	}
+	path := strings.TrimSuffix(run.Made.Corpus, string(filepath.Separator)+"manifest.csv")
+	return "Evaluation on " + filepath.Base(path)
+}
+
+func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
+	for _, part := range run.Headline.Parts() {
+		tiles = append(tiles, scoreTile("headline", "on the "+part.Name, part.Score, part.Score.Size()))
+	}
+	if spread := run.Headline.Spread(); spread != "" {
+		tiles = append(tiles, tile{Title: fmt.Sprintf("Over %d seeds", len(run.Headline.Seeds)), Value: spread,
+			Lines: []string{"mean and standard deviation", "All else is of the first seed."}})
+	}
+	if best := run.Best(); best != nil {
+		tiles = append(tiles, scoreTile("optimistic", "of the best system: optimistic", best.Main(),
+			best.Title(), "Picked on the speakers that it is scored on."))
+	}
+	if clips := len(unlabelled(predictions)); clips > 0 {
+		tiles = append(tiles, tile{Title: "Unlabelled clips", Value: strconv.Itoa(clips),
+			Lines: []string{"predicted in " + results.PredictionsFile + ", not scored"}})
+	}
+	return tiles
+}
+
+func scoreTile(kind, title string, score *results.Score, lines ...string) tile {
+	metric, unit, _ := strings.Cut(score.Heading(), " ")
+	if score.Interval != nil {
+		lines = append([]string{"95% interval " + score.Range()}, lines...)
+	}
+	return tile{Title: metric + " " + title, Value: score.Format(score.Value), Unit: unit, Lines: lines, Kind: kind}
+}
+
+func skippedPanel(run *results.Run) *panel {
+	t := results.Table{Header: []string{"File", "Cause"}, TextColumns: 2}
+	for _, clip := range run.Skipped {
+		t.Rows = append(t.Rows, []string{clip.File, clip.Cause})
+	}
+	return &panel{Name: "skipped", Title: "Skipped clips", Caption: "No figure counts these.", Wide: true, Table: t}
+}
+
+func provenancePanel(made results.Provenance) *panel {
+	rows := [][]string{{"Corpus", made.Corpus}, {"Split", made.Split}}
+	for _, encoder := range slices.Sorted(maps.Keys(made.Encoders)) {
+		rows = append(rows, []string{"Encoder", results.Remarked(encoder, made.Encoders[encoder])})
+	}
+	took := time.Duration(made.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
+	rows = append(rows, []string{"Device", made.Device}, []string{"Time taken", took.String()},
+		[]string{"soundbite", made.Soundbite}, []string{"libtorch", made.Libtorch})
+	rows = slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+	return &panel{Name: "provenance", Title: "Inputs and versions", Wide: true,
+		Table: results.Table{Header: []string{"Item", "Value"}, Rows: rows, TextColumns: 2}}
+}
+
+// tally counts things, and returns them from the commonest to the rarest, ties in their first order.
+func tally[T comparable](things []T) (order []T, counts map[T]int) {
+	counts = map[T]int{}
+	for _, thing := range things {
+		if counts[thing]++; counts[thing] == 1 {
+			order = append(order, thing)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b T) int { return cmp.Compare(counts[b], counts[a]) })
+	return order, counts
+}
+
+// thin keeps at most n evenly spaced items, the first and the last among them.
+func thin[T any](items []T, n int) []T {
+	if len(items) <= n {
+		return items
+	}
+	kept := make([]T, n)
+	for i := range kept {
+		kept[i] = items[i*(len(items)-1)/(n-1)]
+	}
+	return kept
+}
