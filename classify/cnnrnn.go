@@ -48,7 +48,7 @@ func waveWeights() (list []netWeight) {
 	channels := 1
 	for _, stage := range waveStages {
 		window := stage.kernel * channels
-		list = append(list, affineWeights(stage.name, stage.filters, window, window, learnedAlways)...)
+		list = append(list, affineWeights(stage.name, stage.filters, window, window)...)
 		channels = stage.filters
 	}
 	return list
@@ -56,16 +56,25 @@ func waveWeights() (list []netWeight) {
 
 // convolve maps each fold's [steps, samples] to [steps, waveFeatures]. Channels are last throughout,
 // so a window is a run of values, and a convolution is a product that folds can share.
-func (t netTensors) convolve(x torch.Tensor) torch.Tensor {
-	shape := x.Shape()
-	folds, steps, channels := x.Reshape(-1, x.Size(-2), x.Size(-1)).Size(0), x.Size(-2), 1
+func (t netTensors) convolve(x torch.Tensor, folds int) torch.Tensor {
+	steps, channels := x.Size(-2), 1
 	for _, stage := range waveStages {
 		window := stage.kernel * channels
 		windows := x.Unfold(-1, window, stage.stride*channels).Reshape(byFold(folds, -1, window)...)
 		image := foldProduct(windows, t[stage.name+".weight"]).Reshape(folds*steps, 1, -1, stage.filters).Permute(0, 3, 1, 2)
 		pooled := torch.Call("aten::max_pool2d", image, []int{1, stage.pool}).Permute(0, 2, 3, 1)
 		x = torch.Call("aten::relu", pooled.Reshape(byFold(folds, -1, stage.filters)...).Add(t[stage.name+".bias"]))
-		x, channels = x.Reshape(append(shape[:len(shape)-1], -1)...), stage.filters
+		x, channels = x.Reshape(byFold(folds, steps, -1)...), stage.filters
 	}
 	return x
+}
+
+// recordConvolutions has autograd carry the gradient of convolve's result back to its weights.
+func (p *netPass) recordConvolutions(dFeatures torch.Tensor) {
+	names := waveWeights()
+	var objective torch.Tensor
+	torch.WithGrad(func() { objective = p.features.Mul(dFeatures).Sum() })
+	for i, gradient := range torch.Gradients(objective, p.weights.list(names)) {
+		p.gradients[names[i].name] = gradient
+	}
 }

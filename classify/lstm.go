@@ -7,147 +7,141 @@ import (
 	"soundbite/torch"
 )
 
-var lstmLayers = []string{"lstm1", "lstm2"}
+// The gates lie side by side in the order output, input, cell, forget.
+const lstmGates = 4
 
-// Batch normalisation has PyTorch's constants.
-const (
-	normEpsilon  = 1e-5
-	normMomentum = 0.1
-)
-
-// lstmWeights lists one layer's matrices. "gates" holds the input, cell and output gates. The forget
-// gate is apart because a first step has nothing to forget. "recurrent" holds all four, in that order.
-func (s netShape) lstmWeights(layer string, width int) []netWeight {
-	list := slices.Concat(
-		affineWeights(layer+".gates", 3*s.units, width, s.units, learnedAlways),
-		affineWeights(layer+".forget", s.units, width, s.units, learnedOverTime),
-		[]netWeight{{layer + ".recurrent", 4 * s.units, s.units, 0, 1 / math.Sqrt(float64(s.units)), learnedOverTime}},
+// lstmWeights lists one layer's matrices. The forget gate's share of the input is apart from the
+// other three gates', because a first step has nothing to forget.
+func lstmWeights(name string, width, units int) []netWeight {
+	return slices.Concat(
+		affineWeights(name+".gates", (lstmGates-1)*units, width, units),
+		affineWeights(name+".forget", units, width, units),
+		[]netWeight{{name: name + ".recurrent", rows: lstmGates * units, cols: units, spread: 1 / math.Sqrt(float64(units))}},
 	)
-	if s.batchNorm {
-		list = append(list,
-			netWeight{layer + ".norm.gain", 1, width, 1, 0, learnedAlways},
-			netWeight{layer + ".norm.shift", 1, width, 0, 0, learnedAlways},
-			netWeight{layer + ".norm.mean", 1, width, 0, 0, measured},
-			netWeight{layer + ".norm.variance", 1, width, 1, 0, measured},
-		)
+}
+
+// lstmLayer is one layer's part in a pass. Its backward pass is written out because, on sequences of
+// a few steps, autograd's bookkeeping and temporaries cost more than the products.
+type lstmLayer struct {
+	*netPass
+	name string
+	norm *batchNorm // nil for none
+	// These have the batch's rows. input is normalised, but has not had the norm's gain and shift.
+	input, gates, cells, squashedCells, hidden torch.Tensor
+}
+
+// lstmProjection is one product of the input: it feeds some columns of the gates, in some rows.
+type lstmProjection struct {
+	name          string
+	rows, columns func(torch.Tensor) torch.Tensor
+}
+
+func (l *lstmLayer) recurrent() torch.Tensor { return l.weights[l.name+".recurrent"] }
+
+func (l *lstmLayer) projections() []lstmProjection {
+	units := l.recurrent().Size(-1)
+	columns := func(first, gates int) func(torch.Tensor) torch.Tensor {
+		return func(x torch.Tensor) torch.Tensor { return x.Narrow(-1, first*units, gates*units) }
+	}
+	everyRow := func(x torch.Tensor) torch.Tensor { return x }
+	list := []lstmProjection{{l.name + ".gates", everyRow, columns(0, lstmGates-1)}}
+	if l.batch.recurs() {
+		list = append(list, lstmProjection{l.name + ".forget", l.batch.later, columns(lstmGates-1, 1)})
 	}
 	return list
 }
 
-// netPass is one pass of a batch through a network.
-type netPass struct {
-	kind    string
-	weights netTensors
-	batch   netBatch
-	// training normalises by the batch's statistics, and moves the stored ones toward them.
-	training bool
-	dropout  *netDropout // nil for none
-}
-
-// forward returns [clips, outputs] for each fold.
-func (p netPass) forward(clips *sequences) torch.Tensor {
-	x := p.batch.input(clips).SubInPlace(p.weights["input.centre"]).MulInPlace(p.weights["input.factor"])
-	if p.kind == waveKind {
-		x = torch.Compute(func() torch.Tensor { return p.weights.convolve(x) })
-	}
-	x = p.dropout.apply(p.lstm(lstmLayers[0], x), p.batch.sources)
-	x = p.dropout.apply(p.batch.lastSteps(p.lstm(lstmLayers[1], x)), p.batch.lasts)
-	return p.weights.affine("output", x)
-}
-
-// lstm maps the batch's rows to one layer's hidden states.
-func (p netPass) lstm(layer string, x torch.Tensor) torch.Tensor {
-	var states torch.Store
-	defer states.Free()
-	return torch.Compute(func() torch.Tensor {
-		gates, forgets := p.project(layer, x)
-		hidden := make([]torch.Tensor, len(p.batch.sizes))
-		var h, c torch.Tensor
-		for t := range hidden {
-			torch.Scoped(func() {
-				if t == 0 {
-					h, c = lstmFirstStep(gates[t])
-				} else {
-					h, c = lstmStep(gates[t], forgets[t-1], h, c, p.weights[layer+".recurrent"])
-				}
-				h, c = states.Keep(h), states.Keep(c)
-			})
-			hidden[t] = h
+// forward maps the batch's rows to hidden states.
+func (l *lstmLayer) forward(x torch.Tensor) torch.Tensor {
+	units := l.recurrent().Size(-1)
+	l.input, l.gates = l.norm.normalise(x), l.batch.empty(lstmGates*units)
+	l.cells, l.squashedCells, l.hidden = l.batch.empty(units), l.batch.empty(units), l.batch.empty(units)
+	torch.Scoped(func() {
+		y := l.norm.rescale(l.input)
+		for _, p := range l.projections() {
+			product := foldProduct(p.rows(y), l.weights[p.name+".weight"])
+			torch.Call("aten::add.out", product, l.weights[p.name+".bias"], 1, p.columns(p.rows(l.gates)))
 		}
-		return torch.Cat(-2, hidden...)
+	})
+	for _, step := range l.batch.steps {
+		torch.Scoped(func() { l.advance(step) })
+	}
+	return l.hidden
+}
+
+// advance computes c = i·g + f·c' and h = o·tanh(c), and leaves the gates activated.
+func (l *lstmLayer) advance(step netStep) {
+	gates := step.of(l.gates)
+	if !step.isFirst() {
+		gates.AddInPlace(foldProduct(step.before(l.hidden), l.recurrent()))
+	}
+	o, i, g, f := splitGates(gates)
+	cell := torch.Call("aten::mul.out", sigmoidInPlace(i), torch.Call("aten::tanh_", g), step.of(l.cells))
+	if !step.isFirst() {
+		addProduct(cell, sigmoidInPlace(f), step.before(l.cells))
+	}
+	squashed := torch.Call("aten::tanh.out", cell, step.of(l.squashedCells))
+	torch.Call("aten::mul.out", sigmoidInPlace(o), squashed, step.of(l.hidden))
+}
+
+// backward takes the gradient of the hidden states, which it overwrites. It records the gradients
+// of the weights, and returns that of the gates before their activation.
+func (l *lstmLayer) backward(dHidden torch.Tensor) torch.Tensor {
+	dGates := torch.Compute(func() torch.Tensor { return l.backThroughTime(dHidden) })
+	for _, p := range l.projections() {
+		l.recordAffine(p.name, p.rows(l.input), p.columns(p.rows(dGates)))
+		l.norm.correct(p.name)
+	}
+	if l.batch.recurs() {
+		l.gradients[l.name+".recurrent"] = foldProduct(l.batch.later(dGates).T(), l.batch.earlier(l.hidden).T())
+	}
+	return dGates
+}
+
+func (l *lstmLayer) backThroughTime(dHidden torch.Tensor) torch.Tensor {
+	// dGates starts as the slope of h in the output gate, and that of c in the other three.
+	dGates, dCells := torch.Zeros(l.gates.Shape()...), torch.Zeros(l.cells.Shape()...)
+	o, i, g, f := splitGates(l.gates)
+	do, di, dg, df := splitGates(dGates)
+	torch.Call("aten::sigmoid_backward.grad_input", l.squashedCells, o, do)
+	torch.Call("aten::sigmoid_backward.grad_input", g, i, di)
+	torch.Call("aten::tanh_backward.grad_input", i, g, dg)
+	if l.batch.recurs() {
+		torch.Call("aten::sigmoid_backward.grad_input", l.batch.earlier(l.cells), l.batch.later(f), l.batch.later(df))
+	}
+	slopeInCell := torch.Call("aten::tanh_backward", o, l.squashedCells)
+
+	for _, step := range slices.Backward(l.batch.steps) {
+		torch.Scoped(func() {
+			dh := step.of(dHidden)
+			dc := addProduct(step.of(dCells), dh, step.of(slopeInCell))
+			dz := step.of(dGates).MulInPlace(torch.Cat(-1, dh, dc, dc, dc))
+			if !step.isFirst() {
+				addProduct(step.before(dCells), dc, step.of(f))
+				step.before(dHidden).AddInPlace(foldProduct(dz, l.recurrent().T()))
+			}
+		})
+	}
+	return dGates
+}
+
+// inputGradient continues backward's result to the layer's input.
+func (l *lstmLayer) inputGradient(dGates torch.Tensor) torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
+		dy := torch.Zeros(l.input.Shape()...)
+		for _, p := range l.projections() {
+			p.rows(dy).AddInPlace(foldProduct(p.columns(p.rows(dGates)), l.weights[p.name+".weight"].T()))
+		}
+		return l.norm.inputGradient(dy, l.input)
 	})
 }
 
-func lstmFirstStep(gates torch.Tensor) (h, c torch.Tensor) {
-	g := splitEvenly(gates, 3)
-	c = g[0].Sigmoid().Mul(g[1].Tanh())
-	return g[2].Sigmoid().Mul(c.Tanh()), c
+func splitGates(gates torch.Tensor) (o, i, g, f torch.Tensor) {
+	parts := torch.CallAll("aten::chunk", gates, lstmGates, -1)
+	return parts[0], parts[1], parts[2], parts[3]
 }
 
-// lstmStep continues the clips that have not ended, which are the first rows of h and c.
-func lstmStep(gates, forget, h, c, recurrent torch.Tensor) (torch.Tensor, torch.Tensor) {
-	if rows := gates.Size(-2); rows < h.Size(-2) {
-		h, c = h.Narrow(-2, 0, rows), c.Narrow(-2, 0, rows)
-	}
-	g := splitEvenly(foldProduct(h, recurrent).AddInPlace(torch.Cat(-1, gates, forget)), 4)
-	c = g[0].Sigmoid().Mul(g[1].Tanh()).AddInPlace(g[3].Sigmoid().Mul(c))
-	return g[2].Sigmoid().Mul(c.Tanh()), c
-}
+func sigmoidInPlace(x torch.Tensor) torch.Tensor { return torch.Call("aten::sigmoid_", x) }
 
-func splitEvenly(x torch.Tensor, parts int) []torch.Tensor {
-	return torch.CallAll("aten::chunk", x, parts, -1)
-}
-
-// project returns what the input adds to the gates of each step, and to the forget gate of each
-// step but the first. All steps share one product.
-func (p netPass) project(layer string, x torch.Tensor) (gates, forgets []torch.Tensor) {
-	x, gain, shift := p.normalise(layer+".norm", x)
-	bySteps := func(name string, x torch.Tensor, sizes []int) []torch.Tensor {
-		weight, bias := p.weights[name+".weight"], p.weights[name+".bias"]
-		if gain.Defined() {
-			// (x∘gain + shift)·Wᵀ = x·(W∘gain)ᵀ + shift·Wᵀ. Written so, gain and shift get their
-			// gradients without one for x, which would be a third product as large as the other two.
-			weight, bias = weight.Mul(gain), bias.Add(shift.MatMul(weight.T()))
-		}
-		return torch.CallAll("aten::split_with_sizes", foldProduct(x, weight).AddInPlace(bias), sizes, -2)
-	}
-	sizes := p.batch.sizes
-	gates = bySteps(layer+".gates", x, sizes)
-	if len(sizes) > 1 {
-		forgets = bySteps(layer+".forget", x.Narrow(-2, sizes[0], p.batch.rows-sizes[0]), sizes[1:])
-	}
-	return gates, forgets
-}
-
-// normalise returns the batch normalisation of x as centred∘gain + shift, or x alone for a network
-// that has none.
-func (p netPass) normalise(norm string, x torch.Tensor) (centred, gain, shift torch.Tensor) {
-	mean, variance := p.weights[norm+".mean"], p.weights[norm+".variance"]
-	switch {
-	case !mean.Defined():
-		return x, gain, shift
-	case p.training:
-		centred, variance = p.measure(x, mean, variance)
-	default:
-		centred = x.Sub(mean)
-	}
-	return centred, p.weights[norm+".gain"].Div(variance.Add(normEpsilon).Sqrt()), p.weights[norm+".shift"]
-}
-
-// measure centres x and finds its variance, over each fold's real rows, and updates the running figures.
-func (p netPass) measure(x, runningMean, runningVariance torch.Tensor) (centred, variance torch.Tensor) {
-	isReal := realRows(p.batch.sources).T()
-	count := torch.Call("aten::sum.dim_IntList", isReal, []int{-1}, true)
-	share := isReal.Div(count.ClampMin(1))
-	mean := share.MatMul(x)
-	centred = x.Sub(mean)
-	variance = share.MatMul(centred.Mul(centred))
-
-	momentum := torch.Call("aten::sign", count).Mul(normMomentum) // a fold without a batch stays
-	unbiased := withoutGradient(variance).Mul(count.Div(count.Sub(1).ClampMin(1)))
-	torch.Call("aten::lerp_.Tensor", runningMean, withoutGradient(mean), momentum)
-	torch.Call("aten::lerp_.Tensor", runningVariance, unbiased, momentum)
-	return centred, variance
-}
-
-func withoutGradient(x torch.Tensor) torch.Tensor { return torch.Call("aten::detach", x) }
+// addProduct adds a·b, element by element, to sum in place.
+func addProduct(sum, a, b torch.Tensor) torch.Tensor { return torch.Call("aten::addcmul_", sum, a, b) }

@@ -28,11 +28,19 @@ func newNetDropout(rate float64, units int, folds []*netFold) *netDropout {
 	return &netDropout{folds, units, torch.From(noise).Unfold(0, units, 1)}
 }
 
-// apply masks x, whose rows are those that each fold lists.
-func (d *netDropout) apply(x torch.Tensor, rows [][]int) torch.Tensor {
+// draw returns a mask for the rows that each fold lists, or none without dropout.
+func (d *netDropout) draw(rows [][]int) torch.Tensor {
 	if d == nil {
+		return torch.Tensor{}
+	}
+	return pickRows(d.windows, perRow(rows, func(fold, _ int) int {
+		return fold*(noiseWindows+d.units) + d.folds[fold].random.IntN(noiseWindows)
+	}))
+}
+
+func masked(x, mask torch.Tensor) torch.Tensor {
+	if !mask.Defined() {
 		return x
 	}
-	starts := perRow(rows, func(fold, _ int) int { return fold*(noiseWindows+d.units) + d.folds[fold].random.IntN(noiseWindows) })
-	return x.Mul(pickRows(d.windows, starts))
+	return x.Mul(mask)
 }

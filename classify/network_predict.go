@@ -48,21 +48,22 @@ func predictBatch(model *Model, clips []matrix.Dense, outcomes []Outcome) error 
 	for i := range all {
 		all[i] = i
 	}
-	outputs := netPass{kind: model.Kind, weights: uploadWeights(model), batch: steps.pack(all)}.forward(steps)
+	pass := netPass{kind: model.Kind, weights: uploadWeights(model), batch: steps.pack(all)}
+	outputs, order := pass.forward(steps), pass.batch.clips[0]
 	if !outputs.Matrix().Finite() {
 		return fmt.Errorf("the %s model overflows on these clips (use the features that it was trained on)", model.Kind)
 	}
 	if model.Classes == 0 {
 		mean, deviation := targetScaling(model)
 		for i, value := range torch.Values[float64](outputs) {
-			outcomes[i] = Outcome{Target: mean + deviation*value}
+			outcomes[order[i]] = Outcome{Target: mean + deviation*value}
 		}
 		return nil
 	}
 	probabilities := outputs.To(torch.Float64).Softmax(-1)
-	for i := range outcomes {
+	for i, clip := range order {
 		scores := torch.Values[float64](probabilities.Select(0, i))
-		outcomes[i] = Outcome{Target: float64(floats.MaxIdx(scores)), Scores: scores}
+		outcomes[clip] = Outcome{Target: float64(floats.MaxIdx(scores)), Scores: scores}
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func TestFoldsTrainedTogetherEqualFoldsTrainedApart(t *testing.T) {
 			for i := range fits {
 				assert.InDeltaSlice(t, apart[i][0].Losses, together[i][0].Losses, 1e-4)
 				for name, want := range apart[i][0].Weights {
-					assert.Less(t, testenv.RelativeError(want.Data, together[i][0].Weights[name].Data), 1e-3, "fold %d, %s", i, name)
+					assert.InDeltaSlice(t, want.Data, together[i][0].Weights[name].Data, 1e-4, "fold %d, %s", i, name)
 				}
 			}
 		})
@@ -152,7 +152,7 @@ func TestALastBatchOfOneJoinsTheOneBefore(t *testing.T) {
 func TestDropoutKeepsTheMeanAndVariesByRow(t *testing.T) {
 	fold := newNetFold(network{batch: 4}, networkFit(0, 4))
 	tensors.Run(t, func() {
-		masks := newNetDropout(0.2, 100, []*netFold{fold}).apply(torch.Zeros(500, 100).Add(1), [][]int{firstRows(500)})
+		masks := newNetDropout(0.2, 100, []*netFold{fold}).draw([][]int{firstRows(500)})
 		assert.InDelta(t, 1, masks.Mean().Item(), 0.02)
 		assert.Equal(t, []float32{0, 1.25}, slices.Compact(slices.Sorted(slices.Values(masks.Matrix().Data))))
 		assert.Less(t, torch.Call("aten::max", masks.Mean(0).Sub(1).Abs()).Item(), 0.1, "one unit is dropped more than others")

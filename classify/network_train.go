@@ -39,10 +39,10 @@ func newNetTrainer(n network, data Dataset, clips *sequences, folds []*netFold) 
 		t.models = append(t.models, fold.model)
 	}
 	t.weights, t.masks = uploadWeights(t.models...), newNetDropout(n.dropout, n.units, folds)
-	t.learned = slices.DeleteFunc(shape.weights(), func(w netWeight) bool { return w.role == measured })
-	var parameters []torch.Tensor
-	for _, w := range t.learned {
-		parameters = append(parameters, t.weights[w.name].RequireGrad())
+	t.learned = slices.DeleteFunc(shape.weights(), func(w netWeight) bool { return w.measured })
+	parameters := t.weights.list(t.learned)
+	for _, parameter := range parameters {
+		parameter.RequireGrad()
 	}
 	for first := 0; first < len(folds); {
 		cohort := netCohort{first: first}
@@ -69,7 +69,7 @@ func (t *netTrainer) within(cohort netCohort, tensors []torch.Tensor) []torch.Te
 	}
 	views := make([]torch.Tensor, len(tensors))
 	for i, tensor := range tensors {
-		views[i] = withoutGradient(tensor).Narrow(0, cohort.first, cohort.count)
+		views[i] = torch.Call("aten::detach", tensor).Narrow(0, cohort.first, cohort.count)
 	}
 	return views
 }
@@ -117,58 +117,39 @@ func (t *netTrainer) epoch(ctx context.Context, rate float64) []float64 {
 	return torch.Values[float64](total)
 }
 
-// differentiate returns each fold's summed loss on its clips, and the gradients of their mean.
+// differentiate returns each fold's summed loss on its clips, and the gradients of their mean in the
+// order of t.learned.
 func (t *netTrainer) differentiate(members [][]int) (losses torch.Tensor, gradients []torch.Tensor) {
-	batch := t.clips.pack(members...)
-	counts := make([]float32, len(members))
-	for f, clips := range members {
-		counts[f] = float32(max(len(clips), 1))
+	pass := netPass{kind: t.kind, weights: t.weights, batch: t.clips.pack(members...), training: true, dropout: t.masks}
+	losses, slopes := t.loss(pass.forward(t.clips), pass.batch.clips)
+	shares := sharesOf(pass.batch.clips)
+	gradients = pass.backward(slopes.MulInPlace(shares)).list(t.learned)
+	for i, w := range t.learned {
+		if !gradients[i].Defined() { // no clip had a second step
+			gradients[i] = torch.Zeros(byFold(len(members), w.rows, w.cols)...)
+		}
 	}
-	var objective torch.Tensor
-	torch.WithGrad(func() {
-		outputs := torch.Compute(func() torch.Tensor {
-			return netPass{kind: t.kind, weights: t.weights, batch: batch, training: true, dropout: t.masks}.forward(t.clips)
-		})
-		losses = t.loss(outputs, members).Mul(realRows(batch.lasts)).Reshape(len(members), -1).Sum(1)
-		objective = losses.Div(torch.From(counts)).Sum()
-	})
-	return losses, t.gradients(objective, len(batch.sizes))
+	return losses.MulInPlace(torch.Call("aten::sign", shares)).Reshape(len(members), -1).Sum(1), gradients
 }
 
-// loss returns each clip's cross-entropy or, in regression, its squared error in standard deviations.
-func (t *netTrainer) loss(outputs torch.Tensor, members [][]int) torch.Tensor {
-	padded := make([][]int, len(members))
-	for f, clips := range members {
-		padded[f] = slices.Concat(clips, slices.Repeat([]int{paddingRow}, outputs.Size(-2)-len(clips)))
-	}
+// loss returns each clip's cross-entropy or, in regression, its squared error in standard deviations,
+// and the slope of that in the outputs.
+func (t *netTrainer) loss(outputs torch.Tensor, clips [][]int) (losses, slopes torch.Tensor) {
 	if t.data.Classes > 0 {
-		classes := perRow(padded, func(_, clip int) int { return int(t.data.Targets[clip]) })
-		return torch.Call("aten::gather", outputs.LogSoftmax(-1), -1, classes).Mul(-1)
+		classes := perRow(clips, func(_, clip int) int { return int(t.data.Targets[clip]) })
+		truth := torch.Call("aten::scatter_.value", torch.Zeros(outputs.Shape()...), -1, classes, 1)
+		return torch.Call("aten::gather", outputs.LogSoftmax(-1), -1, classes).Mul(-1), outputs.Softmax(-1).SubInPlace(truth)
 	}
-	return outputs.Sub(perRow(padded, func(fold, clip int) float32 {
+	misses := outputs.Sub(perRow(clips, func(fold, clip int) float32 {
 		mean, deviation := targetScaling(t.models[fold])
-		return float32((t.data.Targets[clip] - mean) / max(deviation, math.SmallestNonzeroFloat32))
-	})).Square()
+		if deviation == 0 {
+			return 0
+		}
+		return float32((t.data.Targets[clip] - mean) / deviation)
+	}))
+	return misses.Square(), misses.Mul(2)
 }
 
 func targetScaling(model *Model) (mean, deviation float64) {
 	return float64(model.Weights["target.mean"].Data[0]), float64(model.Weights["target.deviation"].Data[0])
-}
-
-// gradients are in the order of t.learned, and zero for the weights that so few steps leave idle.
-func (t *netTrainer) gradients(objective torch.Tensor, steps int) []torch.Tensor {
-	idle := func(w netWeight) bool { return w.role == learnedOverTime && steps == 1 }
-	var used []torch.Tensor
-	for _, w := range t.learned {
-		if !idle(w) {
-			used = append(used, t.weights[w.name])
-		}
-	}
-	gradients := torch.Gradients(objective, used)
-	for i, w := range t.learned {
-		if idle(w) {
-			gradients = slices.Insert(gradients, i, torch.Zeros(t.weights[w.name].Shape()...))
-		}
-	}
-	return gradients
 }

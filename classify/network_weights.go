@@ -2,13 +2,10 @@ package classify
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"soundbite/matrix"
-	"soundbite/torch"
 )
 
 // netShape is all that decides the names and sizes of a network's weights.
@@ -25,38 +22,38 @@ type netWeight struct {
 	rows, cols int
 	// The values start uniformly within spread of centre.
 	centre, spread float64
-	role           weightRole
+	// measured is set for a statistic of the training clips. The other weights are learned.
+	measured bool
 }
-
-type weightRole int
-
-const (
-	learnedAlways weightRole = iota
-	// learnedOverTime is learned too, but plays no part in a sequence of one step.
-	learnedOverTime
-	// measured is a statistic of the training clips.
-	measured
-)
 
 // weights lists the matrices. They start as PyTorch's layers do.
 func (s netShape) weights() []netWeight {
+	statistic := func(name string, cols int, start float64) netWeight {
+		return netWeight{name: name, rows: 1, cols: cols, centre: start, measured: true}
+	}
 	width := s.width * rowsPerStep(s.kind)
-	list := []netWeight{{"input.centre", 1, width, 0, 0, measured}, {"input.factor", 1, width, 1, 0, measured}}
+	list := []netWeight{statistic("input.centre", width, 0), statistic("input.factor", width, 1)}
 	if s.kind == waveKind {
 		list, width = append(list, waveWeights()...), waveFeatures
 	}
-	for _, layer := range lstmLayers {
-		list, width = append(list, s.lstmWeights(layer, width)...), s.units
+	for _, layer := range []string{"lstm1", "lstm2"} {
+		if s.batchNorm {
+			list = append(list, normWeights(layer+".norm", width)...)
+		}
+		list, width = append(list, lstmWeights(layer, width, s.units)...), s.units
 	}
 	if s.classes == 0 {
-		list = append(list, netWeight{"target.mean", 1, 1, 0, 0, measured}, netWeight{"target.deviation", 1, 1, 1, 0, measured})
+		list = append(list, statistic("target.mean", 1, 0), statistic("target.deviation", 1, 1))
 	}
-	return append(list, affineWeights("output", max(s.classes, 1), s.units, s.units, learnedAlways)...)
+	return append(list, affineWeights("output", max(s.classes, 1), s.units, s.units)...)
 }
 
-func affineWeights(name string, out, in, fan int, role weightRole) []netWeight {
+func affineWeights(name string, out, in, fan int) []netWeight {
 	spread := 1 / math.Sqrt(float64(fan))
-	return []netWeight{{name + ".weight", out, in, 0, spread, role}, {name + ".bias", 1, out, 0, spread, role}}
+	return []netWeight{
+		{name: name + ".weight", rows: out, cols: in, spread: spread},
+		{name: name + ".bias", rows: 1, cols: out, spread: spread},
+	}
 }
 
 func (s netShape) initialWeights(random *rand.Rand) map[string]matrix.Dense {
@@ -88,54 +85,4 @@ func networkWidth(model *Model) (int, error) {
 		return 0, fmt.Errorf("the %s model has %d weights, not %d (train the model again)", model.Kind, len(model.Weights), len(expected))
 	}
 	return shape.width, checkWave(model.Kind, shape.width)
-}
-
-// netTensors holds the weights of a group of folds, by name, on the device.
-//
-// Every tensor of a group has a leading dimension of folds, so that one operator serves them all. A
-// group of one fold does without it, and the code counts dimensions from the end.
-type netTensors map[string]torch.Tensor
-
-func uploadWeights(folds ...*Model) netTensors {
-	tensors := netTensors{}
-	for _, name := range slices.Sorted(maps.Keys(folds[0].Weights)) {
-		each := make([]matrix.Dense, len(folds))
-		for i, model := range folds {
-			each[i] = model.Weights[name]
-		}
-		tensors[name] = torch.From(matrix.Stack(each...).Data, byFold(len(folds), each[0].Rows, each[0].Cols)...)
-	}
-	return tensors
-}
-
-// download replaces the weights of the models that were uploaded.
-func (t netTensors) download(folds ...*Model) {
-	for name, tensor := range t {
-		for i, model := range folds {
-			torch.Scoped(func() {
-				model.Weights[name] = tensor.Reshape(len(folds), tensor.Size(-2), -1).Select(0, i).Matrix()
-			})
-		}
-	}
-}
-
-// byFold returns the shape of a matrix for each fold.
-func byFold(folds, rows, cols int) []int {
-	if folds == 1 {
-		return []int{rows, cols}
-	}
-	return []int{folds, rows, cols}
-}
-
-// foldProduct returns x·weightᵀ for each fold.
-func foldProduct(x, weight torch.Tensor) torch.Tensor {
-	if len(weight.Shape()) == 2 {
-		return torch.Product(x, weight)
-	}
-	return x.MatMul(weight.T())
-}
-
-// affine applies the weight and bias of the named layer.
-func (t netTensors) affine(name string, x torch.Tensor) torch.Tensor {
-	return foldProduct(x, t[name+".weight"]).Add(t[name+".bias"])
 }

@@ -82,9 +82,9 @@ class Network(nn.Module):
         for n, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True), 1):
             for kind, parameter in (("weight", layer.weight_ih_l0), ("bias", layer.bias_ih_l0)):
                 i, f, g, o = of(parameter).chunk(4)
-                named |= {f"lstm{n}.gates.{kind}": [i, g, o], f"lstm{n}.forget.{kind}": [f]}
+                named |= {f"lstm{n}.gates.{kind}": [o, i, g], f"lstm{n}.forget.{kind}": [f]}
             i, f, g, o = of(layer.weight_hh_l0).chunk(4)
-            named[f"lstm{n}.recurrent"] = [i, g, o, f]
+            named[f"lstm{n}.recurrent"] = [o, i, g, f]
             if isinstance(norm, nn.BatchNorm1d):
                 named |= {f"lstm{n}.norm.gain": [of(norm.weight)], f"lstm{n}.norm.shift": [of(norm.bias)]}
                 if not gradients:
