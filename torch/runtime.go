@@ -136,6 +136,11 @@ func (r *Runtime) OnCPU() *Runtime {
 	return &Runtime{Full, r.threads, func() ([]Device, error) { return []Device{CPU}, load() }}
 }
 
+// Among returns the runtime that each of so many concurrent callers should use, so that together they fill the cores.
+func (r *Runtime) Among(callers int) *Runtime {
+	return &Runtime{r.precision, max(1, r.threads/max(1, callers)), r.devices}
+}
+
 // Workers returns the device of each worker that Each starts for many jobs: one worker for each
 // device listed or, on the CPU alone, one for each core, which beats sharing an operator among cores.
 func (r *Runtime) Workers() ([]Device, error) {

@@ -17,6 +17,12 @@ import (
 // failure is the panic of a failed operator.
 type failure struct{ error }
 
+// abort is the panic of Abort.
+type abort struct{ error }
+
+// Abort leaves tensor code at once, as a failed operator does. Try, Run and Each return err.
+func Abort(err error) { panic(abort{err}) }
+
 // worker is the state of one locked thread.
 type worker struct {
 	device    Device
@@ -56,6 +62,8 @@ func Try(work func() error) (err error) {
 		case nil:
 		case failure:
 			err = fmt.Errorf("libtorch: %w", cause.error)
+		case abort:
+			err = cause.error
 		default:
 			panic(cause)
 		}

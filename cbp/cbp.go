@@ -1,0 +1,108 @@
+// Package cbp is compact bilinear pooling (Gao et al. 2016): a count sketch of the outer product of
+// two vectors, computed as the circular convolution of their own sketches.
+package cbp
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"soundbite/matrix"
+)
+
+// MaxWidth is the widest result.
+const MaxWidth = 1 << 20
+
+// NewSketch draws the [2, inputs] table of a count sketch. Row 0 holds each input's hash, from 0 to
+// width-1, and row 1 its sign.
+func NewSketch(seed uint64, inputs, width int) matrix.Dense {
+	random := rand.New(rand.NewPCG(seed, 0))
+	table := matrix.New(2, inputs)
+	for i := range inputs {
+		table.Row(0)[i] = float32(random.IntN(width))
+		table.Row(1)[i] = float32(2*random.IntN(2) - 1)
+	}
+	return table
+}
+
+type sketch struct {
+	hashes []int
+	signs  []float32
+}
+
+// Pooling fuses pairs of vectors. It is safe for concurrent use.
+type Pooling struct {
+	a, b       sketch
+	width      int
+	transforms sync.Pool
+}
+
+// New checks the sketch tables of the two operands.
+func New(a, b matrix.Dense, width int) (*Pooling, error) {
+	p := &Pooling{width: width}
+	for into, table := range map[*sketch]matrix.Dense{&p.a: a, &p.b: b} {
+		if table.Rows != 2 {
+			return nil, fmt.Errorf("a sketch table has 2 rows, not %d", table.Rows)
+		}
+		into.signs = table.Row(1)
+		for i, hash := range table.Row(0) {
+			if !(hash >= 0 && hash < float32(width)) || math.Abs(float64(into.signs[i])) != 1 {
+				return nil, fmt.Errorf("a sketch of width %d cannot hold hash %v with sign %v", width, hash, into.signs[i])
+			}
+			into.hashes = append(into.hashes, int(hash))
+		}
+	}
+	p.transforms.New = func() any { return fourier.NewFFT(transformLength(width)) }
+	return p, nil
+}
+
+// transformLength is the width itself if its FFT is fast. With a large prime factor that would take
+// quadratic time, so the linear convolution is computed in a power of two, and then wrapped.
+func transformLength(width int) int {
+	rest := width
+	for _, factor := range []int{2, 3, 5} {
+		for rest%factor == 0 {
+			rest /= factor
+		}
+	}
+	if rest == 1 && width > 1 {
+		return width
+	}
+	return 2 << int(math.Ceil(math.Log2(float64(width))))
+}
+
+// Fuse maps [rows, inputs of a] and [rows, inputs of b] to [rows, width], unnormalised.
+func (p *Pooling) Fuse(x, y matrix.Dense) (matrix.Dense, error) {
+	if x.Rows != y.Rows || x.Cols != len(p.a.hashes) || y.Cols != len(p.b.hashes) {
+		return matrix.Dense{}, fmt.Errorf("cannot fuse %d rows of %d with %d rows of %d by sketches of %d and %d",
+			x.Rows, x.Cols, y.Rows, y.Cols, len(p.a.hashes), len(p.b.hashes))
+	}
+	fft := p.transforms.Get().(*fourier.FFT)
+	defer p.transforms.Put(fft)
+	fused := matrix.New(x.Rows, p.width)
+	scratch := make([]float64, fft.Len())
+	var first, second []complex128
+	for row := range x.Rows {
+		first = fft.Coefficients(first, p.a.apply(x.Row(row), scratch))
+		second = fft.Coefficients(second, p.b.apply(y.Row(row), scratch))
+		for k := range first {
+			first[k] *= second[k]
+		}
+		out := fused.Row(row)
+		for i, value := range fft.Sequence(scratch, first) {
+			out[i%p.width] += float32(value / float64(fft.Len())) // gonum's inverse is unscaled
+		}
+	}
+	return fused, nil
+}
+
+func (s sketch) apply(x []float32, into []float64) []float64 {
+	clear(into)
+	for i, value := range x {
+		into[s.hashes[i]] += float64(s.signs[i] * value)
+	}
+	return into
+}

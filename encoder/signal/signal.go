@@ -1,0 +1,85 @@
+// Package signal offers what needs no network as taps: the waveform and the acoustic features.
+package signal
+
+import (
+	"slices"
+	"time"
+
+	"soundbite/acoustic"
+	"soundbite/encoder"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// Family is this source's Info.Family.
+const Family = "signal"
+
+// The taps.
+const (
+	Wave        = "wave"
+	Descriptors = "lld"
+	Functionals = "acoustic"
+)
+
+const (
+	step        = 10 * time.Millisecond
+	waveWidth   = encoder.SampleRate / 100
+	pieceFrames = 1 << 14
+)
+
+// Source is an encoder without weights.
+type Source struct{}
+
+// Info implements encoder.Encoder.
+func (Source) Info() encoder.Info {
+	descriptors, functionals := acoustic.DescriptorNames(), acoustic.FeatureNames()
+	return encoder.Info{
+		Family:       Family,
+		Version:      acoustic.Version,
+		MinSamples:   acoustic.MinSamples,
+		BatchSamples: 10 * encoder.SampleRate,
+		Taps: []encoder.Tap{
+			{Name: Wave, Width: waveWidth, Step: step, Window: step},
+			{Name: Descriptors, Width: len(descriptors), Step: step, Window: 6 * step, Columns: descriptors},
+			{Name: Functionals, Width: len(functionals), Columns: functionals},
+		},
+	}
+}
+
+// Frames implements encoder.Encoder.
+func (Source) Frames(tap string, samples int, _ bool) int {
+	switch tap {
+	case Wave:
+		return samples / waveWidth
+	case Descriptors:
+		return acoustic.Frames(samples)
+	default:
+		return 1
+	}
+}
+
+// Encode implements encoder.Encoder.
+func (Source) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
+	for clip, samples := range batch.Clips {
+		offer := func(tap string, frames matrix.Dense) {
+			for first := 0; first < frames.Rows && slices.Contains(batch.Taps, tap); first += pieceFrames {
+				torch.Scoped(func() {
+					piece := frames.Slice(first, min(first+pieceFrames, frames.Rows))
+					emit(encoder.Piece{Clip: clip, Tap: tap, First: first, Frames: torch.FromMatrix(piece)})
+				})
+			}
+		}
+		offer(Wave, matrix.Dense{Rows: len(samples) / waveWidth, Cols: waveWidth, Data: samples})
+		if slices.Equal(batch.Taps, []string{Wave}) {
+			continue
+		}
+		descriptors := acoustic.Descriptors(samples)
+		offer(Descriptors, descriptors)
+		if slices.Contains(batch.Taps, Functionals) {
+			offer(Functionals, matrix.Vector(acoustic.Functionals(descriptors)))
+		}
+	}
+}
+
+// Close implements encoder.Encoder.
+func (Source) Close() error { return nil }

@@ -1,0 +1,163 @@
+// Package extract computes a plan's leaves for a corpus: it decodes ahead of the workers, batches clips,
+// runs each source once for all its taps, pools on the device, and keeps what is finished.
+package extract
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"soundbite/audio"
+	"soundbite/corpus"
+	"soundbite/feature"
+	"soundbite/internal/cache"
+	"soundbite/internal/checksum"
+	"soundbite/internal/progress"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// Job is a list of clips to extract from. A clip that cannot be used gets a fault, and the others go on.
+type Job struct {
+	Clips []corpus.Clip
+	// Digests identifies each clip's file by its content. It is empty for a file that cannot be read.
+	Digests []string
+	// Keys identifies each clip: by content and segment or, if the file cannot be read, by name.
+	Keys []string
+	// Order lists the clips by key. Work follows it, so that the manifest's order changes no result.
+	Order []int
+	// Faults holds each clip's, or nil.
+	Faults []error
+
+	runtime *torch.Runtime
+	log     progress.Log
+}
+
+// NewJob hashes the clips' files.
+func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips []corpus.Clip) (*Job, error) {
+	n := len(clips)
+	j := &Job{clips, make([]string, n), make([]string, n), make([]int, n), make([]error, n), runtime, log}
+	digests := map[string]func() (string, error){}
+	for i, clip := range clips {
+		if j.Order[i] = i; digests[clip.Path] == nil {
+			digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
+		}
+	}
+	err := j.parallel(ctx, j.Order, func(i int) {
+		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
+		j.Keys[i] = fmt.Sprintf("%s-%v-%v", cmp.Or(j.Digests[i], checksum.Of(clips[i].File)), clips[i].Start, clips[i].End)
+	})
+	slices.SortFunc(j.Order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(j.Keys[a], j.Keys[b]), cmp.Compare(clips[a].File, clips[b].File), cmp.Compare(clips[a].Label, clips[b].Label))
+	})
+	return j, err
+}
+
+func (j *Job) parallel(ctx context.Context, clips []int, work func(clip int)) error {
+	var group errgroup.Group
+	group.SetLimit(j.runtime.Threads())
+	for some := range slices.Chunk(clips, 1+len(clips)/256) {
+		group.Go(func() error {
+			for _, clip := range some {
+				if ctx.Err() == nil {
+					work(clip)
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+// Sound returns those of the clips that have no fault.
+func (j *Job) Sound(clips []int) []int {
+	return slices.DeleteFunc(slices.Clone(clips), func(clip int) bool { return j.Faults[clip] != nil })
+}
+
+// destination is where leaves go.
+type destination interface {
+	has(leaf *feature.Leaf, clip int) bool
+	create(leaf *feature.Leaf, clip int) (entry, error)
+}
+
+// entry takes one clip's rows of one leaf.
+type entry interface {
+	Append(rows matrix.Dense) error
+	Commit() error
+	Discard()
+}
+
+type cached struct {
+	cache cache.Cache
+	keys  []string
+}
+
+func (c cached) has(leaf *feature.Leaf, clip int) bool {
+	_, err := c.cache.Read(leaf.Key, c.keys[clip])
+	return err == nil
+}
+
+func (c cached) create(leaf *feature.Leaf, clip int) (entry, error) {
+	return c.cache.Create(leaf.Key, c.keys[clip])
+}
+
+// Fill computes what the cache lacks of the leaves, for some of the clips.
+func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf, clips []int) error {
+	for _, leaf := range leaves {
+		into.Touch(leaf.Key)
+	}
+	return j.compute(ctx, cached{into, j.Keys}, leaves, clips)
+}
+
+// Filled reports whether the cache holds every leaf of every clip.
+func (j *Job) Filled(ctx context.Context, in cache.Cache, leaves []*feature.Leaf) (bool, error) {
+	tasks, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Order)
+	return len(tasks) == 0, err
+}
+
+// task is a clip and the leaves that it lacks, all of one source.
+type task struct {
+	clip    int
+	leaves  []*feature.Leaf
+	samples []float32
+}
+
+func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Leaf, clips []int) (tasks []task, err error) {
+	lacking := make([][]*feature.Leaf, len(j.Clips))
+	err = j.parallel(ctx, clips, func(clip int) {
+		for _, leaf := range leaves {
+			if !in.has(leaf, clip) {
+				lacking[clip] = append(lacking[clip], leaf)
+			}
+		}
+	})
+	for _, clip := range clips {
+		if len(lacking[clip]) > 0 {
+			tasks = append(tasks, task{clip: clip, leaves: lacking[clip]})
+		}
+	}
+	return tasks, err
+}
+
+// compute makes one pass over the audio for each source.
+func (j *Job) compute(ctx context.Context, into destination, leaves []*feature.Leaf, clips []int) error {
+	for i, leaf := range leaves {
+		sameSource := func(other *feature.Leaf) bool { return other.Source == leaf.Source }
+		if slices.ContainsFunc(leaves[:i], sameSource) {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(leaves), func(other *feature.Leaf) bool { return !sameSource(other) })
+		tasks, err := j.missing(ctx, into, own, j.Sound(clips))
+		if err == nil && len(tasks) > 0 {
+			err = j.runPass(ctx, leaf.Source, tasks, into)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

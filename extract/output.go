@@ -1,0 +1,105 @@
+package extract
+
+import (
+	"fmt"
+	"math"
+
+	"soundbite/feature"
+	"soundbite/matrix"
+)
+
+// output merges the parts of one clip's leaf into rows, in float64, and writes each row as it ends.
+type output struct {
+	job          *Job
+	into         destination
+	leaf         *feature.Leaf
+	clip         int
+	frames, rows int
+
+	entry entry
+	// seen counts the clip's frames so far, and inRow those of the current row.
+	seen, inRow int
+	// moments holds the current row's means and, for MeanStd, then its variances.
+	moments []float64
+}
+
+func newOutput(job *Job, into destination, leaf *feature.Leaf, t task) *output {
+	frames, rows := leaf.Rows(len(t.samples))
+	return &output{job: job, into: into, leaf: leaf, clip: t.clip, frames: frames, rows: rows}
+}
+
+// rowEnd returns the frame after the last that is pooled with a given one.
+func (o *output) rowEnd(frame int) int {
+	if o.leaf.Pool.Kind == feature.Frames {
+		return o.frames
+	}
+	row := ((frame+1)*o.rows - 1) / o.frames
+	return (row + 1) * o.frames / o.rows
+}
+
+// add takes what pooler.summarise made of the next so many frames.
+func (o *output) add(values []float32, frames int) error {
+	end := o.rowEnd(o.seen)
+	o.seen += frames
+	if o.leaf.Pool.Kind == feature.Frames {
+		return o.write(matrix.Dense{Rows: frames, Cols: o.leaf.Width, Data: values})
+	}
+	if o.merge(values, frames); o.seen < end {
+		return nil
+	}
+	row := matrix.New(1, o.leaf.Width)
+	for i, moment := range o.moments {
+		if o.leaf.Pool.Kind == feature.MeanStd && i >= row.Cols/2 {
+			moment = math.Sqrt(moment)
+		}
+		row.Data[i] = float32(moment)
+	}
+	o.moments, o.inRow = nil, 0
+	return o.write(row)
+}
+
+// merge is Chan's update of means and variances.
+func (o *output) merge(values []float32, frames int) {
+	if o.moments == nil {
+		o.moments = make([]float64, len(values))
+	}
+	o.inRow += frames
+	share, means := float64(frames)/float64(o.inRow), len(values)
+	if o.leaf.Pool.Kind == feature.MeanStd {
+		means /= 2
+	}
+	for i := range means {
+		shift := float64(values[i]) - o.moments[i]
+		o.moments[i] += share * shift
+		if v := means + i; v < len(values) {
+			o.moments[v] = (1-share)*(o.moments[v]+share*shift*shift) + share*float64(values[v])
+		}
+	}
+}
+
+func (o *output) write(rows matrix.Dense) (err error) {
+	if o.job.Faults[o.clip] == nil && !rows.Finite() {
+		o.job.Faults[o.clip] = fmt.Errorf("%s gives values that are not finite at %s", o.job.Clips[o.clip].File, o.leaf.Name)
+	}
+	if o.job.Faults[o.clip] != nil {
+		return nil
+	}
+	if o.entry == nil {
+		created, err := o.into.create(o.leaf, o.clip)
+		if err != nil {
+			return err
+		}
+		o.entry = created
+	}
+	if err := o.entry.Append(rows); err != nil || o.seen < o.frames {
+		return err
+	}
+	err, o.entry = o.entry.Commit(), nil
+	return err
+}
+
+func (o *output) discard() {
+	if o.entry != nil {
+		o.entry.Discard()
+	}
+}

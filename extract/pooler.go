@@ -1,0 +1,152 @@
+package extract
+
+import (
+	"slices"
+
+	"soundbite/cbp"
+	"soundbite/encoder"
+	"soundbite/feature"
+	"soundbite/torch"
+)
+
+// maxWaiting is how many values may wait on the device for one transfer, which stalls a GPU.
+const maxWaiting = 1 << 22
+
+// pooler reduces a batch's pieces on the device, to one part for each span of a row, and hands the parts to outputs.
+type pooler struct {
+	outputs [][]*output
+	fusions map[*feature.Leaf]*cbp.Frames
+	// unpaired holds the frames of a fused tap until those of the other tap come.
+	unpaired map[pairKey]*unpaired
+
+	parts   []part
+	waiting int
+	kept    torch.Store
+}
+
+type pairKey struct {
+	output *output
+	first  int
+}
+
+type unpaired struct {
+	frames torch.Tensor
+	kept   torch.Store
+}
+
+type part struct {
+	output       *output
+	frames, size int
+	values       torch.Tensor
+}
+
+func newPooler(job *Job, into destination, tasks []task) *pooler {
+	p := &pooler{outputs: make([][]*output, len(tasks)), fusions: map[*feature.Leaf]*cbp.Frames{}, unpaired: map[pairKey]*unpaired{}}
+	for i, t := range tasks {
+		for _, leaf := range t.leaves {
+			p.outputs[i] = append(p.outputs[i], newOutput(job, into, leaf, t))
+			if leaf.Fusion != nil && p.fusions[leaf] == nil {
+				p.fusions[leaf] = leaf.Fusion.OnDevice()
+			}
+		}
+	}
+	return p
+}
+
+func (p *pooler) take(piece encoder.Piece) {
+	for _, out := range p.outputs[piece.Clip] {
+		taps := out.leaf.Taps
+		switch isFirst, isLast := taps[0].Name == piece.Tap, taps[len(taps)-1].Name == piece.Tap; {
+		case isFirst && isLast:
+			p.reduce(out, piece.First, piece.Frames, piece.Frames)
+		case isFirst || isLast:
+			p.pair(out, piece, isFirst)
+		}
+	}
+}
+
+func (p *pooler) pair(out *output, piece encoder.Piece, isFirst bool) {
+	key := pairKey{out, piece.First}
+	other, found := p.unpaired[key]
+	if !found {
+		held := &unpaired{}
+		held.frames = held.kept.Keep(torch.Call("aten::alias", piece.Frames))
+		p.unpaired[key] = held
+		return
+	}
+	operands := []torch.Tensor{piece.Frames, other.frames}
+	if !isFirst {
+		slices.Reverse(operands)
+	}
+	p.reduce(out, piece.First, operands[0], operands[1])
+	other.kept.Free()
+	delete(p.unpaired, key)
+}
+
+// reduce cuts frames where the output's rows end. Without a fusion, x and y are the same.
+func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
+	for at, total := 0, x.Size(0); at < total; {
+		span := min(total-at, max(1, maxWaiting/out.leaf.Width), out.rowEnd(first+at)-first-at)
+		torch.Scoped(func() {
+			values := p.summarise(out.leaf, x.Narrow(0, at, span), y.Narrow(0, at, span)).Reshape(-1)
+			size := values.Size(0)
+			p.parts, p.waiting = append(p.parts, part{out, span, size, p.kept.Keep(values)}), p.waiting+size
+		})
+		if at += span; p.waiting >= maxWaiting || out.leaf.Pool.Kind == feature.Frames {
+			p.download()
+		}
+	}
+}
+
+// summarise returns the frames, their mean, or their mean and then their variance.
+func (p *pooler) summarise(leaf *feature.Leaf, x, y torch.Tensor) torch.Tensor {
+	kind := leaf.Pool.Kind
+	if fusion := p.fusions[leaf]; fusion != nil && (kind == feature.Mean || kind == feature.Chunks) {
+		return fusion.Mean(x, y)
+	} else if fusion != nil {
+		x = fusion.Each(x, y)
+	}
+	if kind == feature.Frames {
+		return x
+	}
+	mean := x.Mean(0)
+	if kind != feature.MeanStd {
+		return mean
+	}
+	deviations := x.Sub(mean)
+	return torch.Cat(0, mean, deviations.MulInPlace(deviations).Mean(0))
+}
+
+func (p *pooler) download() {
+	if len(p.parts) == 0 {
+		return
+	}
+	all := p.parts[0].values
+	if len(p.parts) > 1 {
+		tensors := make([]torch.Tensor, len(p.parts))
+		for i, part := range p.parts {
+			tensors[i] = part.values
+		}
+		all = p.kept.Keep(torch.Cat(0, tensors...))
+	}
+	values := torch.Values[float32](all)
+	for _, part := range p.parts {
+		if err := part.output.add(values[:part.size], part.frames); err != nil {
+			torch.Abort(err)
+		}
+		values = values[part.size:]
+	}
+	p.kept.Free()
+	p.parts, p.waiting = p.parts[:0], 0
+}
+
+// close drops whatever an interrupted batch left unfinished.
+func (p *pooler) close() {
+	p.kept.Free()
+	for _, held := range p.unpaired {
+		held.kept.Free()
+	}
+	for _, out := range slices.Concat(p.outputs...) {
+		out.discard()
+	}
+}

@@ -1,0 +1,170 @@
+package feature
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"soundbite/corpus"
+	"soundbite/internal/checksum"
+	"soundbite/matrix"
+	"soundbite/torch"
+	"soundbite/transform"
+)
+
+// Inputs are the clips that sets are computed on.
+type Inputs struct {
+	Runtime *torch.Runtime
+	Clips   []corpus.Clip
+	// Load returns what was extracted for a clip. It is called concurrently.
+	Load func(leaf *Leaf, clip int) (matrix.Dense, error)
+}
+
+// Training says which of the Inputs a set may learn from.
+type Training struct {
+	Rows []int
+	// Targets and Classes are as in classify.Dataset.
+	Targets []float64
+	Classes int
+	Seed    uint64
+}
+
+// Values are a feature's rows for each of the Inputs, computed when they are loaded.
+type Values struct {
+	transform.Clips
+	// Columns is nil if the values have no names.
+	Columns []string
+}
+
+// All loads every clip.
+func (v Values) All(ctx context.Context, threads int) ([]matrix.Dense, error) {
+	clips := make([]matrix.Dense, v.Len)
+	group, ctx := errgroup.WithContext(ctx)
+	for first := range threads {
+		group.Go(func() (err error) {
+			for i := first; i < v.Len && err == nil; i += threads {
+				if err = ctx.Err(); err == nil {
+					clips[i], err = v.Load(i)
+				}
+			}
+			return err
+		})
+	}
+	return clips, group.Wait()
+}
+
+func (v Values) rows(rows []int) transform.Clips {
+	return transform.Clips{Len: len(rows), Load: func(i int) (matrix.Dense, error) { return v.Load(rows[i]) }}
+}
+
+// Names returns Columns or, if there are none, PREFIX.0 and so on.
+func (v Values) Names(prefix string) ([]string, error) {
+	if v.Columns != nil {
+		return v.Columns, nil
+	}
+	first, err := v.Load(0)
+	names := make([]string, first.Cols)
+	for i := range names {
+		names[i] = fmt.Sprintf("%s.%d", prefix, i)
+	}
+	return names, err
+}
+
+// Fit returns the values of each member, and the state that Apply needs to give other clips theirs.
+// A set that does not learn needs no training rows.
+func (s *Set) Fit(ctx context.Context, in Inputs, training Training) ([]Values, transform.State, error) {
+	state := maps.Clone(s.sketches)
+	values, err := s.values(&pass{ctx: ctx, Inputs: in, seed: s.seed, state: state, training: &training})
+	return values, state, err
+}
+
+// Apply returns the values of each member under a fitted state.
+func (s *Set) Apply(ctx context.Context, in Inputs, state transform.State) ([]Values, error) {
+	return s.values(&pass{ctx: ctx, Inputs: in, seed: s.seed, state: maps.Clone(state)})
+}
+
+func (s *Set) values(p *pass) (all []Values, err error) {
+	if s.adapt != "" {
+		if p.groups, err = p.speakers(s.voices); err != nil {
+			return nil, err
+		}
+	}
+	return p.each(s.members)
+}
+
+// pass is one walk over a set's nodes. With training it fills the state; without, it reads it.
+type pass struct {
+	ctx context.Context
+	Inputs
+	seed     uint64
+	state    transform.State
+	training *Training
+	// groups holds each clip's speaker, if the set adapts.
+	groups []int
+}
+
+// fitted fits a transform on the training rows or, without any, picks its part from the state.
+func (p *pass) fitted(at place, t transform.Transform, input Values, training *Training) (transform.State, error) {
+	prefix := at.String() + "/"
+	if training == nil || !t.Learns() {
+		state := transform.State{}
+		for key, value := range p.state {
+			if name, own := strings.CutPrefix(key, prefix); own {
+				state[name] = value
+			}
+		}
+		return state, nil
+	}
+	targets := make([]float64, len(training.Rows))
+	for i, row := range training.Rows {
+		targets[i] = training.Targets[row]
+	}
+	state, err := t.Fit(p.ctx, p.Runtime, transform.Training{
+		Clips: input.rows(training.Rows), Targets: targets, Classes: training.Classes,
+		Columns: input.Columns, Seed: checksum.Seed(training.Seed, prefix),
+	})
+	for name, value := range state {
+		p.state[prefix+name] = value
+	}
+	return state, err
+}
+
+func (p *pass) each(nodes []node) ([]Values, error) {
+	all := make([]Values, len(nodes))
+	for i, n := range nodes {
+		var err error
+		if all[i], err = n.values(p); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (p *pass) lazy(columns []string, load func(clip int) (matrix.Dense, error)) Values {
+	return Values{transform.Clips{Len: len(p.Clips), Load: load}, columns}
+}
+
+// aligned loads one clip of each operand. One that sums up the clip is repeated for every chunk of the others.
+func (p *pass) aligned(operands []Values, clip int, call node) ([]matrix.Dense, error) {
+	parts, rows := make([]matrix.Dense, len(operands)), 1
+	for i, operand := range operands {
+		var err error
+		if parts[i], err = operand.Load(clip); err != nil {
+			return nil, err
+		}
+		rows = max(rows, parts[i].Rows)
+	}
+	for i, part := range parts {
+		if part.Rows == 1 && rows > 1 {
+			parts[i] = matrix.Dense{Rows: rows, Cols: part.Cols, Data: slices.Repeat(part.Data, rows)}
+		} else if part.Rows != rows {
+			return nil, fmt.Errorf("%s: for %s, one operand has %d rows and another %d (pool them, or use taps with the same frames)",
+				call, p.Clips[clip].File, part.Rows, rows)
+		}
+	}
+	return parts, nil
+}

@@ -1,0 +1,125 @@
+// Package cache keeps matrices on disk by group and key. An entry is renamed into place whole and
+// carries a checksum, so processes on any number of hosts can share a cache without locks, and what a
+// crash has damaged is only a miss.
+package cache
+
+import (
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"soundbite/matrix"
+)
+
+const (
+	// format names the folder of this layout: little-endian float32 values, their width as a uint64,
+	// and the XXH3 hash of both.
+	format        = "features-v1"
+	trailerSize   = 16
+	partialSuffix = ".partial"
+)
+
+// Cache is a folder of entries.
+type Cache struct{ Dir string }
+
+// Default is $SOUNDBITE_CACHE, else soundbite in the user's cache folder.
+func Default() (Cache, error) {
+	if dir := os.Getenv("SOUNDBITE_CACHE"); dir != "" {
+		return Cache{dir}, nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return Cache{}, fmt.Errorf("there is no place for the cache: %w (set SOUNDBITE_CACHE)", err)
+	}
+	return Cache{filepath.Join(dir, "soundbite")}, nil
+}
+
+func (c Cache) path(group, key string) string { return filepath.Join(c.Dir, format, group, key) }
+
+// Touch marks a group as used now, which keeps it from Prune.
+func (c Cache) Touch(group string) {
+	_ = os.Chtimes(c.path(group, ""), time.Time{}, time.Now()) // it may not exist yet, or be someone else's
+}
+
+// Read returns an entry, or an error if it is missing or damaged.
+func (c Cache) Read(group, key string) (matrix.Dense, error) {
+	data, err := os.ReadFile(c.path(group, key))
+	if err != nil {
+		return matrix.Dense{}, err
+	}
+	size := len(data) - trailerSize
+	if size <= 0 || binary.LittleEndian.Uint64(data[size+8:]) != xxh3.Hash(data[:size+8]) {
+		return matrix.Dense{}, fmt.Errorf("the cache entry %s is damaged (run again to replace it)", c.path(group, key))
+	}
+	cols := max(1, int(binary.LittleEndian.Uint64(data[size:])))
+	values := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), size/4)
+	return matrix.Dense{Rows: len(values) / cols, Cols: cols, Data: values}, nil
+}
+
+// Entry is being written. It becomes visible with Commit.
+type Entry struct {
+	file *os.File
+	path string
+	hash xxh3.Hasher
+	cols int
+}
+
+// Create starts an entry.
+func (c Cache) Create(group, key string) (*Entry, error) {
+	path := c.path(group, key)
+	partial := path + "." + rand.Text() + partialSuffix
+	file, err := os.Create(partial)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
+			file, err = os.Create(partial)
+		}
+	}
+	if err != nil {
+		return nil, cannotWrite(err)
+	}
+	return &Entry{file: file, path: path}, nil
+}
+
+// Append adds rows.
+func (e *Entry) Append(rows matrix.Dense) error {
+	e.cols = rows.Cols
+	data := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows.Data))), 4*len(rows.Data))
+	_, _ = e.hash.Write(data)
+	_, err := e.file.Write(data)
+	return cannotWrite(err)
+}
+
+// Commit publishes the entry.
+func (e *Entry) Commit() error {
+	trailer := binary.LittleEndian.AppendUint64(nil, uint64(e.cols))
+	_, _ = e.hash.Write(trailer)
+	_, err := e.file.Write(binary.LittleEndian.AppendUint64(trailer, e.hash.Sum64()))
+	if err = errors.Join(err, e.file.Close()); err == nil {
+		err = os.Rename(e.file.Name(), e.path)
+	}
+	if err != nil {
+		e.Discard()
+	}
+	return cannotWrite(err)
+}
+
+// Discard drops an entry that was not committed.
+func (e *Entry) Discard() {
+	_ = e.file.Close()
+	_ = os.Remove(e.file.Name())
+}
+
+func cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write to the cache: %w (free space with `soundbite cache prune`, or set SOUNDBITE_CACHE)", err)
+}

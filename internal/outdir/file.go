@@ -1,0 +1,63 @@
+package outdir
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/google/renameio/v2"
+)
+
+// File is a single output.
+type File struct {
+	Path string
+	// Ours matches the start of a file that the same command wrote. Any other needs Overwrite.
+	Ours      *regexp.Regexp
+	Overwrite bool
+}
+
+// Check reports, before the work is done, whether Write would refuse.
+func (f File) Check() error {
+	info, err := os.Stat(f.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("--out must name a regular file, and %s is not one", f.Path)
+	case f.Overwrite || info.Size() == 0:
+		return nil
+	}
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !f.Ours.MatchReader(bufio.NewReader(io.LimitReader(file, 1024))) {
+		return fmt.Errorf("%s exists, and this command did not write it (choose another --out, or pass --overwrite)", f.Path)
+	}
+	return nil
+}
+
+// Write replaces the file in one step.
+func (f File) Write(content func(io.Writer) error) error {
+	if err := errors.Join(f.Check(), os.MkdirAll(filepath.Dir(f.Path), 0o777)); err != nil {
+		return err
+	}
+	pending, err := renameio.NewPendingFile(f.Path, renameio.WithTempDir(filepath.Dir(f.Path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return err
+	}
+	defer pending.Cleanup() //nolint:errcheck // nothing is left to clean after success
+	buffered := bufio.NewWriter(pending)
+	if err := errors.Join(content(buffered), buffered.Flush()); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
+}

@@ -1,0 +1,94 @@
+// Package models finds, fetches and opens encoders by the names that users give them.
+package models
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"soundbite/encoder"
+	"soundbite/encoder/glu"
+	"soundbite/encoder/wav2vec2"
+	"soundbite/encoder/whisper"
+	"soundbite/internal/hub"
+	"soundbite/internal/progress"
+	"soundbite/internal/weights"
+	"soundbite/torch"
+)
+
+// paddedSuffix, after a Whisper model, asks for its exact form, which pads all audio to 30 s.
+const paddedSuffix = "@padded"
+
+var (
+	hubName    = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+	checkpoint = regexp.MustCompile(`\.(bin|t7)$`)
+)
+
+// Shelf is where encoders come from.
+type Shelf struct {
+	// Dir holds the wav2letter release. Hugging Face models are in that hub's own cache.
+	Dir     string
+	Runtime *torch.Runtime
+	Log     progress.Log
+}
+
+// Resolve returns a location that means the same from any folder. A relative path is taken to start in dir.
+func Resolve(dir, location string) string {
+	path, padded := strings.CutSuffix(location, paddedSuffix)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	path, err := filepath.Abs(path)
+	if _, missing := os.Stat(path); err != nil || missing != nil {
+		return location
+	}
+	if padded {
+		path += paddedSuffix
+	}
+	return path
+}
+
+// Get returns the file or folder of an encoder, which it downloads if need be.
+func (s Shelf) Get(ctx context.Context, location string) (string, error) {
+	location = strings.TrimSuffix(location, paddedSuffix)
+	report, finish := s.Log.Downloads()
+	defer finish()
+	switch _, err := os.Stat(location); {
+	case err == nil:
+		return location, nil
+	case location == Release:
+		return s.getRelease(ctx)
+	case hubName.MatchString(location) && !checkpoint.MatchString(location):
+		return hub.Snapshot(ctx, location, report)
+	}
+	return "", fmt.Errorf("there is no encoder at %q (give a checkpoint, a model's folder, a Hugging Face name, or one from `soundbite models list`)", location)
+}
+
+// Open gets an encoder and reads its geometry.
+func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, error) {
+	path, err := s.Get(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	kind, padded := "", strings.HasSuffix(location, paddedSuffix)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if kind, err = weights.ModelType(path); err != nil {
+			return nil, err
+		}
+	} else if !padded {
+		return glu.Open(path)
+	}
+	switch {
+	case kind == whisper.ModelType:
+		return whisper.Open(path, padded)
+	case padded:
+		return nil, fmt.Errorf("%s: only Whisper has a padded form", location)
+	case slices.Contains(wav2vec2.ModelTypes, kind):
+		return wav2vec2.Open(path)
+	}
+	return nil, fmt.Errorf("%s is a %q model; soundbite runs %s and %s", location, kind, strings.Join(wav2vec2.ModelTypes, ", "), whisper.ModelType)
+}

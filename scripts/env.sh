@@ -1,0 +1,53 @@
+# Sourced by the other scripts: moves to the repository's root, and offers conda-forge environments.
+set -euo pipefail
+caller_dir=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+root=$PWD
+
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# usage STATUS prints the comment at the top of the calling script.
+usage() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "scripts/${0##*/}"
+  exit "$1"
+}
+
+# absolute PATH resolves a path that the user typed.
+absolute() { (cd "$caller_dir" && realpath -m -- "$1"); }
+
+# provide NAME PACKAGE... makes .deps/NAME hold those packages.
+provide() {
+  local prefix=$root/.deps/$1 installer
+  shift
+  [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+  installer=$(type -P micromamba mamba conda | sed -n 1p) || true
+  installer=${installer:-${MAMBA_EXE:-${CONDA_EXE:-}}}
+  [[ $installer ]] || fail "install micromamba, mamba or conda first: it fetches $*"
+  echo "Fetching into .deps: $*" >&2
+  rm -rf "$prefix"
+  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$prefix/packages"
+}
+
+# provide_python makes the environment of the reference scripts and peers, and sets $python.
+provide_python() {
+  local packages=(transformers scikit-learn scipy pandas pyarrow soundfile soxr opensmile)
+  provide python python=3.12 'pytorch=2.10.*=cpu_mkl*' pip
+  python=$root/.deps/python/bin/python
+  "$python" -m pip install --quiet --root-user-action ignore "${packages[@]}" >&2
+}
+
+# provide_compilers fetches Go and a C++ compiler where the machine has none.
+provide_compilers() {
+  if ! type -P "${CXX:-c++}" >/dev/null; then
+    provide compilers c-compiler cxx-compiler
+    PATH=$PATH:$root/.deps/compilers/bin
+  fi
+  if ! type -P go >/dev/null; then
+    provide go 'go-nocgo>=1.26'
+    export PATH=$PATH:$root/.deps/go/bin CGO_ENABLED=1 CC=${CC:-cc}
+  fi
+}
