@@ -55,7 +55,7 @@ func (n *network) addFlashlight(module cereal.Module) error {
 	}
 	var l layer
 	switch params := module.Params; {
-	case module.Class == cereal.WeightNorm && len(params) == 3:
+	case module.Class == cereal.WeightNorm && len(params) == 3 && params[1].Data != nil:
 		l.weight, l.gain, l.bias = params[0].Data, params[1].Data, params[2].Data
 		module = module.Children[0]
 	case module.Class != cereal.WeightNorm && len(params) == 2:

@@ -97,7 +97,9 @@ func (a analyser) logMel(samples []float32) torch.Tensor {
 	frames := raw.Pad(0, fftSize-frameLength)
 	torch.Call("aten::sub_.Tensor", frames.Narrow(1, 1, frameLength-1), raw.Narrow(1, 0, frameLength-1), preEmphasis)
 	frames.Narrow(1, 0, frameLength).MulInPlace(a.window)
-	magnitudes := torch.Call("aten::fft_rfft", frames).Abs()
+	// The absolute value of a complex tensor guards against overflow, and takes longer than the FFT.
+	squares := torch.Call("aten::view_as_real", torch.Call("aten::fft_rfft", frames)).Square()
+	magnitudes := squares.Select(2, 0).Add(squares.Select(2, 1)).Sqrt()
 	if a.floorsBins {
 		return magnitudes.ClampMin(a.floor).MatMul(a.filters).ClampMin(tiny).Log().MulInPlace(a.logScale)
 	}

@@ -68,23 +68,23 @@ func (m *model) Frames(tap string, samples int, keepPadding bool) int {
 	if frames == 0 {
 		return 0
 	}
-	whole := segment{clipFrames: frames, frames: span{0, frames}}
-	return m.kept(whole, m.places[tap].stage, keepPadding).length()
+	return m.keptOfClip(frames, m.places[tap].stage, keepPadding).length()
 }
 
 func (m *model) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
-	p := pass{model: m, batch: batch, emit: emit}
+	deepest := 0
 	for _, tap := range batch.Taps {
-		p.deepest = max(p.deepest, m.places[tap].stage)
+		deepest = max(deepest, m.places[tap].stage)
 	}
-	m.helpPrepare(p.deepest, batch.Bulk)
+	m.helpPrepare(deepest, batch.Bulk)
 	features := make([]torch.Tensor, len(batch.Clips))
 	torch.Scoped(func() {
 		analyser := m.front.analyser()
 		for i, clip := range batch.Clips {
 			features[i] = analyser.features(clip)
 		}
-		for _, p.segments = range m.schedule(batch.Clips, p.deepest) {
+		for _, segments := range m.schedule(batch.Clips, deepest) {
+			p := pass{model: m, batch: batch, emit: emit, deepest: deepest, segments: segments}
 			torch.Scoped(func() { p.run(features) })
 		}
 	})

@@ -11,7 +11,7 @@ import (
 // The limits on a checkpoint's geometry.
 const (
 	maxLayers = 64
-	maxWidth  = 1 << 14
+	maxWidth  = 1 << 13
 	maxField  = 1 << 11
 )
 
@@ -57,7 +57,7 @@ func readNetwork(data []byte) (network, error) {
 	if err != nil {
 		return n, err
 	}
-	return n, n.check()
+	return n, n.check(len(data))
 }
 
 // gate puts a gated linear unit after the latest layer.
@@ -78,20 +78,22 @@ func (n *network) field(stage int) int {
 	return frames
 }
 
-func (n *network) check() error {
+func (n *network) check(fileSize int) error {
 	depth := len(n.layers)
 	if depth < 2 || depth > maxLayers {
 		return fmt.Errorf("it has %d convolutions, not 2 to %d", depth, maxLayers)
 	}
-	width := n.front.bands
+	width, weightSize := n.front.bands, 0
 	for i, l := range n.layers {
 		if err := l.check(width, i < depth-1); err != nil {
 			return fmt.Errorf("convolution %d: %w", i+1, err)
 		}
-		width = l.out / 2
+		width, weightSize = l.out/2, weightSize+len(l.weight)
 	}
 	field, tokens := n.field(depth), n.layers[depth-1].out
 	switch {
+	case weightSize > fileSize:
+		return errors.New("its layers share their weights")
 	case field > maxField:
 		return fmt.Errorf("its receptive field is %d frames, and the limit is %d", field, maxField)
 	case n.padding < field/2 || n.padding > maxField:

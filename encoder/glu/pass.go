@@ -51,6 +51,7 @@ func (p *pass) run(features []torch.Tensor) {
 	}
 }
 
+// input joins the segments' features, whose row 0 is position -1.
 func (p *pass) input(features []torch.Tensor) (x activations) {
 	var values []torch.Tensor
 	row := 0
@@ -95,7 +96,7 @@ func (p *pass) offer(x activations, at place) {
 	for _, tap := range p.tapsAt(at) {
 		for i, s := range p.segments {
 			kept := p.kept(s, at.stage, p.batch.KeepPadding)
-			clip := p.kept(segment{clipFrames: s.clipFrames}, at.stage, p.batch.KeepPadding)
+			clip := p.keptOfClip(s.clipFrames, at.stage, p.batch.KeepPadding)
 			torch.Scoped(func() {
 				p.emit(encoder.Piece{Clip: s.clip, Tap: tap, First: kept.first - clip.first, Frames: x.frames(i, kept)})
 			})

@@ -8,7 +8,7 @@ const (
 	segmentFrames = 6000
 	// These bound the frames of one pass, margins included, and so its memory.
 	cpuPassFrames = 12_000
-	gpuPassFrames = 100_000
+	gpuPassFrames = 48_000
 )
 
 // span is the positions from first up to end.
@@ -28,6 +28,7 @@ func (n *network) schedule(clips [][]float32, deepest int) (passes [][]segment) 
 	if torch.CurrentDevice().IsCUDA() {
 		limit = gpuPassFrames
 	}
+	// On average a stage computes half the field beyond the audio, and half a block beyond that.
 	room, margins := 0, n.field(deepest)/2+blockFrames/2
 	for clip, samples := range clips {
 		frames := frameCount(len(samples))
@@ -58,6 +59,10 @@ func (n *network) kept(s segment, stage int, keepPadding bool) span {
 		kept.end = s.clipFrames + n.padding - field + 1
 	}
 	return kept
+}
+
+func (n *network) keptOfClip(frames, stage int, keepPadding bool) span {
+	return n.kept(segment{clipFrames: frames, frames: span{0, frames}}, stage, keepPadding)
 }
 
 // computed returns the frames of a stage that the deepest stage's kept frames depend on. Frames that

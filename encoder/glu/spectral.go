@@ -6,89 +6,91 @@ import (
 	"soundbite/torch"
 )
 
-var blockFrames, tileBlocks = 64, 8
-var frequencies = blockFrames / 2
+const (
+	// blockFrames balances the products that longer blocks save against their larger transforms,
+	// their larger weights, and the unused end of each clip's last block.
+	blockFrames = 64
+	frequencies = blockFrames / 2
+	// tileBlocks is how many blocks a processor transforms at once, within its cache. Rounding up to
+	// it also keeps the shapes few, and oneDNN compiles a kernel for each.
+	tileBlocks = 8
+)
 
 // suitsSpectral reports whether a kernel is long enough to gain, and leaves a block enough to yield.
 func suitsSpectral(l layer) bool { return l.kernel >= 8 && l.kernel <= blockFrames*3/4 }
 
+// spectral convolves by overlap-save: it transforms each block, multiplies each frequency by a
+// complex matrix, and transforms back the frames that did not wrap around.
 type spectral struct {
 	layer
-	analysis, synthesis, bias torch.Tensor
-	w                         [][3]torch.Linear
+	analysis  torch.Tensor // [blockFrames, blockFrames]
+	synthesis torch.Tensor // [yields, blockFrames]
+	bias      torch.Tensor
+	mixer     mixer
 }
 
-func angle(frequency, frame int) float64 {
-	return 2 * math.Pi * (float64(frequency) + 0.5) * float64(frame) / float64(blockFrames)
-}
-
+// fourier returns the transform of the first frames of a block, [blockFrames, frames]: for each
+// frequency a row of cosines, then one of sines. The frequencies lie halfway between the usual ones,
+// which serves overlap-save as well and leaves no purely real ones to treat apart.
 func fourier(frames int) torch.Tensor {
-	var values []float32
+	waves := make([]float32, blockFrames*frames)
 	for f := range frequencies {
-		for _, wave := range []func(float64) float64{math.Cos, math.Sin} {
-			for t := range frames {
-				values = append(values, float32(wave(angle(f, t))))
-			}
+		for t := range frames {
+			sin, cos := math.Sincos(2 * math.Pi * (float64(f) + 0.5) * float64(t) / blockFrames)
+			waves[2*f*frames+t], waves[(2*f+1)*frames+t] = float32(cos), float32(sin)
 		}
 	}
-	return torch.From(values, blockFrames, frames)
+	return torch.From(waves, blockFrames, frames)
 }
 
-func newSpectral(store *torch.Store, l layer, _ bool) *spectral {
-	s := &spectral{layer: l}
+func newSpectral(store *torch.Store, l layer, newMixer func(*torch.Store, torch.Tensor) mixer) spectral {
+	s := spectral{layer: l}
 	_, yields := s.block()
 	weight, bias := l.load()
-	s.bias = store.Keep(bias.Clone())
+	s.mixer = newMixer(store, weight)
 	s.analysis = store.Keep(fourier(blockFrames))
 	s.synthesis = store.Keep(fourier(yields).T().Div(frequencies).Contiguous())
-	waves := fourier(l.kernel).Reshape(frequencies, 2, -1)
-	c, d := waves.Select(1, 0), waves.Select(1, 1)
-	h := torch.Stack(1, c, d.Sub(c), c.Add(d).Mul(-1))
-	flat := weight.Reshape(-1, l.kernel).T()
-	for _, group := range split(h, 0, 8) {
-		torch.Scoped(func() {
-			planes := group.Reshape(-1, l.kernel).MatMul(flat).Reshape(-1, 3, l.out, l.in)
-			for f := range planes.Size(0) {
-				var w [3]torch.Linear
-				for i := range w {
-					w[i] = torch.NewLinear(store, planes.Select(0, f).Select(0, i), torch.Tensor{})
-				}
-				s.w = append(s.w, w)
-			}
-		})
-	}
+	s.bias = store.Keep(bias)
 	return s
 }
 
-func (s *spectral) block() (reads, yields int) { return blockFrames, blockFrames - s.kernel + 1 }
+func (s spectral) block() (reads, yields int) { return blockFrames, blockFrames - s.kernel + 1 }
 
-func (s *spectral) apply(x, rows torch.Tensor) torch.Tensor {
-	_, yields := s.block()
-	blocks := ceilDiv(rows.Size(0), tileBlocks) * tileBlocks
-	rows = rows.Pad(0, 0, 0, blocks-rows.Size(0))
-	spectra := torch.Empty(blockFrames, blocks, s.in)
-	for first := 0; first < blocks; first += tileBlocks {
-		torch.Scoped(func() {
-			frames := x.IndexSelect(0, rows.Narrow(0, first, tileBlocks).T().Reshape(-1)).Reshape(blockFrames, -1)
-			spectra.Narrow(1, first, tileBlocks).CopyFrom(torch.Product(s.analysis, frames.T()).Reshape(blockFrames, -1, s.in))
-		})
-	}
-	mixed := torch.Empty(blocks/tileBlocks, blockFrames, tileBlocks*s.out)
-	for f, w := range s.w {
-		torch.Scoped(func() {
-			a, b := spectra.Select(0, 2*f), spectra.Select(0, 2*f+1)
-			shared := w[0].Forward(a.Add(b))
-			mixed.Select(1, 2*f).CopyFrom(w[1].ForwardAdd(b, shared).Reshape(blocks/tileBlocks, -1))
-			mixed.Select(1, 2*f+1).CopyFrom(w[2].ForwardAdd(a, shared).Reshape(blocks/tileBlocks, -1))
-		})
-	}
+func (s spectral) apply(x, rows torch.Tensor) torch.Tensor {
+	blocks := rows.Size(0)
+	tile := s.mixer.tile(blocks)
+	spectra := s.analyse(x, rows.Pad(0, 0, 0, ceilDiv(blocks, tile)*tile-blocks), tile)
+	mixed := s.mixer.mix(spectra)
 	spectra.Free()
-	y := torch.Empty(blocks, yields, s.out)
-	for first := 0; first < blocks; first += tileBlocks {
+	return s.synthesise(mixed)
+}
+
+// analyse returns the blocks' spectra, [blockFrames, blocks, in].
+func (s spectral) analyse(x, rows torch.Tensor, tile int) torch.Tensor {
+	spectra := torch.Empty(blockFrames, rows.Size(0), s.in)
+	for first := 0; first < rows.Size(0); first += tile {
 		torch.Scoped(func() {
-			frames := torch.Product(s.synthesis, mixed.Select(0, first/tileBlocks).T()).Reshape(yields, -1, s.out)
-			torch.Call("aten::add.out", frames.Transpose(0, 1), s.bias, 1, y.Narrow(0, first, tileBlocks))
+			frames := x.IndexSelect(0, rows.Narrow(0, first, tile).T().Reshape(-1))
+			spectra.Narrow(1, first, tile).CopyFrom(transform(s.analysis, frames.Reshape(blockFrames, tile, s.in)))
+		})
+	}
+	return spectra
+}
+
+// synthesise maps [tiles, blockFrames, tile, out] to each block's frames in turn.
+func (s spectral) synthesise(mixed torch.Tensor) torch.Tensor {
+	y := torch.Empty(mixed.Size(0), mixed.Size(2), s.synthesis.Size(0), s.out)
+	for i := range mixed.Size(0) {
+		torch.Scoped(func() {
+			frames := transform(s.synthesis, mixed.Select(0, i)).Transpose(0, 1)
+			torch.Call("aten::add.out", frames, s.bias, 1, y.Select(0, i))
 		})
 	}
 	return y.Reshape(-1, s.out)
+}
+
+// transform multiplies the first of x's three dimensions by a matrix.
+func transform(matrix, x torch.Tensor) torch.Tensor {
+	shape := x.Shape()
+	return torch.Product(matrix, x.Reshape(shape[0], -1).T()).Reshape(-1, shape[1], shape[2])
 }

@@ -42,10 +42,11 @@ func readTorch7(data []byte) (n network, err error) {
 func integer(table *t7.Table, key string) int { return int(t7.Get[float64](table, key)) }
 
 func checkTorch7Options(options *t7.Table) error {
-	if !t7.Get[bool](options, "mfsc") || integer(options, "samplerate") != encoder.SampleRate {
+	rate := cmp.Or(integer(options, "samplerate"), encoder.SampleRate)
+	if !t7.Get[bool](options, "mfsc") || rate != encoder.SampleRate {
 		return errors.New("it was not trained with -mfsc at 16000 Hz")
 	}
-	for _, name := range []string{"inormloc", "inormmax"} {
+	for _, name := range []string{"mfcc", "pow", "inormloc", "inormmax"} {
 		if t7.Get[bool](options, name) {
 			return fmt.Errorf("it was trained with -%s, which is not supported", name)
 		}

@@ -6,10 +6,9 @@ import "soundbite/internal/cursor"
 
 // The limits on a file.
 const (
-	maxDepth   = 8
-	maxItems   = 1 << 12
-	maxObjects = 1 << 16
-	maxString  = 1 << 20
+	maxDepth  = 8
+	maxItems  = 1 << 16 // in all its lists together
+	maxString = 1 << 20
 )
 
 // fresh marks the first use of a pointer or of a class name, after which its content follows.
@@ -18,10 +17,10 @@ const fresh = 1 << 31
 // archive reads cereal's binary encoding.
 type archive struct {
 	*cursor.Cursor
-	versions map[string]int
-	names    map[uint64]string
-	objects  map[uint64]any
-	depth    int
+	versions     map[string]int
+	names        map[uint64]string
+	objects      map[uint64]any
+	depth, items int
 }
 
 func newArchive(data []byte) *archive {
@@ -30,7 +29,11 @@ func newArchive(data []byte) *archive {
 	}
 }
 
-func (a *archive) count() int { return a.Within(a.Int64(), maxItems, "items") }
+func (a *archive) count() int {
+	count := a.Within(a.Int64(), maxItems-a.items, "more items")
+	a.items += count
+	return count
+}
 
 func (a *archive) bool() bool { return a.Uint(1) != 0 }
 
@@ -67,7 +70,6 @@ func vector[T any](a *archive, item func() T) (items []T) {
 func shared[T any](a *archive, content func() T) T {
 	id := a.Uint(4)
 	if id&fresh != 0 {
-		a.Within(len(a.objects)+1, maxObjects, "objects")
 		value := content()
 		a.objects[id&^fresh] = value
 		return value

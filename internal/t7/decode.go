@@ -12,7 +12,7 @@ import (
 // The limits on a file.
 const (
 	maxDepth  = 200
-	maxValues = 1 << 20
+	maxValues = 1 << 18
 	maxRank   = 16
 	maxString = 1 << 20
 )

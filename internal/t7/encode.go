@@ -15,9 +15,11 @@ type encoder struct {
 	ids           map[any]int
 }
 
+func newEncoder(w io.Writer) encoder { return encoder{bufio.NewWriter(w), map[any]int{}} }
+
 // Encode writes values as Decode reads them. Anything else, a function included, is written as nil.
 func Encode(w io.Writer, values ...any) error {
-	e := encoder{bufio.NewWriter(w), map[any]int{}}
+	e := newEncoder(w)
 	for _, value := range values {
 		e.value(value)
 	}

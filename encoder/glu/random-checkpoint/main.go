@@ -17,8 +17,10 @@ import (
 const (
 	bands, tokens = 40, 30
 	field         = 341
-	// gain over the root of the fan-in is the deviation of weights that keeps activations near 1.
-	gain = 1.85
+	// gatedGain over the root of the fan-in is the deviation of weights that makes up for a gate, and
+	// keeps activations near 1. No gate precedes the first layer. That gain there would make the
+	// activations grow fiftyfold, and rounding errors far more.
+	gatedGain = 1.85
 )
 
 var (
@@ -58,19 +60,19 @@ func write(path string) error {
 // network has the 61 modules of the released GPU checkpoint.
 func network() *t7.Object {
 	modules := []any{module("nn.Copy", nil), module("nn.Transpose", nil), module("nn.View", nil)}
-	in := bands
+	in, gain := bands, 1.0
 	for i, out := range widths {
-		modules = append(modules, convolution(in, out, kernels[i]))
+		modules = append(modules, convolution(in, out, kernels[i], gain))
 		if i < len(widths)-1 {
 			modules = append(modules, module("nn.GatedLinearUnit", nil), module("nn.Dropout", fields{"v2": true}))
 		}
-		in = out / 2
+		in, gain = out/2, gatedGain
 	}
 	modules = append(modules, module("nn.View", nil), module("nn.Transpose", nil), module("nn.Copy", nil))
 	return module("nn.Sequential", fields{"modules": list(modules...)})
 }
 
-func convolution(in, out, kernel int) *t7.Object {
+func convolution(in, out, kernel int, gain float64) *t7.Object {
 	inner := module("cudnn.SpatialConvolution", fields{
 		"nInputPlane": float64(in), "nOutputPlane": float64(out), "kW": float64(kernel), "kH": 1.0, "dW": 1.0,
 	})
