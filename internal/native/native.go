@@ -3,7 +3,8 @@
 package native
 
 /*
-#cgo LDFLAGS: -ldl
+// MKL loads kernels that call libm without linking it, so the program itself must.
+#cgo LDFLAGS: -ldl -Wl,--no-as-needed -lm
 #include <dlfcn.h>
 #include <stdlib.h>
 
