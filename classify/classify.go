@@ -1,4 +1,8 @@
 // Package classify fits classifiers and regressors to per-clip sequences of vectors.
+//
+// Every kind is one entry in registry.go. The linear kinds share one Classifier (linear.go), which
+// scales a fit's rows into a design, and hands it to the kind's solver (svm.go, ridge.go, pls.go). A
+// solver sees the design through a space, which hides whether the examples or the features are fewer.
 package classify
 
 import (

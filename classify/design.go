@@ -141,7 +141,7 @@ func (x *design) combine(amounts torch.Tensor, dtype torch.DType) torch.Tensor {
 	})
 }
 
-// gram returns X·Xᵀ as float64, computed in dtype.
+// gram returns X·Xᵀ in dtype.
 func (x *design) gram(dtype torch.DType) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
 		lower := torch.Zeros(x.rows, x.rows).To(dtype)
@@ -152,7 +152,7 @@ func (x *design) gram(dtype torch.DType) torch.Tensor {
 			})
 		}
 		below := torch.Call("aten::tril", lower, -1)
-		return torch.Call("aten::tril_", lower).AddInPlace(below.T()).To(torch.Float64)
+		return torch.Call("aten::tril_", lower).AddInPlace(below.T())
 	})
 }
 

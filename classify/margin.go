@@ -174,11 +174,11 @@ func (m *margin) searchLine(d direction) float64 {
 	return length
 }
 
-// minimiseHinge solves the problem whose forces may be anywhere between their bounds of size c when
-// a score is on target, with springs that stiffen up to stiffest.
+// minimiseHinge minimises the hinge or tube loss with a free bias, for bounds of size c. Each round
+// anchors the springs at their last forces and stiffens them, until none is stretched.
 func (m *margin) minimiseHinge(ctx context.Context, c, stiffest float64) {
-	const growth = 4
-	m.freeBias, m.stiffness = true, min(c, stiffest)
+	const growth = 5
+	m.freeBias, m.stiffness = true, c/2
 	for range maxHingeRounds {
 		m.minimise(ctx)
 		worst := 0.0

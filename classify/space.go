@@ -52,8 +52,14 @@ func diagonal(square torch.Tensor) torch.Tensor { return torch.Call("aten::diago
 // solvePositive returns rows·square⁻¹ for a positive definite matrix, of which it reads the lower triangle.
 func solvePositive(square, rows torch.Tensor) torch.Tensor {
 	factor := torch.Call("aten::linalg_cholesky_ex", square, false, true)
-	half := torch.Call("aten::linalg_solve_triangular", factor, rows.T(), false)
-	return torch.Call("aten::linalg_solve_triangular", factor.T(), half, true).T()
+	half := torch.Call("aten::linalg_solve_triangular", factor, rows.To(square.DType()).T(), false)
+	return torch.Call("aten::linalg_solve_triangular", factor.T(), half, true).T().To(torch.Float64)
+}
+
+// usedColumns lists the columns of a matrix that are not all zero.
+func usedColumns(m torch.Tensor) []int {
+	columns, _ := nonZero(torch.Values[float64](m.Abs().Sum(0)))
+	return columns
 }
 
 // nonZero lists the positions of the values that are not zero, and those values.

@@ -37,6 +37,8 @@ type primalSpace struct {
 	// covariance is the lower triangle of Xᵀ·diag(counts)·X.
 	covariance torch.Tensor
 	counts     []float64
+	// pulled is forces·X for the last step.
+	forces, pulled []float64
 }
 
 func newPrimalSpace(x *design, penalty float64, limit int) *primalSpace {
@@ -58,13 +60,17 @@ func (p *primalSpace) step(w, forces torch.Tensor, counts []float64, stiffness f
 	}))
 }
 
-// pull returns forces·X from the examples that have a force.
+// pull returns forces·X.
 func (p *primalSpace) pull(forces torch.Tensor) torch.Tensor {
-	sum := origin(p, forces.Size(0))
-	rows, _ := nonZero(torch.Values[float64](forces.Abs().Sum(0)))
-	p.x.batches(rows, p.precision, func(batch, index torch.Tensor) {
-		sum.AddInPlace(forces.IndexSelect(1, index).To(p.precision).MatMul(batch))
+	count := forces.Size(0)
+	sum, changes := origin(p, count), forces
+	if len(p.forces) == count*p.x.rows {
+		sum, changes = torch.From(p.pulled, count, p.x.width), forces.Sub(torch.From(p.forces, count, p.x.rows))
+	}
+	p.x.batches(usedColumns(changes), p.precision, func(batch, index torch.Tensor) {
+		sum.AddInPlace(changes.IndexSelect(1, index).To(p.precision).MatMul(batch))
 	})
+	p.forces, p.pulled = torch.Values[float64](forces), torch.Values[float64](sum)
 	return sum
 }
 
@@ -76,8 +82,9 @@ func (p *primalSpace) recount(counts []float64) {
 		rows, changes = counted, torch.From(counts)
 	}
 	p.x.batches(rows, p.precision, func(batch, index torch.Tensor) {
-		weighted := batch.Mul(changes.IndexSelect(0, index).To(p.precision).Unsqueeze(1))
-		addLower(p.covariance, weighted.T(), batch.T())
+		// oneDNN is a hundred times slower on a slice of a transposed matrix.
+		columns := batch.T().Contiguous()
+		addLower(p.covariance, columns.Mul(changes.IndexSelect(0, index).To(p.precision)), columns)
 	})
 	copy(p.counts, counts)
 }

@@ -32,9 +32,10 @@ func solveSVM(ctx context.Context, l *linear, t *task) planes {
 	return found
 }
 
-// hingeStiffest is the stiffness at which the method of multipliers stops stiffening.
-func hingeStiffest(x *design, c float64) float64 {
-	return min(max(1e4*c, 1e4/x.power), stiffestSpring(x))
+// hingeLimits returns the bound on the forces, which is c unless float64 could not solve for so large
+// a one, and the stiffness at which the method of multipliers stops stiffening.
+func hingeLimits(x *design, c float64) (bound, stiffest float64) {
+	return min(c, stiffestSpring(x)/100), min(1e4*max(c, 1/x.power), stiffestSpring(x))
 }
 
 // solveSMO minimises libsvm's C-SVC objective for each pair of classes.
@@ -54,8 +55,9 @@ func solveSMO(ctx context.Context, l *linear, t *task) planes {
 			part, lift := s.restrict(rows)
 			m := newMargin(part, signs(targets, pair[0]))
 			for setting, c := range l.grid {
-				m.boundBySign(c)
-				m.minimiseHinge(ctx, c, hingeStiffest(t.x, c))
+				bound, stiffest := hingeLimits(t.x, c)
+				m.boundBySign(bound)
+				m.minimiseHinge(ctx, bound, stiffest)
 				found.set(setting, output, lift(m.w.coordinates), m.middleBias())
 			}
 		})
@@ -77,11 +79,11 @@ func solveSVR(ctx context.Context, l *linear, t *task) planes {
 	m := newMargin(s, targets)
 	m.tube = l.epsilon / spread
 	for setting, c := range l.grid {
-		c /= spread
+		bound, stiffest := hingeLimits(t.x, c/spread)
 		for i := range targets {
-			m.low[i], m.high[i] = -c, c
+			m.low[i], m.high[i] = -bound, bound
 		}
-		m.minimiseHinge(ctx, c, hingeStiffest(t.x, c))
+		m.minimiseHinge(ctx, bound, stiffest)
 		found.set(setting, 0, m.w.coordinates.Mul(spread), mean+spread*m.middleBias())
 	}
 	return found
