@@ -44,7 +44,8 @@ func newMelBands() (all [bands]band) {
 
 // equalLoudness is the ear's sensitivity to power, as in Hermansky's perceptual linear prediction.
 func equalLoudness(hz float64) float64 {
-	w2 := math.Pow(2*math.Pi*hz, 2)
+	w := 2 * math.Pi * hz
+	w2 := w * w
 	return (w2 + 56.8e6) * w2 * w2 / ((w2 + 6.3e6) * (w2 + 6.3e6) * (w2 + 0.38e9))
 }
 

@@ -15,7 +15,7 @@ import (
 const (
 	maxWords = 1 << 14
 	// A block's scores against a codebook should stay in a core's cache.
-	cpuBlock = 128
+	cpuBlock = 256
 	gpuBlock = 4096
 )
 
