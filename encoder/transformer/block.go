@@ -69,13 +69,13 @@ func newBlock(m weights.Module, names Names, g Geometry) block {
 // forward maps the rows of the scene's keys to those of its queries.
 func (b block) forward(x torch.Tensor, s scene) torch.Tensor {
 	if b.preNorm {
-		x = b.attention.forward(b.attentionNorm(x), s).AddInPlace(s.queryRows(x))
-		return b.feed(b.feedNorm(x)).AddInPlace(x)
+		x = b.attention.addTo(s.queryRows(x), b.attentionNorm(x), s)
+		return b.addFeed(x, b.feedNorm(x))
 	}
-	x = b.attentionNorm(b.attention.forward(x, s).AddInPlace(s.queryRows(x)))
-	return b.feedNorm(b.feed(x).AddInPlace(x))
+	x = b.attentionNorm(b.attention.addTo(s.queryRows(x), x, s))
+	return b.feedNorm(b.addFeed(x, x))
 }
 
-func (b block) feed(x torch.Tensor) torch.Tensor {
-	return torch.Compute(func() torch.Tensor { return b.contract().Forward(b.expand().InnerGELU(x)) })
+func (b block) addFeed(residual, x torch.Tensor) torch.Tensor {
+	return torch.Compute(func() torch.Tensor { return b.contract().ForwardAdd(b.expand().InnerGELU(x), residual) })
 }
