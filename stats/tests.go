@@ -109,7 +109,7 @@ func KolmogorovSmirnov(a, b []float64) Test {
 			strayed[column] = left
 		}
 	}
-	return Test{distance, strayed[len(b)]}
+	return Test{gap / (n * m), strayed[len(b)]}
 }
 
 // Holm corrects p-values for their number, so that the chance of any false finding stays at the

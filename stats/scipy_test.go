@@ -1,0 +1,101 @@
+package stats
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+)
+
+// reference is what scripts/reference/stats.py writes.
+type reference struct {
+	Tests []struct {
+		Name    string
+		Samples [][]float64
+		Test
+	}
+	Flips []struct {
+		Differences []float64
+		P           float64
+	}
+	Classification struct {
+		Speakers, Truth, Predicted []int
+		Confusion                  [][]int
+		UAR                        float64
+		Interval                   Interval
+	}
+	Regression struct {
+		Truth, Predicted []float64
+		Want             Regression
+	}
+}
+
+func scipy(t *testing.T) (r reference) {
+	data, err := os.ReadFile("testdata/scipy.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &r))
+	return r
+}
+
+func TestTestsMatchScipy(t *testing.T) {
+	tests := map[string]func([][]float64) Test{
+		"welch":   func(s [][]float64) Test { return Welch(s[0], s[1]) },
+		"ks":      func(s [][]float64) Test { return KolmogorovSmirnov(s[0], s[1]) },
+		"pearson": func(s [][]float64) Test { return Pearson(s[0], s[1]) },
+		"anova":   ANOVA,
+		"z": func(s [][]float64) Test {
+			n, m := floats.Sum(s[0]), floats.Sum(s[1])
+			return ZTest(s[0][0]/n, int(n), s[1][0]/m, int(m))
+		},
+	}
+	cases := scipy(t).Tests
+	require.NotEmpty(t, cases)
+	for i, want := range cases {
+		got := tests[want.Name](want.Samples)
+		assert.InEpsilon(t, want.Statistic, got.Statistic, 1e-9, "case %d, %s", i, want.Name)
+		assert.InEpsilon(t, want.P, got.P, 1e-8, "case %d, %s", i, want.Name)
+	}
+}
+
+func TestSignFlipMatchesScipy(t *testing.T) {
+	cases := scipy(t).Flips
+	require.NotEmpty(t, cases)
+	for _, want := range cases {
+		tolerance := 1e-12
+		if len(want.Differences) > exactSpeakers {
+			tolerance = 6 * math.Sqrt(want.P/randomFlips)
+		}
+		assert.InDelta(t, want.P, SignFlip(want.Differences, 1), tolerance, "%d speakers", len(want.Differences))
+	}
+}
+
+func TestUARAndItsIntervalMatchScipy(t *testing.T) {
+	want := scipy(t).Classification
+	classes := len(want.Confusion)
+	assert.Equal(t, want.Confusion, Confusion(want.Truth, want.Predicted, classes))
+	assert.InDelta(t, want.UAR, UAR(want.Truth, want.Predicted, classes), 1e-12)
+
+	var speakers []Sums
+	for i, speaker := range want.Speakers {
+		if speaker == len(speakers) {
+			speakers = append(speakers, make(Sums, 2*classes))
+		}
+		floats.Add(speakers[speaker], RecallSums(want.Truth[i:i+1], want.Predicted[i:i+1], classes))
+	}
+	got := Bootstrap(speakers, Sums.UAR, 1)
+	assert.InDelta(t, want.Interval.Low, got.Low, 0.008)
+	assert.InDelta(t, want.Interval.High, got.High, 0.008)
+	assert.Equal(t, got, Bootstrap(speakers, Sums.UAR, 1))
+}
+
+func TestRegressMatchesScikitLearn(t *testing.T) {
+	figures := func(r Regression) []float64 {
+		return []float64{r.Concordance, r.Correlation, r.R2, r.Determination, r.MeanError, r.RelativeError}
+	}
+	c := scipy(t).Regression
+	assert.InEpsilonSlice(t, figures(c.Want), figures(Regress(c.Truth, c.Predicted)), 1e-8)
+}
