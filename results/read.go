@@ -122,8 +122,8 @@ func findColumns(path string, header []string, file int) (predictionColumns, err
 		speaker: table.Find(header, "speaker"), fold: table.Find(header, "fold"), label: table.Find(header, "label")}
 	var others []int
 	for i, name := range header {
-		if class, found := strings.CutPrefix(name, scorePrefix); found {
-			c.scores, c.classes = append(c.scores, i), append(c.classes, class)
+		if n := len(scorePrefix); len(name) > n && strings.EqualFold(name[:n], scorePrefix) {
+			c.scores, c.classes = append(c.scores, i), append(c.classes, name[n:])
 		} else if i != c.file && i != c.start && i != c.end && (name != "" || header[file] == "") {
 			others = append(others, i)
 		}

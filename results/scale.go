@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -109,6 +110,28 @@ func (s *ClassScale) WriteCSV(w io.Writer) error {
 		rows[i] = row[:2]
 	}
 	return table.Write(w, []string{"label", "position"}, rows)
+}
+
+// ReadScale reads what WriteCSV wrote, and returns its Pairs.
+func ReadScale(path string) (pairs []string, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	t, err := table.ParsePairs(path, data)
+	if err != nil {
+		return nil, fmt.Errorf("%w (it needs the columns label and position)", err)
+	}
+	for row, err := range t.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, row.Cells[0]+"="+row.Cells[1])
+	}
+	if len(pairs) < 2 || !strings.HasPrefix(strings.ToLower(pairs[0]), "label=") {
+		return nil, fmt.Errorf("%s needs a first row label,position and a row for each class", path)
+	}
+	return pairs[1:], nil
 }
 
 // Fit says how well the maps keep the dissimilarities.

@@ -1,0 +1,74 @@
+package results
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/stats"
+)
+
+func TestCompareTestsEachPairBySpeaker(t *testing.T) {
+	weak := withErrors(2, 3, 4, 5, 6, 7, 8, 9)
+	slices.Reverse(weak.Rows)
+	dirs := []string{saveRun(t, "weak", "", weak), saveRun(t, "strong", "cluster", withErrors(1, 2, 3, 4, 5, 6, 7, 8)), saveRun(t, "same", "", weak)}
+	comparison, err := Compare(dirs...)
+	require.NoError(t, err)
+
+	pair := comparison.Parts[0].Pairs[0]
+	assert.InDelta(t, -10, pair.Difference, 1e-9)
+	assert.Equal(t, []int{0, 8}, []int{pair.Better, pair.Worse})
+	assert.InDelta(t, 2.0/256, pair.P, 1e-12)
+	assert.InDelta(t, 3*pair.P, pair.Corrected, 1e-12)
+	assert.InDelta(t, stats.ZTest(0.45, 80, 0.55, 80).P, pair.Z.P, 1e-12)
+	assert.InDelta(t, 1.0/8, pair.KS.Statistic, 1e-12)
+	assert.InDelta(t, 1, comparison.Parts[0].Pairs[1].Corrected, 0)
+	assert.Contains(t, printed(comparison), dirs[1]+" (speaker-adapted by cluster) is better than "+dirs[0]+" (corrected p 0.0234)")
+	assert.Contains(t, printed(comparison), "did not have the same information")
+}
+
+func TestCompareRefusesRunsOnDifferentClips(t *testing.T) {
+	base := saveRun(t, "base", "", withErrors(1, 2))
+	for want, change := range map[string]func(*Predictions){
+		"only one has 19.wav":             func(p *Predictions) { p.Rows = p.Rows[:19] },
+		"only one has 3.wav":              func(p *Predictions) { p.Rows[3].End = 2 },
+		"only one has 0.wav, as a":        func(p *Predictions) { p.Rows[0].Label = "b" },
+		"0.wav, as a by speaker s0":       func(p *Predictions) { p.Rows[0].Speaker = "s1" },
+		"one predicts classes":            func(p *Predictions) { *p = rowsOf(nil, "p 1 1.5") },
+		"these runs share no labelled cl": func(p *Predictions) { *p = rowsOf(p.Classes, "test a a") },
+	} {
+		p := withErrors(1, 2)
+		change(&p)
+		_, err := Compare(base, saveRun(t, "other", "", p))
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := Compare(base)
+	require.ErrorContains(t, err, "at least two")
+	_, err = Compare(base, t.TempDir())
+	require.ErrorContains(t, err, "name the --out folder")
+}
+
+func TestCompareTakesAMemberOfASweepWithItsMark(t *testing.T) {
+	sweep := saveRun(t, "sweep", "speaker", withErrors(1, 2))
+	member := filepath.Dir(save(t, filepath.Join(sweep, SystemsDir, "block1", PredictionsFile), written(t, withErrors(5, 5).WriteCSV)))
+	comparison, err := Compare(sweep, member)
+	require.NoError(t, err)
+	assert.Equal(t, "speaker-adapted", comparison.Parts[0].Runs[1].Mark)
+	assert.InDelta(t, 35, comparison.Parts[0].Pairs[0].Difference, 1e-9)
+	assert.Contains(t, printed(comparison), "needs at least 6 speakers")
+}
+
+func TestCompareRegressionsByEachSpeakersError(t *testing.T) {
+	near, far := rowsOf(nil, "p 20 20.5", "q 30 30.5", "test 1 1.5"), rowsOf(nil, "p 20 25.5", "q 30 24.5")
+	comparison, err := Compare(saveRun(t, "near", "", near), saveRun(t, "far", "", far))
+	require.NoError(t, err)
+	require.Len(t, comparison.Parts, 1)
+	assert.Equal(t, 2, comparison.Parts[0].Pairs[0].Better)
+	assert.True(t, math.IsNaN(comparison.Parts[0].Pairs[0].Z.P))
+	assert.NotContains(t, printed(comparison), "NaN")
+	assert.Contains(t, printed(comparison), "far has no score on the test partition")
+}
