@@ -44,7 +44,9 @@ type panel struct {
 	Name, Title, Caption string
 	Wide                 bool
 	Table                results.Table
-	chart                figure.Chart
+	// telling is set if the table says more than the chart.
+	telling bool
+	chart   figure.Chart
 	// SVG is the chart, once it is saved.
 	SVG template.HTML
 }
@@ -155,6 +157,6 @@ func (p *panel) Shown() [][]string {
 
 // Folded reports whether the table starts hidden, because a chart says the same or it is long.
 func (p *panel) Folded() bool {
-	const mostOpen = 20
-	return p.chart != nil || len(p.Table.Rows) > mostOpen
+	const mostOpen = 12
+	return p.chart != nil && !p.telling || len(p.Table.Rows) > mostOpen
 }

@@ -17,12 +17,12 @@ func scorePanels(part results.Part, rows results.Predictions) []*panel {
 	if score.Metric == results.UAR {
 		panels = []*panel{confusionPanel(score), classPanel(score)}
 	}
-	panels = append(panels, speakerPanel(score), &panel{Name: "metrics", Title: "All metrics", Table: score.MetricsTable(),
-		Caption: "Pooled over " + score.Size() + "."})
+	panels = append(panels, speakerPanel(score))
 	for i, by := range score.ByColumn {
 		panels = append(panels, groupPanel(score, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
 	}
-	panels = append(panels, mistakePanel(rows))
+	metrics := &panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + score.Size() + ".", Table: score.MetricsTable()}
+	panels = append(panels, metrics, mistakePanel(rows))
 	for _, p := range panels {
 		if p != nil && part.Test {
 			p.Name = "test-" + p.Name
@@ -48,8 +48,8 @@ func confusionPanel(score *results.Score) *panel {
 
 func classPanel(score *results.Score) *panel {
 	chance := figure.Reference{Name: "chance " + score.Format(score.Chance()), Value: score.Chance()}
-	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls.", Table: score.ClassTable(),
-		chart: groupChart(score, score.ByClass, "Recall %", "Classes", chance)}
+	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls.", Table: score.ClassTable(), telling: true,
+		chart: groupChart(score, score.ByClass, "Recall %", chance)}
 }
 
 func speakerPanel(score *results.Score) *panel {
@@ -60,7 +60,7 @@ func speakerPanel(score *results.Score) *panel {
 }
 
 func groupPanel(score *results.Score, name, column string, groups []results.Group) *panel {
-	p := &panel{Name: name, Title: "By " + column, Table: score.GroupTable(column, groups)}
+	p := &panel{Name: name, Title: "By " + column, Table: score.GroupTable(column, groups), telling: score.Regression != nil}
 	axis, pooled := score.Heading(), score.Value
 	p.Caption = "Each UAR is over the classes present in that group, so these need not average to the pooled one."
 	// A group whose clips share one label, as a speaker's share an age, has no concordance.
@@ -71,12 +71,12 @@ func groupPanel(score *results.Score, name, column string, groups []results.Grou
 			groups[i].Value = group.Regression.MeanError
 		}
 	}
-	p.chart = groupChart(score, groups, axis, "Groups", figure.Reference{Name: "pooled " + score.Format(pooled), Value: pooled})
+	p.chart = groupChart(score, groups, axis, figure.Reference{Name: "pooled " + score.Format(pooled), Value: pooled})
 	return p
 }
 
 // groupChart gives each group a bar or, if there are too many to name, a dot in order of its value.
-func groupChart(score *results.Score, groups []results.Group, axis, plural string, reference figure.Reference) figure.Chart {
+func groupChart(score *results.Score, groups []results.Group, axis string, reference figure.Reference) figure.Chart {
 	const mostNamed, mostDots = 30, 500
 	var items []figure.Item
 	for _, group := range groups {
@@ -90,5 +90,5 @@ func groupChart(score *results.Score, groups []results.Group, axis, plural strin
 	for rank, item := range slices.Backward(items) {
 		cloud = append(cloud, figure.Point{X: float64(len(items) - rank), Y: item.Value})
 	}
-	return figure.Plot{XAxis: plural + ", from lowest to highest", YAxis: axis, Cloud: thin(cloud, mostDots), Reference: reference}
+	return figure.Plot{XAxis: "Rank, from lowest to highest", YAxis: axis, Cloud: thin(cloud, mostDots), Reference: reference}
 }

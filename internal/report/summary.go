@@ -32,15 +32,18 @@ func title(run *results.Run) string {
 
 func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
 	for _, part := range run.Headline.Parts() {
-		tiles = append(tiles, scoreTile("headline", "on the "+part.Name, part.Score, part.Score.Size()))
+		tiles = append(tiles, scoreTile("headline", part.Name, part.Score, part.Score.Size()))
+	}
+	if parts := run.Headline.Parts(); len(parts) == 1 {
+		tiles = append(tiles, secondTile(parts[0].Score))
 	}
 	if spread := run.Headline.Spread(); spread != "" {
 		tiles = append(tiles, tile{Title: fmt.Sprintf("Over %d seeds", len(run.Headline.Seeds)), Value: spread,
-			Lines: []string{"mean and standard deviation", "All else is of the first seed."}})
+			Lines: []string{"mean and standard deviation", "all else is of the first seed"}})
 	}
 	if best := run.Best(); best != nil {
-		tiles = append(tiles, scoreTile("optimistic", "of the best system: optimistic", best.Main(),
-			best.Title(), "Picked on the speakers that it is scored on."))
+		tiles = append(tiles, scoreTile("optimistic", "optimistic best", best.Main(),
+			best.Title(), "picked on the scored speakers"))
 	}
 	if clips := len(unlabelled(predictions)); clips > 0 {
 		tiles = append(tiles, tile{Title: "Unlabelled clips", Value: strconv.Itoa(clips),
@@ -54,7 +57,17 @@ func scoreTile(kind, title string, score *results.Score, lines ...string) tile {
 	if score.Interval != nil {
 		lines = append([]string{"95% interval " + score.Range()}, lines...)
 	}
-	return tile{Title: metric + " " + title, Value: score.Format(score.Value), Unit: unit, Lines: lines, Kind: kind}
+	return tile{Title: metric + ", " + title, Value: score.Format(score.Value), Unit: unit, Lines: lines, Kind: kind}
+}
+
+// secondTile holds the figure that most papers give beside the headline's.
+func secondTile(score *results.Score) tile {
+	if fit := score.Regression; fit != nil {
+		return tile{Title: "R²", Value: score.Format(fit.R2),
+			Lines: []string{"the squared correlation", fmt.Sprintf("relative absolute error %.1f%%", 100*fit.RelativeError)}}
+	}
+	return tile{Title: "Accuracy", Value: score.Format(score.Accuracy), Unit: "%",
+		Lines: []string{fmt.Sprintf("%d classes", len(score.ByClass)), "chance UAR " + score.Format(score.Chance()) + "%"}}
 }
 
 func skippedPanel(run *results.Run) *panel {

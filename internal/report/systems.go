@@ -16,7 +16,7 @@ func systemPanels(run *results.Run) []*panel {
 	if run.Headline.Main() == nil {
 		return nil
 	}
-	headline := &panel{Name: "headline", Title: "The figures to quote", Wide: true, Table: run.HeadlineTable(),
+	headline := &panel{Name: "headline", Title: "Headline", Wide: true, Table: run.HeadlineTable(),
 		Caption: "Intervals come from resampling whole speakers."}
 	// A member's test score must not be ranked among the others' held-out scores.
 	members := slices.DeleteFunc(slices.Clone(run.Systems), func(s results.System) bool {
@@ -56,7 +56,7 @@ func sweepPanel(run *results.Run, members []results.System) *panel {
 		title, items = fmt.Sprintf("The best %d of %d systems", shown, len(items)), items[:shown]
 	}
 	return &panel{Name: "systems", Title: title, Wide: true, Table: run.SweepTable(),
-		Caption: "The top of this list owes part of its lead to luck. The headline does not: each fold chose without its held-out speakers.",
+		Caption: "Picking the top of this list would be optimistic: it owes part of its lead to luck. Quote the headline.",
 		chart:   figure.Ranking{Width: figure.Full, Axis: run.Headline.Main().Heading(), Items: items, Reference: headlineReference(run)}}
 }
 

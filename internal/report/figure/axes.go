@@ -12,11 +12,15 @@ type axis struct {
 	from, to float64
 }
 
-// newAxis covers values with round ticks.
+// newAxis covers the finite values with round ticks.
 func newAxis(values []float64, from, to float64) axis {
 	const mostSteps = 6
+	values = slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })
+	if len(values) == 0 {
+		values = []float64{0, 1}
+	}
 	low, high := slices.Min(values), slices.Max(values)
-	if spare := max(math.Abs(low), math.Abs(high)); high-low <= 1e-9*spare {
+	if spare := max(math.Abs(low), math.Abs(high)); high-low <= max(1e-4*spare, 1e-12) {
 		low, high = low-max(spare/10, 1e-3), high+max(spare/10, 1e-3)
 	}
 	least := high/mostSteps - low/mostSteps
@@ -31,12 +35,16 @@ func newAxis(values []float64, from, to float64) axis {
 	return a
 }
 
+// at puts what is not finite, such as a loss that diverged, at the axis's end.
 func (a axis) at(value float64) float64 {
+	if math.IsNaN(value) {
+		return a.to
+	}
 	low, high := a.ticks[0], a.ticks[len(a.ticks)-1]
-	return a.from + (a.to-a.from)*(value-low)/(high-low)
+	return a.from + (a.to-a.from)*max(0, min(1, (value-low)/(high-low)))
 }
 
-func tickText(value float64) string { return strconv.FormatFloat(value+0, 'g', 6, 64) }
+func tickText(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }
 
 // axisRoom is the room that ticks and a title take below a plot.
 const axisRoom = 44

@@ -22,6 +22,13 @@ const (
 	margin   = 6
 )
 
+func widthFor(names []string, mostAtHalf int) float64 {
+	if len(names) <= mostAtHalf {
+		return Half
+	}
+	return Full
+}
+
 // A Chart can be drawn in either format.
 type Chart interface {
 	// draw calls begin once it knows its size, and before it paints.

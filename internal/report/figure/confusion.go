@@ -13,13 +13,7 @@ type Confusion struct {
 }
 
 // Width is Half if the matrix can be read at that size.
-func (m Confusion) Width() float64 {
-	const mostAtHalf = 10
-	if len(m.Classes) <= mostAtHalf {
-		return Half
-	}
-	return Full
-}
+func (m Confusion) Width() float64 { return widthFor(m.Classes, 10) }
 
 func (m Confusion) draw(c *canvas) {
 	const largestCell, titleRoom = 52, 24

@@ -18,15 +18,19 @@ type Picture struct {
 }
 
 func (g Gallery) draw(c *canvas) {
-	const mostColumns, height, above, below, gap = 4, 130, 22, 26, 14
+	const above, below, gap = 22, 26, 14
+	mostColumns, height := 4.0, 130.0
+	if len(g.Pictures) > 16 {
+		mostColumns, height = 7, 80
+	}
 	rows := math.Ceil(float64(len(g.Pictures)) / mostColumns)
 	columns := int(math.Ceil(float64(len(g.Pictures)) / rows))
 	left := max(c.width(g.Bottom), c.width(g.Top)) + 2*margin
-	width := (Full - left + gap) / float64(columns)
+	width := (Full - margin - left + gap) / float64(columns)
 
 	c.begin(Full, rows*(above+height+below))
 	for i, picture := range g.Pictures {
-		x, y := left+width*float64(i%columns), float64(above+(above+height+below)*(i/columns))
+		x, y := left+width*float64(i%columns), above+(above+height+below)*float64(i/columns)
 		area := box{x, y, x + width - gap, y + height}
 		c.text(c.fit(picture.Title, width-gap), Point{x, y - 11}, start, plain)
 		c.image(area, picture.PNG)

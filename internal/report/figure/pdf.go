@@ -31,7 +31,7 @@ type pdf struct {
 
 func (p *pdf) begin(width, height float64) {
 	p.page = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width, Ht: height}})
-	// The same chart gives the same bytes.
+	// A repeated run should not change a file that is kept beside a paper.
 	p.page.SetCatalogSort(true)
 	p.page.SetCreationDate(time.Unix(0, 0).UTC())
 	p.page.SetModificationDate(time.Unix(0, 0).UTC())

@@ -9,13 +9,7 @@ type Plane struct {
 }
 
 // Width is Half if the names have room at that size.
-func (p Plane) Width() float64 {
-	const mostAtHalf = 16
-	if len(p.Names) <= mostAtHalf {
-		return Half
-	}
-	return Full
-}
+func (p Plane) Width() float64 { return widthFor(p.Names, 16) }
 
 func (p Plane) draw(c *canvas) {
 	const border, radius = 40, 4.5
