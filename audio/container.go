@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,7 +21,7 @@ const maxChunks = 10_000
 var little, big = binary.LittleEndian, binary.BigEndian
 
 // unknownSizes are what programs that write to a pipe leave in place of the audio's size.
-var unknownSizes = []int64{0xFFFFFFFF, 0x7FFFF000, 0x7FFFFFFF, 0x80000000}
+var unknownSizes = []int64{0xFFFFFFFF, 0x7FFFF000, 0x7FFFFFFF, 0x80000000, math.MaxInt64 - 24}
 
 type container struct{ *io.SectionReader }
 
@@ -110,7 +111,7 @@ func (c container) checkWAV(order binary.ByteOrder) error {
 		return err
 	}
 	format, _, _ := find("fmt ")
-	return checkWAVFormat(c.at(format, 16), order)
+	return checkWAVFormat(c.at(format, 20), c.at(start, int(min(max(size, 0), 1024))), order)
 }
 
 var trailer = regexp.MustCompile(`^\x00?(ID3|TAG|[[:alnum:]_][[:alnum:]_ ]{3})`)
@@ -125,7 +126,7 @@ func (c container) checkTrailer(start, size int64) error {
 	return fmt.Errorf("its header declares %d bytes of audio, but %d more follow (repair it: ffmpeg -ignore_length 1 -i IN.wav OUT.wav)", size, extra)
 }
 
-func checkWAVFormat(format []byte, order binary.ByteOrder) error {
+func checkWAVFormat(format, firstSamples []byte, order binary.ByteOrder) error {
 	const pcm, float, mp3, extensible = 1, 3, 0x55, 0xFFFE
 	channels, frameBytes, bits := int(order.Uint16(format[2:])), int(order.Uint16(format[12:])), int(order.Uint16(format[14:]))
 	switch order.Uint16(format) {
@@ -137,7 +138,23 @@ func checkWAVFormat(format []byte, order binary.ByteOrder) error {
 				channels, bits, frameBytes)
 		}
 	}
+	if order.Uint16(format) == extensible && bits == 32 && order.Uint16(format[18:]) == 24 && fillsLowBytes(firstSamples, order) {
+		return errors.New("its 24-bit samples lie at the wrong end of 4-byte slots, which decoders read in different ways (export it again as plain WAV)")
+	}
 	return nil
+}
+
+// fillsLowBytes reports whether 4-byte samples use the byte that should be padding, and not the top one.
+func fillsLowBytes(samples []byte, order binary.ByteOrder) bool {
+	var padding byte
+	for ; len(samples) >= 4; samples = samples[4:] {
+		sample := order.Uint32(samples)
+		if top := sample >> 24; top != 0 && top != 0xFF {
+			return false
+		}
+		padding |= byte(sample)
+	}
+	return padding != 0
 }
 
 var sphereField = regexp.MustCompile(`(?m)^(?:sample_count|sample_n_bytes|channel_count) -i (\d+)`)
@@ -154,34 +171,6 @@ func (c container) checkSphere() error {
 		size *= factor
 	}
 	return c.holds(headerSize, size)
-}
-
-// checkOgg looks for a last page that is whole and ends the stream.
-func (c container) checkOgg() error {
-	const headerSize, largestPage, endOfStream = 27, 65307, 4
-	tail := c.at(max(0, c.Size()-largestPage), int(min(c.Size(), largestPage)))
-	for at := len(tail); at > 0; {
-		at = bytes.LastIndex(tail[:at], []byte("OggS\x00"))
-		page := tail[max(at, 0):]
-		if at < 0 || len(page) < headerSize || len(page) < headerSize+int(page[26]) {
-			continue
-		}
-		size := headerSize + int(page[26])
-		for _, segment := range page[headerSize:size] {
-			size += int(segment)
-		}
-		if size > len(page) || page[5]&endOfStream == 0 {
-			continue
-		}
-		if bytes.HasPrefix(page[size:], []byte("Ogg")) { // The next stream of a chain is cut.
-			break
-		}
-		if !bytes.Equal(page[14:18], c.at(14, 4)) { // libsndfile stops after a chain's first stream.
-			return errUnknownFormat
-		}
-		return nil
-	}
-	return errors.New("it is cut short: the Ogg stream has no last page (copy it again)")
 }
 
 // checkMP3 compares an MP3's size with the one in its Xing header. Without that header, a cut

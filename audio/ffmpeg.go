@@ -29,10 +29,11 @@ func withFFmpeg(ctx context.Context, path string, use func(*sound) error) error 
 	}
 	var log firstBytes
 	// "file:" keeps a name with a colon or a leading dash a name. AU is the plainest format that
-	// carries rate and channels through a pipe.
+	// carries rate and channels through a pipe. setts renumbers the packets, whose times repeat in
+	// chained streams and would stop the muxer.
 	command := exec.CommandContext(ctx, program, "-nostdin", "-loglevel", "error", "-xerror", "-threads", "1",
 		"-protocol_whitelist", "file", "-format_whitelist", demuxers, "-i", "file:"+path,
-		"-map", "0:a:0", "-map_metadata", "-1", "-codec:a", "pcm_f32be", "-flush_packets", "0", "-f", "au", "pipe:1")
+		"-map", "0:a:0", "-map_metadata", "-1", "-codec:a", "pcm_f32be", "-bsf:a", "setts=ts=N", "-flush_packets", "0", "-f", "au", "pipe:1")
 	command.Stdout, command.Stderr = input, &log
 	if err := errors.Join(command.Start(), input.Close()); err != nil {
 		return errors.Join(err, output.Close())
@@ -72,6 +73,9 @@ func (b *firstBytes) explain() error {
 	line, _, _ := strings.Cut(string(*b), "\n")
 	if strings.Contains(line, "matches no streams") {
 		return errors.New("it has no audio track")
+	}
+	if strings.Contains(line, "no decoder found") {
+		return errors.New("neither libsndfile nor ffmpeg knows its encoding (export it again as 16-, 24- or 32-bit WAV)")
 	}
 	return fmt.Errorf("it is damaged or is not audio; ffmpeg says %q (copy it again, or convert it to WAV)", logPrefix.ReplaceAllString(line, ""))
 }
