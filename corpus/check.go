@@ -95,7 +95,7 @@ func (r *Report) judge(clip Clip, found finding) {
 	case found.err != nil:
 		r.fail("unreadable", "%s: %v", clip.Origin, found.err)
 	case levels.Seconds < tooShort:
-		r.fail("short", "%s: %s has %.0f ms of audio; encoders need %.0f ms", clip.Origin, clip.File, 1000*levels.Seconds, 1000*tooShort)
+		r.fail("short", "%s: %s has %.3g ms of audio; encoders need %.0f ms", clip.Origin, clip.File, 1000*levels.Seconds, 1000*tooShort)
 	default:
 		if levels.Seconds < short {
 			r.warn("short", "%s: %s has only %.0f ms of audio", clip.Origin, clip.File, 1000*levels.Seconds)

@@ -68,7 +68,7 @@ func fromTable(t *table.Table) (*Corpus, error) {
 func (c *Corpus) nameColumns(t *table.Table) map[string]int {
 	standard := map[int]string{t.File: "file"}
 	for _, name := range table.Standard {
-		if i := t.Column(name); i >= 0 && (name != "partition" || holdsPartitions(t, i)) {
+		if i := t.Column(name); i >= 0 && name != "file" && (name != "partition" || holdsPartitions(t, i)) {
 			standard[i] = name
 		}
 	}
@@ -108,10 +108,16 @@ var otherUnits = regexp.MustCompile(`(?i)^(start|begin|end|stop)[ _-]*(time)?[ _
 
 func findTimes(t *table.Table) (timeColumns, error) {
 	times := timeColumns{t.Column("start"), t.Column("end"), -1}
+	switch offset := t.Column("offset"); { // After an onset, it is the end; before a duration, the start.
+	case times.start >= 0 && times.end < 0 && table.SameName(t.Columns[times.start], "onset"):
+		times.end = offset
+	case times.start < 0 && times.end < 0 && t.Column("duration") >= 0:
+		times.start = offset
+	}
 	if times.start >= 0 && times.end < 0 {
 		times.duration = t.Column("duration")
 	}
-	if i := slices.IndexFunc(t.Columns, otherUnits.MatchString); i >= 0 && times.start < 0 {
+	if i := slices.IndexFunc(t.Columns, otherUnits.MatchString); i >= 0 && min(times.start, max(times.end, times.duration)) < 0 {
 		return times, fmt.Errorf("%s: column %s is not in seconds (add start and end columns that are, or rename it)", t.Path, t.Columns[i])
 	}
 	return times, nil

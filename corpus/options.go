@@ -116,7 +116,7 @@ func (c *Corpus) filter(conditions []string) error {
 }
 
 func (c Clip) has(column, value string) bool {
-	return c.Columns[column] == value || column == "partition" && value != "" && c.Partition == partitionNames[value] && c.Partition != ""
+	return c.Columns[column] == value || column == "partition" && c.Partition != "" && c.Partition == partitionNames[value]
 }
 
 func (c *Corpus) rename(pairs []string) error {
@@ -167,7 +167,7 @@ func groupBy(clips []Clip, key func(Clip) string) map[string][]Clip {
 	return groups
 }
 
-// nearMisses finds values that differ only in case or spacing, and so may or may not be one.
+// nearMisses finds values that are spelled almost alike, and so may or may not be one.
 func (c *Corpus) nearMisses(what, fix string, value func(Clip) string) []error {
 	var problems []error
 	seen, first, folder := map[string]bool{}, map[string]Clip{}, cases.Fold()
@@ -176,9 +176,10 @@ func (c *Corpus) nearMisses(what, fix string, value func(Clip) string) []error {
 			continue
 		}
 		seen[value(clip)] = true
-		key := folder.String(strings.Join(strings.Fields(value(clip)), " "))
+		words := strings.Fields(strings.ReplaceAll(norm.NFKC.String(value(clip)), "_", " "))
+		key := folder.String(strings.TrimSuffix(strings.Join(words, " "), "."))
 		if other, found := first[key]; found {
-			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case or spacing from %q at %s (%s)",
+			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case, spacing or a full stop from %q at %s (%s)",
 				clip.Origin, what, value(clip), value(other), other.Origin, fix))
 		} else {
 			first[key] = clip

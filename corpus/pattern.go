@@ -16,11 +16,12 @@ type token struct {
 	text   string // a literal or a wildcard, if there is no column
 	column string
 	width  int // in characters; 0 is any
+	greedy bool
 }
 
 const maxTokens = 40
 
-var tokenForm = regexp.MustCompile(`^(?:\{([\pL\d_-]+)(?::([1-9]\d?))?\}|\*\*/|[*?]|[^{}*?]+)`)
+var tokenForm = regexp.MustCompile(`^(?:\{([\pL\d_-]+)(?::([1-9]\d?)|(\+))?\}|\*\*/|[*?]|[^{}*?]+)`)
 
 func parsePattern(text string) (pattern, error) {
 	var p pattern
@@ -30,7 +31,7 @@ func parsePattern(text string) (pattern, error) {
 			return nil, fmt.Errorf("--pattern %s: cannot read it from %q on (write it like '{label}/{speaker}_*.wav')", text, rest)
 		}
 		width, _ := strconv.Atoi(parts[2])
-		p = append(p, token{text: parts[0], column: strings.ToLower(parts[1]), width: width})
+		p = append(p, token{text: parts[0], column: strings.ToLower(parts[1]), width: width, greedy: parts[3] != ""})
 		rest = rest[len(parts[0]):]
 	}
 	return p, nil
@@ -46,7 +47,8 @@ func (p pattern) columns() []string {
 	return names
 }
 
-// match adds what each {name} stands for to cells. Every token takes as little as it can.
+// match adds what each {name} stands for to cells. A token takes as little as it can, but a
+// {name+} as much.
 func (p pattern) match(path string, cells map[string]string) bool {
 	if len(p) == 0 {
 		return path == ""
@@ -55,7 +57,10 @@ func (p pattern) match(path string, cells map[string]string) bool {
 	if earlier, repeated := cells[first.column]; repeated {
 		return strings.HasPrefix(path, earlier) && rest.match(path[len(earlier):], cells)
 	}
-	for end := 0; end <= len(path); end++ {
+	for end := range len(path) + 1 {
+		if first.greedy {
+			end = len(path) - end
+		}
 		if end < len(path) && !utf8.RuneStart(path[end]) || !first.accepts(path[:end]) {
 			continue
 		}

@@ -77,6 +77,7 @@ func readLabels(path string) (*Corpus, error) {
 		}
 		t.Columns[1] = "label"
 	}
+	t.LastOptional = t.Column("label") == len(t.Columns)-1 // A challenge withholds its test labels.
 	return fromTable(t)
 }
 

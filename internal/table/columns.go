@@ -10,10 +10,11 @@ import (
 var synonyms = map[string][]string{
 	"file": {"file", "filepath", "audiofilepath", "audiopath", "wavpath", "path", "filename", "audiofile",
 		"audiofilename", "wavfile", "wavfilename", "fname", "audio", "wav", "name"},
-	"speaker":   {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid"},
-	"label":     {"label", "class", "target", "foodtype", "food", "emotion", "category"},
-	"start":     {"start", "starts", "startsec", "startseconds", "starttime", "starttimes", "begin", "begintime", "begintimes", "onset"},
-	"end":       {"end", "ends", "endsec", "endseconds", "endtime", "endtimes", "stop", "stoptime"},
+	"speaker": {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid"},
+	"label":   {"label", "class", "target", "foodtype", "food", "emotion", "category"},
+	"start": {"start", "starts", "startsec", "startseconds", "starttime", "starttimes", "begin", "begintime", "begintimes",
+		"onset", "segmentstart", "tmin"},
+	"end":       {"end", "ends", "endsec", "endseconds", "endtime", "endtimes", "stop", "stoptime", "segmentend", "tmax"},
 	"partition": {"partition", "split", "subset", "set"},
 	"text":      {"text", "transcript", "transcription", "sentence"},
 }

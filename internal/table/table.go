@@ -16,8 +16,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"soundbite/internal/filename"
 )
 
 const (
@@ -33,6 +31,8 @@ type Table struct {
 	Columns []string
 	// File is the position of the column that names the audio.
 	File int
+	// LastOptional lets a row that is separated by spaces lack its last cell.
+	LastOptional bool
 
 	body        scanner
 	decimalMark rune // 0 until a value needs it
@@ -115,79 +115,18 @@ func decode(path string, file io.Reader, size int64) (string, error) {
 	return strings.TrimSuffix(text, "\x1a"), nil
 }
 
-// startAt reports whether the table begins at this line, and if so takes its layout from it.
-func (t *Table) startAt(start scanner) bool {
-	for _, start.separator = range []byte("\t;,| ") {
-		rest := start
-		cells, err := rest.next(nil)
-		if err != nil || len(cells) < 2 && start.separator != ' ' {
-			continue
-		}
-		if len(cells) == 1 { // One column: a space is then part of a name.
-			start.separator, rest.separator = '\t', '\t'
-		}
-		for i, cell := range cells {
-			cells[i] = unwrap(cell)
-		}
-		if filename.IsAudio(cells[0]) && !isProse(start, cells) {
-			t.Columns, t.body = make([]string, len(cells)), start
-			return true
-		}
-		if file := Find(cells, "file"); file >= 0 && !isProse(start, cells) && !isTitle(rest, cells) {
-			t.Columns, t.File, t.body = cells, file, rest
-			return true
-		}
-	}
-	return false
-}
-
-// isProse tells a sentence that happens to hold a word such as "file" from a row that is
-// separated by spaces: the line below it has another shape.
-func isProse(start scanner, cells []string) bool {
-	if start.separator != ' ' {
-		return false
-	}
-	start.skipLine()
-	below := start.peek()
-	return below != nil && len(below) != len(cells)
-}
-
-// isTitle tells a line such as "File:,labels.csv" from the fuller header that follows it.
-func isTitle(rest scanner, cells []string) bool {
-	if filled(cells) > 2 {
-		return false
-	}
-	for range 5 {
-		below, _ := rest.next(nil)
-		if Find(below, "file") >= 0 && known(below) > known(cells) {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *Table) checkHeader(line int) error {
-	seen := map[string]bool{}
-	for _, name := range t.Columns {
-		if name != "" && seen[strings.ToLower(name)] {
-			return fmt.Errorf("%s:%d: two columns are called %q (rename one)", t.Path, line, name)
-		}
-		seen[strings.ToLower(name)] = true
-	}
-	return nil
-}
-
 // Column returns the position of a column as [Find] does.
 func (t *Table) Column(name string) int { return Find(t.Columns, name) }
 
 // Origin returns a row's place, as in "manifest.csv:14".
 func (t *Table) Origin(row Row) string { return fmt.Sprintf("%s:%d", t.Path, row.Line) }
 
-// Rows yields each row but empty ones, comments and repeats of the header. An error ends it.
+// Rows yields each row but empty ones, comments, Markdown's fences and repeats of the header. An
+// error ends it.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for rest := t.body; rest.text != ""; {
-			if strings.HasPrefix(rest.text, "# ") {
+			if strings.HasPrefix(rest.text, "# ") || strings.HasPrefix(rest.text, "```") {
 				rest.skipLine()
 				continue
 			}
@@ -211,10 +150,11 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 }
 
 // fit gives a row the header's width. Spreadsheets add and drop empty cells at the end, but between
-// spaces there is no telling which cell is missing.
+// spaces it is seldom plain which cell is missing.
 func (t *Table) fit(cells []string) ([]string, error) {
 	width := len(t.Columns)
-	if len(cells) > width && filled(cells[width:]) > 0 || len(cells) < width && t.body.separator == ' ' {
+	gapIsPlain := t.body.separator != ' ' || len(cells) == 1 && t.File == 0 || t.LastOptional && len(cells) == width-1
+	if len(cells) > width && filled(cells[width:]) > 0 || len(cells) < width && !gapIsPlain {
 		return nil, fmt.Errorf("the row has %d cells, but the table has %d columns (put double quotes around a cell that holds %q or is empty)",
 			len(cells), width, t.body.separator)
 	}
