@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"soundbite/internal/table"
@@ -21,12 +22,11 @@ type builder struct {
 	candidates []int
 	// numeric marks the candidates that hold a number in any row. Those are the features.
 	numeric []bool
-	cells   []string
 	rows    int64
 }
 
 func newBuilder(source *table.Table, notFeatures []string) *builder {
-	b := &builder{source: source, table: newTable(source), cells: make([]string, len(source.Columns))}
+	b := &builder{source: source, table: newTable(source)}
 	ruledOut := map[string]bool{}
 	for _, name := range notFeatures {
 		ruledOut[table.Squash(name)] = true
@@ -42,8 +42,8 @@ func newBuilder(source *table.Table, notFeatures []string) *builder {
 
 var (
 	// bookkeeping matches squashed names, among them what pandas, R and Weka call a row's number.
-	bookkeeping = regexp.MustCompile(`^(|unnamed\d+|indexlevel\d+|level0|instancenumber|frametime|timestamp|predicted|prediction|` +
-		`(chunk|frame|rows?|fold|labels?|class|classes|classlabel|targets?|emotion|speaker|spk|subject|participant|session|file|clip|utt|utterance|segment|sample|u|)` +
+	bookkeeping = regexp.MustCompile(`^(|unnamed\d+|indexlevel\d+|level0|instancenumber|frametime|timestamp|uu?id|predicted|prediction|` +
+		`(chunk|frame|rows?|fold|labels?|class|classes|classlabel|targets?|emotion|speaker|spk|subject|participant|session|file|clip|utt|utterance|segment|sample|)` +
 		`(|id|idx|index|no|nr|num|number|code|encoded|int))$`)
 	identifier = regexp.MustCompile(`(?i)[_ .-](id|label|class)$`)
 )
@@ -109,13 +109,10 @@ func (b *builder) finish() (*Table, error) {
 	for i, column := range b.candidates {
 		isFeature[column] = b.numeric[i]
 	}
-	for _, column := range b.table.keys.positions() {
-		b.source.Columns[column] = ""
-	}
 	for i, name := range b.source.Columns {
 		if isFeature[i] {
 			b.table.Columns = append(b.table.Columns, name)
-		} else if name != "" {
+		} else if name != "" && !slices.Contains(b.table.keys.positions(), i) {
 			b.table.Ignored = append(b.table.Ignored, name)
 		}
 	}

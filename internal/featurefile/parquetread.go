@@ -1,6 +1,7 @@
 package featurefile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,16 +23,14 @@ func readParquet(path string, notFeatures []string) (t *Table, err error) {
 			t, err = nil, damagedParquet(path, fmt.Errorf("%v", cause))
 		}
 	}()
-	file, err := os.Open(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, err
+	if err := checkParquetSizes(data); err != nil {
+		return nil, damagedParquet(path, err)
 	}
-	contents, err := parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	contents, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damagedParquet(path, err)
 	}
@@ -39,7 +38,12 @@ func readParquet(path string, notFeatures []string) (t *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := parquetReader{builder: newBuilder(source, notFeatures), fields: contents.Schema().Fields(), ticks: durationColumns(contents)}
+	reader := parquetReader{
+		builder: newBuilder(source, notFeatures),
+		fields:  contents.Schema().Fields(),
+		ticks:   durationColumns(contents),
+		cells:   make([]string, len(source.Columns)),
+	}
 	for _, group := range contents.RowGroups() {
 		if err := reader.addGroup(group); err != nil {
 			return nil, err
@@ -87,6 +91,7 @@ type parquetReader struct {
 	*builder
 	fields []parquet.Field
 	ticks  map[string]float64
+	cells  []string
 	line   int
 }
 

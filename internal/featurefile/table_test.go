@@ -175,6 +175,17 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
+func TestParquetSizesAreCheckedBeforeTheyAreAllocated(t *testing.T) {
+	const hugeSchema = "\x15\x02\x19\xfc\xff\xff\xff\xff\x07"
+	_, err := featurefile.Open(save(t, "f.parquet", "PAR1"+hugeSchema+"\x09\x00\x00\x00PAR1"))
+	assert.ErrorContains(t, err, "a list is longer than the file")
+
+	const firstPageSize, huge = 7, "\xfe\xff\xff\xff\x0f"
+	whole := read(t, "testdata/indexed.parquet")
+	_, err = featurefile.Open(save(t, "f.parquet", whole[:firstPageSize]+huge+whole[firstPageSize+1:]))
+	assert.ErrorContains(t, err, "a page is larger than 256 MiB")
+}
+
 func FuzzNpy(f *testing.F) {
 	path := smallExport(f, "npy")
 	f.Add([]byte(read(f, path)))
