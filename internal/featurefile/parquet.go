@@ -14,7 +14,7 @@ import (
 const groupBytes = 64 << 20
 
 type parquetEncoder struct {
-	out  *parquet.Writer
+	out  *parquet.GenericWriter[any]
 	keys keys
 	row  parquet.Row
 }
@@ -50,7 +50,7 @@ func newParquetEncoder(out io.Writer, keys keys, columns []string) *parquetEncod
 	// The library's buffers are sized for a few columns, and there may be many thousands.
 	columnBytes := max(groupBytes/len(group.fields), 1<<10)
 	pageBytes := min(columnBytes, parquet.DefaultPageBufferSize)
-	return &parquetEncoder{keys: keys, out: parquet.NewWriter(out, parquet.NewSchema("features", group),
+	return &parquetEncoder{keys: keys, out: parquet.NewGenericWriter[any](out, parquet.NewSchema("features", group),
 		parquet.MaxRowsPerRowGroup(int64(columnBytes/4)), parquet.PageBufferSize(pageBytes),
 		parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(pageBytes/4)), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain))}
 }
