@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -119,17 +120,15 @@ func (s *streamed) resume() bool {
 }
 
 func (s *streamed) start(dir string) error {
-	var disk unix.Statfs_t
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777), unix.Statfs(dir, &disk)); err != nil {
+	var needed int64
+	for _, array := range s.arrays {
+		needed += array.size
+	}
+	if err := cmp.Or(os.RemoveAll(dir), CheckRoom(filepath.Dir(dir), needed)); err != nil {
 		return err
 	}
-	var needed uint64
-	for _, array := range s.arrays {
-		needed += uint64(array.size)
-	}
-	if free := disk.Bavail * uint64(disk.Bsize); needed > free {
-		return fmt.Errorf("the frames take %s, and the disk of --out has %s free (pool them, tap fewer layers, or pass --dtype float16)",
-			humanize.IBytes(needed), humanize.IBytes(free))
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
 	}
 	s.done = map[string]map[int]bool{}
 	for leaf, array := range s.arrays {
@@ -142,6 +141,19 @@ func (s *streamed) start(dir string) error {
 		if err := errors.Join(os.WriteFile(array.Path, header, 0o666), os.Truncate(array.Path, array.size)); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// CheckRoom refuses frames that cannot fit on the disk of a folder.
+func CheckRoom(dir string, bytes int64) error {
+	var disk unix.Statfs_t
+	if err := unix.Statfs(dir, &disk); err != nil {
+		return err
+	}
+	if free := disk.Bavail * uint64(disk.Bsize); bytes > int64(free) {
+		return fmt.Errorf("the frames take %s, and the disk of --out has %s free (pool them, tap fewer layers, or pass --dtype float16)",
+			humanize.IBytes(uint64(bytes)), humanize.IBytes(free))
 	}
 	return nil
 }

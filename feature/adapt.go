@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"soundbite/encoder/signal"
 	"soundbite/transform"
 )
 
@@ -33,6 +34,18 @@ func (n adaptedNode) values(p *pass) (Values, error) {
 		return Values{}, err
 	}
 	return Values{transform.InMemory(transform.Adapt(clips, p.groups)), input.Columns}, nil
+}
+
+// voices returns what speakers are told apart by: an early one of the set's pooled layers, as those
+// keep most of the voice, or else the acoustic features.
+func (c *compiler) voices() (node, error) {
+	layers := slices.DeleteFunc(slices.Clone(c.set.Leaves), func(leaf *Leaf) bool {
+		return leaf.Source == c.Sources.signal || leaf.Pool.Kind == Frames || leaf.Fusion != nil
+	})
+	if len(layers) > 0 {
+		return leafNode{layers[len(layers)/3]}, nil
+	}
+	return c.tap(signal.Functionals, Pool{})
 }
 
 // speakers numbers the clips' speakers. With voices, only the training clips' names are read.

@@ -175,6 +175,7 @@ func (c *compiler) file(e expr.Expr) (node, error) {
 	}
 	table, err := featurefile.Open(e.Args[0].Name, c.Annotations...)
 	c.inputs = append(c.inputs, digest)
+	c.set.Sequential = true
 	return fileNode{c.place("file"), table}, err
 }
 

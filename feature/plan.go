@@ -12,7 +12,6 @@ import (
 	"soundbite/asr"
 	"soundbite/cbp"
 	"soundbite/encoder"
-	"soundbite/encoder/signal"
 	"soundbite/internal/checksum"
 	"soundbite/internal/expr"
 	"soundbite/torch"
@@ -50,6 +49,8 @@ type Set struct {
 	Leaves []*Leaf
 	// Learns says that the set must be fitted on training clips.
 	Learns bool
+	// Sequential says that a clip may have several rows.
+	Sequential bool
 	// Needs lists the manifest's columns that it reads.
 	Needs []string
 
@@ -113,7 +114,7 @@ func (p *Planner) Compile(list string, pool Pool) (sets []*Set, err error) {
 }
 
 func (p *Planner) compileSet(e expr.Expr, pool Pool) (*Set, error) {
-	c := compiler{Planner: p, set: &Set{Name: e.String(), seed: p.Seed, adapt: p.Adapt, sketches: transform.State{}}, seen: map[string]int{}}
+	c := compiler{Planner: p, set: &Set{Name: e.String(), Sequential: pool.Kind == Chunks || pool.Kind == Frames, seed: p.Seed, adapt: p.Adapt, sketches: transform.State{}}, seen: map[string]int{}}
 	members := []expr.Expr{e}
 	if e.Name == "vote" && len(e.Args) > 0 {
 		members = e.Args
@@ -129,7 +130,7 @@ func (p *Planner) compileSet(e expr.Expr, pool Pool) (*Set, error) {
 	var err error
 	if p.Adapt == ByCluster {
 		c.set.Learns = true
-		c.set.voices, err = c.tap(signal.Functionals, pool)
+		c.set.voices, err = c.voices()
 	}
 	c.set.Key = checksum.Of(c.inputs, p.Seed, p.Adapt)
 	return c.set, err

@@ -38,21 +38,3 @@ func (s Shelf) getRelease(ctx context.Context) (string, error) {
 	}
 	return path, nil
 }
-
-// Known is an encoder that users may want.
-type Known struct{ Name, Description string }
-
-// List returns some encoders. Any other of their families works too.
-func List() []Known {
-	return []Known{
-		{Release, "wav2letter's gated ConvNet, as in Sertolli et al.; English recogniser"},
-		{"facebook/wav2vec2-base-960h", "wav2vec 2.0, 12 blocks; English recogniser"},
-		{"facebook/wav2vec2-xls-r-300m", "XLS-R, 24 blocks, many languages"},
-		{"facebook/hubert-large-ll60k", "HuBERT, 24 blocks"},
-		{"microsoft/wavlm-large", "WavLM, 24 blocks"},
-		{"openai/whisper-tiny", "Whisper's encoder, 4 blocks, many languages"},
-		{"openai/whisper-base", "Whisper's encoder, 6 blocks"},
-		{"openai/whisper-small", "Whisper's encoder, 12 blocks"},
-		{"openai/whisper-medium", "Whisper's encoder, 24 blocks"},
-	}
-}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/corpus"
+	"soundbite/experiment"
+	"soundbite/results"
+)
+
+func scoreCommand() *cobra.Command {
+	var r experiment.Recipe
+	return bind(&cobra.Command{
+		Use:     "score PREDICTIONS CORPUS",
+		Short:   "Score predictions made anywhere against a corpus's labels",
+		Example: "  soundbite score their-predictions.csv my-corpus --by gender",
+		Args:    cobra.ExactArgs(2),
+		RunE: action(func(_ context.Context, args []string) error {
+			labelled, err := corpus.Load(args[1], r.CorpusOptions())
+			if err != nil {
+				return err
+			}
+			return show(results.ScoreFile(args[0], labelled, r.By))
+		}),
+	}, &r, byFlag, labelFlags, rowFlags)
+}
+
+func show[T interface{ Print(io.Writer) }](result T, err error) error {
+	if err == nil {
+		result.Print(os.Stdout)
+	}
+	return err
+}
+
+func compareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "compare DIR DIR...",
+		Short:   "Test whether runs, or members of a sweep, differ",
+		Example: "  soundbite compare runs/default runs/acoustic\n  soundbite compare runs/layers/systems/*",
+		Args:    cobra.MinimumNArgs(2),
+		RunE:    action(func(_ context.Context, args []string) error { return show(results.Compare(args...)) }),
+	}
+}
+
+// analysis is shown in the terminal, or written whole as CSV.
+type analysis interface {
+	Print(io.Writer)
+	WriteCSV(io.Writer) error
+}
+
+func analyse[T analysis](out, ours string, work func() (T, error)) error {
+	if out == "" {
+		return show(work())
+	}
+	return deliver(out, ours, func() (func(io.Writer) error, error) {
+		result, err := work()
+		return func(w io.Writer) error { return result.WriteCSV(w) }, err
+	})
+}
+
+func statsCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out string
+	return bind(&cobra.Command{
+		Use:   "stats CORPUS --features F",
+		Short: "Test each feature against the labels, by Welch's t-test, ANOVA or R²",
+		Example: `  soundbite stats my-corpus --features acoustic --out tests.csv
+  soundbite stats my-corpus --encoder facebook/wav2vec2-base-960h --features asr --map No_Food=no --map '*=yes'`,
+		Args: cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			r.Corpus = args[0]
+			return analyse(out, `^feature,`, func() (*results.FeatureTests, error) { return experiment.TestFeatures(ctx, withCommon(r)) })
+		}),
+	}, &r, outFlag(&out, false, "CSV `FILE` for every feature's test"), featureFlags, labelFlags, rowFlags, decodingFlags)
+}
+
+func scaleCommand() *cobra.Command {
+	var from, out string
+	command := bind(&cobra.Command{
+		Use:     "scale DIR",
+		Short:   "Place a run's classes on a line and in a plane, by Sammon's mapping",
+		Example: "  soundbite scale runs/acoustic --from confusions",
+		Args:    cobra.ExactArgs(1),
+		RunE: action(func(_ context.Context, args []string) error {
+			run, err := results.Read(args[0])
+			if err != nil {
+				return err
+			}
+			return analyse(out, `^label,position`, func() (*results.ClassScale, error) { return results.Scale(run, from) })
+		}),
+	}, nil, outFlag(&out, false, "CSV `FILE` for the positions"))
+	command.Flags().StringVar(&from, "from", "confusions", "confusions or centres")
+	return command
+}

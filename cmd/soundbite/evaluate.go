@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/experiment"
+)
+
+func evaluate(ctx context.Context, r experiment.Recipe, out string) error {
+	run, err := experiment.Evaluate(ctx, r, out)
+	if err == nil && run != nil {
+		run.Print(os.Stdout)
+		note("The report is %s.", filepath.Join(out, "report.html"))
+	}
+	return err
+}
+
+func note(format string, args ...any) {
+	if !common.quiet {
+		fmt.Fprintf(os.Stderr, format+"\n", args...)
+	}
+}
+
+func evaluateCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out string
+	return bind(&cobra.Command{
+		Use:   "evaluate CORPUS --out DIR",
+		Short: "Score a system, or a sweep of them, on speakers that it has not heard",
+		Example: `  soundbite evaluate my-corpus --out runs/default
+  soundbite evaluate my-corpus --features all --out runs/layers
+  soundbite evaluate my-corpus --encoder facebook/wav2vec2-base-960h \
+      --features 'cbp(block2,block4,1000)' --pool chunks --classifier rnn2 --out runs/cbp`,
+		Args: cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			r.Corpus = args[0]
+			return evaluate(ctx, withCommon(r), out)
+		}),
+	}, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)
+}
+
+func runCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out string
+	command := &cobra.Command{
+		Use:   "run RECIPE --corpus CORPUS --out DIR",
+		Short: "Evaluate the systems of a recipe file; flags override it",
+		Example: `  soundbite run recipes/sertolli-table2.toml --corpus iHEARu-EAT --out runs/table2
+  soundbite run runs/default/recipe.toml --seed 7 --out runs/again`,
+		Args: cobra.ExactArgs(1),
+	}
+	command.RunE = action(func(ctx context.Context, args []string) error {
+		recipe, err := experiment.LoadRecipe(args[0])
+		if err != nil {
+			return err
+		}
+		return evaluate(ctx, recipe.Overridden(withCommon(r), command.Flags().Changed), out)
+	})
+	command.Flags().StringVar(&r.Corpus, "corpus", "", "the `CORPUS`, if the recipe names none")
+	return bind(command, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/experiment"
+	"soundbite/models"
+)
+
+func extractCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out experiment.Output
+	command := bind(&cobra.Command{
+		Use:   "extract CORPUS|AUDIO... --out DIR",
+		Short: "Write features of any number of taps, from one pass",
+		Example: `  soundbite extract my-corpus --encoder facebook/wav2vec2-base-960h --features all --pool mean --out features
+  soundbite extract my-corpus --features acoustic --format arff --out weka
+  soundbite extract my-corpus --encoder librispeech-glu --features layer10,layer13 --pool frames --dtype float16 --out frames`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			catalogue, err := experiment.Export(ctx, withCommon(r), args, out)
+			if catalogue != nil {
+				for _, set := range catalogue.Sets {
+					fmt.Printf("%s\t%d x %d\n", filepath.Join(out.Dir, set.File), set.Rows, set.Width)
+				}
+			}
+			return err
+		}),
+	}, &r, outFlag(&out.Dir, true, "`DIR` for the files"), featureFlags, labelFlags, rowFlags, decodingFlags, shardFlag)
+	command.Flags().StringVar(&out.Format, "format", "npy", "npy, csv, arff or parquet")
+	command.Flags().StringVar(&out.DType, "dtype", "float32", "float32 or, for npy, float16")
+	return command
+}
+
+// onShelf is a command about one encoder.
+func onShelf(use, short, example string, work func(models.Shelf, context.Context, string) (string, error)) *cobra.Command {
+	return &cobra.Command{Use: use + " ENCODER", Short: short, Example: example, Args: cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			shelf, err := withCommon(experiment.Recipe{}).Shelf()
+			if err != nil {
+				return err
+			}
+			text, err := work(shelf, ctx, args[0])
+			if err == nil {
+				fmt.Println(text)
+			}
+			return err
+		}),
+	}
+}
+
+func tapsCommand() *cobra.Command {
+	return onShelf("taps", "List an encoder's taps, with the width, step and window of each", "  soundbite taps facebook/wav2vec2-base-960h", models.Shelf.Taps)
+}
+
+func modelsCommand() *cobra.Command {
+	return parent("models", "List, download and verify encoders", "  soundbite models get librispeech-glu",
+		&cobra.Command{
+			Use: "list", Short: "List some encoders; any other of their families works too", Example: "  soundbite models list", Args: cobra.NoArgs,
+			Run: func(*cobra.Command, []string) { fmt.Println(models.List()) },
+		},
+		onShelf("get", "Download an encoder, and print where it is", "  soundbite models get librispeech-glu", models.Shelf.Get),
+		onShelf("verify", "Prove an encoder's weights by transcribing a known clip", "  soundbite models verify librispeech-glu", models.Shelf.Verify))
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"soundbite/experiment"
+)
+
+// common holds the flags that every command takes.
+var common struct {
+	experiment.Machine
+	precision string
+	seed      int
+	skipBad   bool
+	quiet     bool
+}
+
+func machineFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&common.Device, "device", "auto", "auto, cpu, cuda, or a list such as cuda:0,cuda:1")
+	flags.IntVar(&common.Threads, "threads", 0, "cores to use (default all)")
+	flags.StringVar(&common.precision, "precision", "", "arithmetic of the encoders: float32 (default), tf32 or bfloat16")
+	flags.IntVar(&common.seed, "seed", 0, "seed of all that is random")
+	flags.BoolVar(&common.skipBad, "skip-bad", false, "leave out clips that cannot be used, instead of failing")
+	flags.BoolVar(&common.NoCache, "no-cache", false, "neither read nor fill the feature cache")
+	flags.BoolVarP(&common.quiet, "quiet", "q", false, "show no progress or notes")
+}
+
+// withCommon adds the common flags to a recipe.
+func withCommon(r experiment.Recipe) experiment.Recipe {
+	r.Precision, r.Seed, r.SkipBad, r.Machine = common.precision, common.seed, common.skipBad, common.Machine
+	if !common.quiet {
+		r.Log = os.Stderr
+	}
+	return r
+}
+
+// flagGroup binds some of a recipe's fields to flags of the same names.
+type flagGroup func(flags *pflag.FlagSet, r *experiment.Recipe)
+
+func bind(command *cobra.Command, r *experiment.Recipe, groups ...flagGroup) *cobra.Command {
+	command.Flags().SortFlags = false
+	for _, group := range groups {
+		group(command.Flags(), r)
+	}
+	return command
+}
+
+func rowFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	flags.StringArrayVar(&r.Where, "where", nil, "keep the rows with `COLUMN=VALUE` (repeatable)")
+	flags.StringVar(&r.Group, "group", "", "`COLUMN` that names the speaker (default speaker)")
+}
+
+func labelFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	flags.StringVar(&r.Target, "target", "", "`COLUMN` that holds the label (default label)")
+	flags.StringArrayVar(&r.Map, "map", nil, "rename a label, as `OLD=NEW`; *=NEW renames all others (repeatable)")
+	flags.StringSliceVar(&r.Partitions, "partitions", nil, "use these `PARTITIONS`, such as train,test")
+}
+
+func encoderFlag(standard string) flagGroup {
+	return func(flags *pflag.FlagSet, r *experiment.Recipe) {
+		flags.StringArrayVar(&r.Encoder, "encoder", nil, "`[NAME=]ENCODER`: a checkpoint, a folder or a Hugging Face name (repeatable; default "+standard+")")
+	}
+}
+
+func featureFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	encoderFlag(experiment.DefaultEncoder)(flags, r)
+	flags.StringArrayVar(&r.Features, "features", nil, "`LIST` of feature sets, such as block3..block8,acoustic,cbp(block2,block4,1000)")
+	flags.StringArrayVar(&r.Pool, "pool", nil, "`POOL`: meanstd (default), mean, chunks (default for rnn1 and rnn2), chunks:5s or frames")
+	flags.BoolVar(&r.KeepPadding, "keep-padding", false, "keep the frames that a network computes beyond the ends of the audio")
+	flags.StringVar(&r.Adapt, "adapt", "", "standardise within each speaker, known by name (speaker) or found by voice (cluster)")
+}
+
+func decodingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	flags.IntVar(&r.Beam, "beam", 0, "hypotheses that a recogniser's beam search keeps")
+	flags.StringVar(&r.LM, "lm", "", "language model for the beam search, as an `ARPA` file")
+	flags.Var(optional{&r.LMWeight}, "lm-weight", "weight of the language model")
+	flags.Var(optional{&r.WordScore}, "word-score", "score that each word gains under the language model")
+}
+
+func trainingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	featureFlags(flags, r)
+	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, with settings as in svm(c=0.125)")
+	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
+	flags.StringVar(&r.Split, "split", "", "loso (default), kfold:N, column:NAME or partition")
+	flags.IntVar(&r.InnerFolds, "inner-folds", 0, "speaker folds on which to choose (default one a speaker up to 10 speakers, else 5)")
+	labelFlags(flags, r)
+	rowFlags(flags, r)
+	decodingFlags(flags, r)
+}
+
+func byFlag(flags *pflag.FlagSet, r *experiment.Recipe) {
+	flags.StringSliceVar(&r.By, "by", nil, "also score by the values of these `COLUMNS`")
+}
+
+func submissionFlag(flags *pflag.FlagSet, r *experiment.Recipe) {
+	flags.StringVar(&r.Submission, "submission", "", "write a challenge's `FORMAT`: compare2015 or eat2018")
+}
+
+func evaluationFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+	trainingFlags(flags, r)
+	flags.StringVar(&r.Test, "test", "", "another `CORPUS` as the test partition")
+	flags.IntVar(&r.Seeds, "seeds", 0, "repeat with so many seeds, and report the spread")
+	byFlag(flags, r)
+	submissionFlag(flags, r)
+}
+
+func shardFlag(flags *pflag.FlagSet, _ *experiment.Recipe) {
+	flags.StringVar(&common.Shard, "shard", "", "do share `I/N` of the work; the same command without it then finishes")
+}
+
+func outFlag(out *string, required bool, usage string) flagGroup {
+	return func(flags *pflag.FlagSet, _ *experiment.Recipe) {
+		if flags.StringVarP(out, "out", "o", "", usage); required {
+			cobra.CheckErr(cobra.MarkFlagRequired(flags, "out"))
+		}
+		flags.BoolVar(&common.Overwrite, "overwrite", false, "replace what another run left at --out")
+	}
+}
+
+// optional is a number whose absence differs from 0.
+type optional struct{ value **float64 }
+
+func (o optional) Type() string { return "float" }
+
+func (o optional) String() string {
+	if *o.value == nil {
+		return ""
+	}
+	return strconv.FormatFloat(**o.value, 'g', -1, 64)
+}
+
+func (o optional) Set(text string) error {
+	number, err := strconv.ParseFloat(text, 64)
+	*o.value = &number
+	return err
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/experiment"
+	"soundbite/internal/outdir"
+	"soundbite/results"
+)
+
+func trainCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out string
+	return bind(&cobra.Command{
+		Use:     "train CORPUS --out MODEL",
+		Short:   "Fit one model on a whole corpus",
+		Example: "  soundbite train my-corpus --out eating.model\n  soundbite train my-corpus --features acoustic --classifier smo --out baseline.model",
+		Args:    cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			file := experiment.ModelFile(out, common.Overwrite)
+			if err := file.Check(); err != nil {
+				return err
+			}
+			r.Corpus = args[0]
+			model, err := experiment.Train(ctx, withCommon(r))
+			if err != nil {
+				return err
+			}
+			if err := file.Write(model.Write); err != nil {
+				return err
+			}
+			fmt.Printf("%s: %s\n", out, model)
+			return nil
+		}),
+	}, &r, outFlag(&out, true, "the `MODEL` file"), trainingFlags)
+}
+
+// deliver checks the destination, does the work, and writes its result to out or else to stdout.
+// An existing file is replaced if it starts as ours does.
+func deliver(out, ours string, work func() (func(io.Writer) error, error)) error {
+	file := outdir.File{Path: out, Ours: regexp.MustCompile(ours), Overwrite: common.Overwrite}
+	toStdout := out == "" || out == "-"
+	if err := file.Check(); err != nil && !toStdout {
+		return err
+	}
+	write, err := work()
+	switch {
+	case err != nil:
+		return err
+	case toStdout:
+		return write(os.Stdout)
+	}
+	return file.Write(write)
+}
+
+func predictCommand() *cobra.Command {
+	var r experiment.Recipe
+	var use experiment.Use
+	var out string
+	command := bind(&cobra.Command{
+		Use:   "predict MODEL CORPUS|AUDIO...",
+		Short: "Apply a model to recordings, folders or manifests",
+		Example: `  soundbite predict eating.model clip.wav more-clips/
+  soundbite predict eating.model lunch.mp3 --window 5s --out timeline.csv
+  soundbite predict eating.model iHEARu-EAT --where partition=test --submission eat2018`,
+		Args: cobra.MinimumNArgs(2),
+		RunE: action(func(ctx context.Context, args []string) error {
+			const ours = `^(file,start,end,predicted|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
+			return deliver(out, ours, func() (func(io.Writer) error, error) {
+				model, err := experiment.LoadModel(args[0])
+				if err != nil {
+					return nil, err
+				}
+				use.Recipe = withCommon(r)
+				predictions, err := model.Predict(ctx, args[1:], use)
+				if r.Submission == "" {
+					return predictions.WritePlainCSV, err
+				}
+				return func(w io.Writer) error { return results.WriteSubmission(w, r.Submission, predictions) }, err
+			})
+		}),
+	}, &r, outFlag(&out, false, "`FILE` for the predictions (default stdout)"), submissionFlag, rowFlags, encoderFlag("the model's own"))
+	command.Flags().DurationVar(&use.Window, "window", 0, "give a timeline, in windows of this length, such as 5s")
+	command.Flags().StringVar(&use.Table, "table", "", "feature table of the new clips, for a model trained on file(`PATH`)")
+	command.Flags().StringVar(&r.LM, "lm", "", "the model's language model, if that `ARPA` file has moved")
+	return command
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/asr"
+	"soundbite/experiment"
+)
+
+func transcribeCommand() *cobra.Command {
+	var r experiment.Recipe
+	var out string
+	return bind(&cobra.Command{
+		Use:     "transcribe CORPUS|AUDIO...",
+		Short:   "Recognise speech, and count its errors where there is a text",
+		Example: "  soundbite transcribe clip.wav\n  soundbite transcribe my-corpus --encoder librispeech-glu --lm 4-gram.arpa.gz --out heard.csv",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			var rates string
+			err := deliver(out, `^file,start,end,transcript\n`, func() (func(io.Writer) error, error) {
+				transcripts, err := experiment.Transcribe(ctx, withCommon(r), args...)
+				if err != nil {
+					return nil, err
+				}
+				rates = transcripts.Rates()
+				return transcripts.WriteCSV, nil
+			})
+			if rates != "" {
+				fmt.Fprintln(os.Stderr, rates)
+			}
+			return err
+		}),
+	}, &r, outFlag(&out, false, "`FILE` for the transcripts (default stdout)"), encoderFlag(experiment.DefaultRecogniser), decodingFlags, rowFlags)
+}
+
+func adaptCommand() *cobra.Command {
+	var r experiment.Recipe
+	var options asr.AdaptOptions
+	var out string
+	command := bind(&cobra.Command{
+		Use:     "adapt-asr CORPUS --out DIR",
+		Short:   "Adapt a recogniser to each condition, and give WER by training and test condition",
+		Example: "  soundbite adapt-asr my-corpus --encoder facebook/wav2vec2-base-960h --out runs/wer",
+		Args:    cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			r.Corpus = args[0]
+			rates, err := experiment.AdaptRecogniser(ctx, withCommon(r), options, out)
+			if err != nil {
+				return err
+			}
+			return rates.Print(os.Stdout)
+		}),
+	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(experiment.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
+	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default 4 in 30, drawn by the seed)")
+	command.Flags().IntVar(&options.Epochs, "epochs", asr.DefaultEpochs, "passes over each training set")
+	return command
+}

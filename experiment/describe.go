@@ -1,0 +1,114 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"soundbite/acoustic"
+	"soundbite/audio"
+	"soundbite/corpus"
+	"soundbite/evaluate"
+	"soundbite/feature"
+	"soundbite/internal/report"
+	"soundbite/matrix"
+	"soundbite/results"
+	"soundbite/transform"
+)
+
+const (
+	predictiveFeatures = 20
+	maxSpectrograms    = 12
+	spectrogramSeconds = 8
+)
+
+// describeFeatures adds to the run what the features of the system chosen most often say about the labels.
+// It looks at all training speakers together, and no prediction depends on it.
+func (t *trial) describeFeatures(ctx context.Context, run *results.Run) error {
+	wins := make([]int, len(t.sweep))
+	for _, chosen := range evaluate.Best(t.results[0]) {
+		wins[chosen]++
+	}
+	l := t.learner(t.sweep[slices.Index(wins, slices.Max(wins))], 0)
+	var rows []int
+	for row, clip := range t.clips.Clips {
+		if clip.Label != "" && !isTest(clip) {
+			rows = append(rows, row)
+		}
+	}
+	members, _, err := l.set.Fit(ctx, l.Inputs, l.training(rows))
+	if err != nil {
+		return err
+	}
+	means, err := meanRows(members[0]).All(ctx, t.runtime.Threads())
+	if err != nil {
+		return err
+	}
+	means, targets := pick(means, rows), pick(t.task.Targets, rows)
+	if t.classes != nil {
+		run.Centres = centreDistances(means, targets, len(t.classes))
+		return nil
+	}
+	names, err := members[0].Names(l.set.Name)
+	for i, r2 := range transform.Relevance(means, targets, 0) {
+		run.Predictive = append(run.Predictive, results.Predictive{Feature: names[i], R2: r2})
+	}
+	slices.SortStableFunc(run.Predictive, func(a, b results.Predictive) int { return cmp.Compare(b.R2, a.R2) })
+	run.Predictive = run.Predictive[:min(len(run.Predictive), predictiveFeatures)]
+	return err
+}
+
+// meanRows gives each clip one row, the mean of its own.
+func meanRows(values feature.Values) feature.Values {
+	load := values.Load
+	values.Load = func(clip int) (matrix.Dense, error) {
+		rows, err := load(clip)
+		mean := matrix.New(1, rows.Cols)
+		for row := range rows.Rows {
+			for i, value := range rows.Row(row) {
+				mean.Data[i] += value / float32(rows.Rows)
+			}
+		}
+		return mean, err
+	}
+	return values
+}
+
+func centreDistances(clips []matrix.Dense, targets []float64, classes int) [][]float64 {
+	centres, counts := make([][]float64, classes), make([]float64, classes)
+	for class := range centres {
+		centres[class] = make([]float64, clips[0].Cols)
+	}
+	for i, standardised := range transform.Adapt(clips, make([]int, len(clips))) {
+		class := int(targets[i])
+		counts[class]++
+		for j, value := range standardised.Data {
+			centres[class][j] += (float64(value) - centres[class][j]) / counts[class]
+		}
+	}
+	distances := make([][]float64, classes)
+	for a := range centres {
+		for b := range centres {
+			distances[a] = append(distances[a], floats.Distance(centres[a], centres[b], 2))
+		}
+	}
+	return distances
+}
+
+// spectrograms shows the start of each class's first clip. With imported features there may be no audio to show.
+func (t *trial) spectrograms(ctx context.Context) (all []report.Spectrogram) {
+	listed := pick(t.clips.Clips, t.clips.listed)
+	for _, class := range t.classes[:min(len(t.classes), maxSpectrograms)] {
+		clip := listed[slices.IndexFunc(listed, func(clip corpus.Clip) bool { return clip.Label == class })]
+		if clip.End == 0 {
+			clip.End, _ = audio.Duration(ctx, clip.Path)
+		}
+		clip.End = min(clip.End, clip.Start+spectrogramSeconds)
+		if samples, err := audio.Read(ctx, clip.Segment, acoustic.SampleRate); err == nil && len(samples) >= acoustic.MinSamples {
+			all = append(all, report.Spectrogram{Class: class, Decibels: acoustic.Spectrogram(samples)})
+		}
+	}
+	return all
+}

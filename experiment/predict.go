@@ -1,0 +1,154 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"soundbite/audio"
+	"soundbite/classify"
+	"soundbite/corpus"
+	"soundbite/feature"
+	"soundbite/results"
+)
+
+// Use says how to apply a model.
+type Use struct {
+	// Of Recipe, only these count: Where, Group, SkipBad, Precision, Machine, and Encoder and LM for files that have moved.
+	Recipe
+	// Table replaces the table of a model trained on file(PATH).
+	Table string
+	// Window, if set, cuts each clip into a timeline of windows.
+	Window time.Duration
+}
+
+// Predict applies the model to audio files, folders and corpora.
+func (m *Model) Predict(ctx context.Context, inputs []string, use Use) (predictions results.Predictions, err error) {
+	recipe, err := m.recipeFor(use)
+	if err != nil {
+		return predictions, err
+	}
+	s, err := open(ctx, recipe)
+	if err != nil {
+		return predictions, err
+	}
+	defer s.close()
+	if err := s.adopt(corpus.Gather(inputs, s.CorpusOptions())); err != nil {
+		return predictions, err
+	}
+	if use.Window != 0 {
+		if s.corpus.Clips, err = windows(ctx, s.corpus.Clips, use.Window); err != nil {
+			return predictions, err
+		}
+	}
+	set, err := m.compile(s)
+	if err != nil {
+		return predictions, err
+	}
+	c, err := s.extract(ctx, set.Leaves)
+	if err != nil {
+		return predictions, err
+	}
+	outcomes, err := m.apply(ctx, set, c)
+	predictions.Classes = m.Classes
+	for i, outcome := range outcomes {
+		predictions.Rows = append(predictions.Rows, prediction(c.Clips[c.listed[i]], m.Classes, outcome))
+	}
+	if m.recipe.Adapt != "" && err == nil {
+		s.log.Note("These predictions are speaker-adapted: each depends on the speaker's other clips.")
+	}
+	return predictions, err
+}
+
+func (m *Model) recipeFor(use Use) (Recipe, error) {
+	r := m.recipe
+	r.Where, r.Group, r.SkipBad, r.Submission, r.Machine = use.Where, use.Group, use.SkipBad, use.Submission, use.Machine
+	r.LM, r.Precision = cmp.Or(use.LM, r.LM), cmp.Or(use.Precision, r.Precision)
+	r.Features = withTables(r.Features, func(string) string { return use.Table })
+	r.Encoder = slices.Clone(r.Encoder)
+	for _, moved := range use.Encoder {
+		name, location := feature.SplitEncoder(moved)
+		i := slices.IndexFunc(r.Encoder, func(spec string) bool {
+			own, _ := feature.SplitEncoder(spec)
+			return own == name || (name == "" && len(r.Encoder) == 1)
+		})
+		if i < 0 {
+			return r, usage(fmt.Errorf("--encoder %s replaces none of the model's encoders, which are %q", moved, r.Encoder))
+		}
+		name, _ = feature.SplitEncoder(r.Encoder[i])
+		r.Encoder[i] = encoderSpec(name, location)
+	}
+	return r, nil
+}
+
+// compile rebuilds the model's features, and refuses weights other than those that it was trained on.
+func (m *Model) compile(s *study) (*feature.Set, error) {
+	planner := s.planner()
+	planner.Stored = m.state
+	systems, err := s.systems(planner)
+	if err != nil {
+		return nil, fmt.Errorf("%w (if the model's encoder or table has moved, pass --encoder or --table)", err)
+	}
+	if len(systems) != 1 || systems[0].set.Members() != len(m.members) {
+		return nil, errors.New("the model's features do not match its classifiers (train it again)")
+	}
+	sums := s.checksums(systems[0].set)
+	for _, source := range s.sources.Opened() {
+		if sums[source.Name] != m.checksums[source.Name] {
+			return nil, fmt.Errorf("%s has checksum %s, and the model was trained on weights with checksum %s (pass those with --encoder)",
+				source.Location, sums[source.Name], m.checksums[source.Name])
+		}
+	}
+	if sums[lmKey] != m.checksums[lmKey] {
+		return nil, fmt.Errorf("%s is not the language model that the model was trained with (pass that with --lm)", s.LM)
+	}
+	return systems[0].set, nil
+}
+
+func (m *Model) apply(ctx context.Context, set *feature.Set, c clips) ([]classify.Outcome, error) {
+	members, err := set.Apply(ctx, c.Inputs, m.state)
+	if err != nil {
+		return nil, err
+	}
+	if columnsOf(members) != m.columns {
+		return nil, errors.New("the features' columns differ, in name or order, from those that the model was trained on")
+	}
+	fitted := trained{runtime: c.Runtime}
+	for _, model := range m.members {
+		fitted.models = append(fitted.models, []*classify.Model{model})
+	}
+	if fitted.data, err = load(ctx, c.Runtime, members); err != nil {
+		return nil, err
+	}
+	outcomes, err := fitted.Predict(ctx, c.listed)
+	if err != nil {
+		return nil, err
+	}
+	return outcomes[0], nil
+}
+
+const minWindow = 100 * time.Millisecond
+
+// windows cuts clips into windows. A remainder shorter than minWindow, or than a fifth of a window, joins the last one.
+func windows(ctx context.Context, clips []corpus.Clip, window time.Duration) (cut []corpus.Clip, err error) {
+	if window < minWindow {
+		return nil, usage(fmt.Errorf("--window is at least %v", minWindow))
+	}
+	for _, clip := range clips {
+		start, end := clip.Start, clip.End
+		if end == 0 {
+			end, _ = audio.Duration(ctx, clip.Path) // extraction reports the fault
+		}
+		for next := window; start+(next+max(minWindow, window/5)).Seconds() <= end; next += window {
+			clip.End = start + next.Seconds()
+			cut = append(cut, clip)
+			clip.Start = clip.End
+		}
+		clip.End = end
+		cut = append(cut, clip)
+	}
+	return cut, nil
+}

@@ -1,0 +1,170 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"soundbite/asr"
+	"soundbite/corpus"
+	"soundbite/encoder"
+	"soundbite/feature"
+	"soundbite/internal/checksum"
+	"soundbite/internal/outdir"
+	"soundbite/internal/table"
+	"soundbite/matrix"
+)
+
+// DefaultRecogniser is the encoder of the commands that need letter scores.
+const DefaultRecogniser = "facebook/wav2vec2-base-960h"
+
+const conditionsFile = "wer.csv"
+
+// recogniser is a study's network that gives letter scores.
+type recogniser struct {
+	*study
+	*feature.Source
+}
+
+func openRecogniser(ctx context.Context, recipe Recipe, inputs []string, columns ...string) (r recogniser, err error) {
+	recipe.Encoder = either(recipe.Encoder, []string{DefaultRecogniser})
+	if r.study, err = open(ctx, recipe); err != nil {
+		return r, err
+	}
+	if err = r.adopt(corpus.Gather(inputs, r.CorpusOptions())); err == nil {
+		err = r.corpus.Require(columns...)
+	}
+	if err == nil {
+		r.Source, err = r.sources.Recogniser("")
+	}
+	if err != nil {
+		r.close()
+	}
+	return r, err
+}
+
+// frames extracts taps, and returns the leaf of each.
+func (r recogniser) frames(ctx context.Context, taps ...string) (clips, []*feature.Leaf, error) {
+	planner := r.planner()
+	for _, tap := range taps {
+		if _, err := planner.Compile(r.Qualified(tap), feature.Pool{Kind: feature.Frames}); err != nil {
+			return clips{}, nil, err
+		}
+	}
+	c, err := r.extract(ctx, planner.Leaves)
+	return c, planner.Leaves, err
+}
+
+// Transcripts are what a recogniser heard, with its errors on the clips that have a text.
+type Transcripts struct {
+	Clips             []corpus.Clip
+	Texts             []string
+	Words, Characters asr.Errors
+}
+
+// Transcribe recognises audio files, folders and corpora.
+func Transcribe(ctx context.Context, recipe Recipe, inputs ...string) (*Transcripts, error) {
+	r, err := openRecogniser(ctx, recipe, inputs)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	decoder, err := asr.NewDecoder(*r.Info.Alphabet, r.decoding)
+	if err != nil {
+		return nil, usage(err)
+	}
+	c, leaves, err := r.frames(ctx, encoder.Scores)
+	if err != nil {
+		return nil, err
+	}
+	t := &Transcripts{Clips: pick(c.Clips, c.listed), Texts: make([]string, len(c.listed))}
+	var group errgroup.Group
+	group.SetLimit(r.runtime.Threads())
+	for i, row := range c.listed {
+		group.Go(func() error {
+			scores, err := c.Load(leaves[0], row)
+			if err = cmp.Or(err, ctx.Err()); err == nil {
+				t.Texts[i] = decoder.Decode(scores).Text
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, clip := range t.Clips {
+		if reference := decoder.Normalise(clip.Text); reference != "" {
+			t.Words = t.Words.Add(asr.WordErrors(reference, t.Texts[i]))
+			t.Characters = t.Characters.Add(asr.CharacterErrors(reference, t.Texts[i]))
+		}
+	}
+	return t, nil
+}
+
+// WriteCSV writes file, start, end and transcript.
+func (t *Transcripts) WriteCSV(w io.Writer) error {
+	rows := make([][]string, len(t.Clips))
+	for i, clip := range t.Clips {
+		rows[i] = []string{clip.File, "", "", t.Texts[i]}
+		if clip.Start > 0 || clip.End > 0 {
+			rows[i][1] = table.FormatSeconds(clip.Start)
+		}
+		if clip.End > 0 {
+			rows[i][2] = table.FormatSeconds(clip.End)
+		}
+	}
+	return table.Write(w, []string{"file", "start", "end", "transcript"}, rows)
+}
+
+// Rates gives the error rates, or "" if no clip has a text.
+func (t *Transcripts) Rates() string {
+	if t.Words.Length == 0 {
+		return ""
+	}
+	return fmt.Sprintf("WER %.2f %% (%d errors in %d words), CER %.2f %%", 100*t.Words.Rate(), t.Words.Edits, t.Words.Length, 100*t.Characters.Rate())
+}
+
+// AdaptRecogniser adapts a recogniser to each label of the recipe's corpus and to all, and writes the word
+// error rates by training and test condition to out. Clips without a text or a label are left out.
+func AdaptRecogniser(ctx context.Context, recipe Recipe, options asr.AdaptOptions, out string) (*asr.ConditionMatrix, error) {
+	r, err := openRecogniser(ctx, recipe, []string{recipe.Corpus}, "speaker", "label", "text")
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+	r.corpus.Clips = slices.DeleteFunc(r.corpus.Clips, func(clip corpus.Clip) bool { return clip.Text == "" || clip.Label == "" })
+	if len(r.corpus.Clips) == 0 {
+		return nil, fmt.Errorf("no row of %s has both a text and a label", r.corpus.Path)
+	}
+	dir, err := outdir.Open(out, checksum.Of(r.text(), options.TestSpeakers, options.Epochs), r.Overwrite, conditionsFile)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	c, leaves, err := r.frames(ctx, r.Info.Alphabet.Hidden, encoder.Scores)
+	if err != nil {
+		return nil, err
+	}
+	utterances := make([]asr.Utterance, len(c.Clips))
+	for row, clip := range c.Clips {
+		utterances[row] = asr.Utterance{
+			Name: clip.File, Speaker: clip.Speaker, Condition: clip.Label, Text: clip.Text,
+			Hidden: func() (matrix.Dense, error) { return c.Load(leaves[0], row) },
+			Scores: func() (matrix.Dense, error) { return c.Load(leaves[1], row) },
+		}
+	}
+	options.Decoding, options.Seed = r.decoding, uint64(r.Seed)
+	rates, err := asr.AdaptByCondition(ctx, r.runtime, *r.Info.Alphabet, utterances, options)
+	if err == nil {
+		err = outdir.File{Path: filepath.Join(dir.Stage(), conditionsFile)}.Write(rates.WriteCSV)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rates, dir.Publish(conditionsFile)
+}

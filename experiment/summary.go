@@ -1,0 +1,142 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"soundbite/evaluate"
+	"soundbite/internal/outdir"
+	"soundbite/internal/report"
+	"soundbite/results"
+	"soundbite/torch"
+)
+
+var submissionFiles = map[string]string{"compare2015": "submission.arff", "eat2018": "submission.csv"}
+
+// write puts the trial's predictions, results and report in dir.
+func (t *trial) write(ctx context.Context, dir string, started time.Time) (*results.Run, error) {
+	run := &results.Run{Version: results.Version, Adapted: t.Adapt, Notes: t.notes, Skipped: t.skipped}
+	for i, system := range t.sweep {
+		summary, predictions := t.summarise(func(int) []int { return slices.Repeat([]int{i}, len(t.folds)) })
+		run.Systems = append(run.Systems, system.describe(summary))
+		if err := t.writePredictions(filepath.Join(dir, results.SystemsDir, system.name), predictions); err != nil {
+			return nil, err
+		}
+	}
+	headline, predictions := t.summarise(func(seed int) []int { return evaluate.Best(t.results[seed]) })
+	if run.Headline = t.sweep[0].describe(headline); len(t.sweep) > 1 {
+		headline.Name = "selected"
+		run.Headline, run.Optimistic = headline, optimistic(run.Systems)
+	}
+	err := t.describeFeatures(ctx, run)
+	if err == nil {
+		run.Made, err = t.provenance(started)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return run, errors.Join(
+		t.writePredictions(dir, predictions),
+		os.WriteFile(filepath.Join(dir, recipeFile), []byte(run.Made.Recipe), 0o666),
+		report.Write(dir, *run, predictions, t.spectrograms(ctx)),
+		run.Write(dir))
+}
+
+func (s system) describe(summary results.System) results.System {
+	summary.Name, summary.Features, summary.Pool, summary.Classifier = s.name, s.set.Name, s.pool, s.spec
+	if leaf := s.set.Leaf(); leaf != nil && leaf.Fusion == nil {
+		summary.Tap = s.set.Name
+	}
+	return summary
+}
+
+// summarise scores a choice of one system for each fold. All but the spread is of the first seed.
+func (t *trial) summarise(choose func(seed int) []int) (summary results.System, first results.Predictions) {
+	var by []string
+	for _, column := range t.By {
+		by = append(by, strings.ToLower(column))
+	}
+	for seed := range t.results {
+		predictions := t.predictions(seed, choose(seed))
+		score, test := predictions.Score(by)
+		if seed == 0 {
+			summary.Score, summary.Test, first = score, test, predictions
+		}
+		if main := cmp.Or(score, test); main != nil && len(t.results) > 1 {
+			summary.Seeds = append(summary.Seeds, main.Value)
+		}
+	}
+	for fold, chosen := range choose(0) {
+		system, result := t.sweep[chosen], t.results[0][chosen][fold]
+		if setting := system.classifier.Settings()[result.Setting]; setting != "" || len(t.sweep) > 1 {
+			summary.Choices = append(summary.Choices, results.Choice{Fold: t.folds[fold].Name, System: system.name, Setting: setting})
+		}
+		if result.Losses != nil {
+			summary.Losses = append(summary.Losses, result.Losses)
+		}
+	}
+	return summary, first
+}
+
+// predictions returns the chosen systems' rows, in the manifest's order.
+func (t *trial) predictions(seed int, chosen []int) results.Predictions {
+	byRow := make([]results.Prediction, len(t.clips.Clips))
+	for f, fold := range t.folds {
+		for i, row := range fold.Test {
+			byRow[row] = prediction(t.clips.Clips[row], t.classes, t.results[seed][chosen[f]][f].Outcomes[i])
+			byRow[row].Fold = fold.Name
+		}
+	}
+	rows := slices.DeleteFunc(pick(byRow, t.clips.listed), func(p results.Prediction) bool { return p.Predicted == "" })
+	return results.Predictions{Classes: t.classes, Rows: rows}
+}
+
+func optimistic(systems []results.System) string {
+	if systems[0].Main() == nil {
+		return ""
+	}
+	return slices.MaxFunc(systems, func(a, b results.System) int { return cmp.Compare(a.Main().Value, b.Main().Value) }).Name
+}
+
+func (t *trial) writePredictions(dir string, predictions results.Predictions) error {
+	err := outdir.File{Path: filepath.Join(dir, results.PredictionsFile)}.Write(predictions.WriteCSV)
+	if err != nil || t.Submission == "" {
+		return err
+	}
+	predictions.Rows = slices.DeleteFunc(slices.Clone(predictions.Rows), func(p results.Prediction) bool { return p.Fold != results.TestFold })
+	return outdir.File{Path: filepath.Join(dir, submissionFiles[t.Submission])}.Write(func(w io.Writer) error {
+		return results.WriteSubmission(w, t.Submission, predictions)
+	})
+}
+
+func (s *study) provenance(started time.Time) (results.Provenance, error) {
+	devices, err := s.runtime.Devices()
+	if err != nil {
+		return results.Provenance{}, err
+	}
+	var names []string
+	for _, device := range devices {
+		names = append(names, string(device))
+	}
+	libtorch, err := torch.Version()
+	return results.Provenance{
+		Soundbite: Version(), Libtorch: libtorch, Device: strings.Join(names, ","), Corpus: s.Corpus, Split: s.Split,
+		Encoders: s.encoders(), Seconds: time.Since(started).Seconds(), Recipe: s.text(),
+	}, err
+}
+
+// encoders maps each encoder in use to the checksum of its weights.
+func (s *study) encoders() map[string]string {
+	sums := map[string]string{}
+	for _, source := range s.sources.Opened() {
+		sums[encoderSpec(source.Name, source.Location)] = source.Info.Checksum
+	}
+	return sums
+}
