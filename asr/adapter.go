@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"soundbite/internal/train"
 	"soundbite/matrix"
@@ -12,9 +13,10 @@ import (
 )
 
 // DefaultEpochs is how many passes over its training set an adaptation makes.
-const DefaultEpochs = 10
+const DefaultEpochs = 5
 
-var adaptationRate = 1e-3
+// adaptationRate is small because a few minutes of speech are soon overfitted.
+const adaptationRate = 4e-5
 
 // adapter corrects a frozen recogniser's scores by a linear function of its last hidden frames. It
 // starts at zero, which is the recogniser as it came.
@@ -41,9 +43,10 @@ func adapt(ctx context.Context, alphabet *alphabet, clips []Utterance, options A
 				return nil, err
 			}
 			progress := float64(epoch*len(clips)+i) / float64(epochs*len(clips))
+			target := alphabet.target(clip.Text, scores)
 			torch.Scoped(func() {
 				var loss torch.Tensor
-				torch.WithGrad(func() { loss = a.loss(a.forward(hidden, scores), clip.Text) })
+				torch.WithGrad(func() { loss = a.loss(a.forward(hidden, scores), target) })
 				optimiser.Step(torch.Gradients(loss, parameters), adaptationRate*(1-progress))
 			})
 		}
@@ -67,10 +70,29 @@ func (a *adapter) forward(hidden, scores matrix.Dense) torch.Tensor {
 	return torch.Call("aten::linear", frames, a.weight, a.bias).Add(torch.FromMatrix(scores))
 }
 
+// target returns the tokens of a normalised text, without the characters that have none. Some
+// recognisers put a boundary before or after every sentence, and punishing that would teach them to
+// run words together: so the target has one wherever the best path has.
+func (a *alphabet) target(text string, scores matrix.Dense) (tokens []int) {
+	path, _ := a.bestPath(scores)
+	path = slices.DeleteFunc(path, func(token int) bool { return token == a.Blank })
+	if len(path) > 0 && path[0] == a.Boundary {
+		text = " " + text
+	}
+	if len(path) > 0 && path[len(path)-1] == a.Boundary {
+		text += " "
+	}
+	for _, letter := range text {
+		if token, found := a.letters[letter]; found {
+			tokens = append(tokens, token)
+		}
+	}
+	return slices.CompactFunc(tokens, func(x, y int) bool { return x == a.Boundary && y == a.Boundary })
+}
+
 // loss is the CTC loss per token. A text too long for its frames adds nothing.
-func (a *adapter) loss(scores torch.Tensor, text string) torch.Tensor {
+func (a *adapter) loss(scores torch.Tensor, target []int) torch.Tensor {
 	const meanReduction, zeroInfinity = 1, true
-	target := a.alphabet.encode(text)
 	return torch.Call("aten::ctc_loss.IntList", scores.LogSoftmax(-1).Unsqueeze(1), torch.From(target),
 		[]int{scores.Size(0)}, []int{len(target)}, a.alphabet.Blank, meanReduction, zeroInfinity)
 }

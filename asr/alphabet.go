@@ -104,16 +104,6 @@ func (a *alphabet) spell(path []int) string {
 	return tidy(string(text))
 }
 
-// encode returns the tokens of a normalised text, leaving out the characters that have none.
-func (a *alphabet) encode(text string) (tokens []int) {
-	for _, letter := range text {
-		if token, found := a.letters[letter]; found {
-			tokens = append(tokens, token)
-		}
-	}
-	return tokens
-}
-
 func (a *alphabet) normalise(text string) string {
 	var plain strings.Builder
 	for _, r := range norm.NFC.String(text) {

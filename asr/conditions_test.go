@@ -28,7 +28,7 @@ func confusedCorpus() (clips []Utterance) {
 		scores, hidden := saying(alphabet, confusions[condition].Replace(path)), noise(uint64(i), len(path), width)
 		for t, token := range strings.Split(path, "") {
 			sound := slices.Index(alphabet.Tokens, token)
-			scores.Row(t)[sound] += 10
+			scores.Row(t)[sound] += 11.7
 			for j, value := range noise(uint64(1000+10*condition+sound), 1, width).Data {
 				hidden.Row(t)[j] += 3 * value
 			}
@@ -46,7 +46,7 @@ func loading(frames matrix.Dense) func() (matrix.Dense, error) {
 }
 
 func TestAdaptationMendsItsOwnCondition(t *testing.T) {
-	result, err := AdaptByCondition(t.Context(), tensors.Runtime(t), ctc("abct"), confusedCorpus(), AdaptOptions{TestSpeakers: []string{"7", "2"}})
+	result, err := AdaptByCondition(t.Context(), tensors.Runtime(t), ctc("abct"), confusedCorpus(), AdaptOptions{TestSpeakers: []string{"7", "2"}, Epochs: 10})
 	require.NoError(t, err)
 	var csv, printed strings.Builder
 	require.NoError(t, errors.Join(result.WriteCSV(&csv), result.Print(&printed)))
@@ -100,4 +100,12 @@ func TestBadStudiesAreRefused(t *testing.T) {
 	}
 	_, err := AdaptByCondition(t.Context(), tensors.Runtime(t), asg("ab", 1), nil, AdaptOptions{})
 	assert.ErrorContains(t, err, "only a CTC recogniser")
+}
+
+func TestTargetsKeepTheRecognisersHabitAtTheEnds(t *testing.T) {
+	tokens := ctc("ab")
+	alphabet := mustDecoder(t, tokens, Options{}).alphabet
+	for heard, want := range map[string][]int{"a|b": {2, 1, 3}, "a|b|_": {2, 1, 3, 1}, "_|b": {1, 2, 1, 3}, "_": {2, 1, 3}} {
+		assert.Equal(t, want, alphabet.target("a 7 b", saying(tokens, heard)), heard)
+	}
 }

@@ -18,7 +18,7 @@ import (
 // Settings that suit a letter-based recogniser, for a caller that has no better ones.
 const (
 	DefaultBeam      = 100
-	DefaultThreshold = 15.0
+	DefaultThreshold = 10.0
 	DefaultLMWeight  = 0.5
 	DefaultWordScore = 1.0
 )

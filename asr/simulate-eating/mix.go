@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/binary"
+	"math"
+	"os"
+	"slices"
+
+	"soundbite/encoder"
+)
+
+// mix adds chewing that is so many decibels weaker than the speech. It starts at a place that the
+// seed picks, and loops.
+func mix(speech, chewing []float32, seed uint64, decibels float64) []float32 {
+	if len(chewing) == 0 {
+		return speech
+	}
+	start := int(seed % uint64(len(chewing)))
+	mixed := make([]float32, len(speech))
+	for i := range mixed {
+		mixed[i] = chewing[(start+i)%len(chewing)]
+	}
+	var gain float32
+	if noise := energy(mixed); noise > 0 {
+		gain = float32(math.Sqrt(energy(speech)/noise) * math.Pow(10, -decibels/20))
+	}
+	for i, sample := range speech {
+		mixed[i] = sample + gain*mixed[i]
+	}
+	return mixed
+}
+
+func energy(samples []float32) (sum float64) {
+	for _, sample := range samples {
+		sum += float64(sample) * float64(sample)
+	}
+	return sum
+}
+
+// writeWAV keeps floats, since a crunch can pass full scale.
+func writeWAV(path string, samples []float32) error {
+	const floatFormat, channels, sampleBytes = 3, 1, 4
+	format := struct {
+		Format, Channels uint16
+		Rate, ByteRate   uint32
+		FrameBytes, Bits uint16
+	}{floatFormat, channels, encoder.SampleRate, encoder.SampleRate * sampleBytes, sampleBytes, 8 * sampleBytes}
+	file := chunk("RIFF", slices.Concat([]byte("WAVE"), chunk("fmt ", format), chunk("data", samples)))
+	return os.WriteFile(path, file, 0o644)
+}
+
+func chunk(name string, content any) []byte {
+	header := binary.LittleEndian.AppendUint32([]byte(name), uint32(binary.Size(content)))
+	whole, _ := binary.Append(header, binary.LittleEndian, content) // fails only for content of no fixed size
+	return whole
+}
