@@ -6,6 +6,10 @@ import (
 	"soundbite/torch"
 )
 
+// heapValues bounds a temporary tensor. The allocator maps a larger one afresh each time, at the
+// cost of a page fault for every 4 KiB.
+const heapValues = 7 << 20
+
 // convolution is a layer prepared for one device. It works on blocks of consecutive frames.
 type convolution interface {
 	// block returns how many frames a block reads, and how many it yields.

@@ -2,9 +2,6 @@ package glu
 
 import "soundbite/torch"
 
-// directValues bounds the frames that direct gathers at once.
-const directValues = 1 << 22
-
 // direct multiplies each window of frames by the weights. It is quick to prepare.
 type direct struct {
 	layer
@@ -20,7 +17,7 @@ func (d direct) block() (reads, yields int) { return d.kernel, 1 }
 
 func (d direct) apply(x, rows torch.Tensor) torch.Tensor {
 	var parts []torch.Tensor
-	for _, tile := range split(rows, 0, ceilDiv(directValues, d.kernel*d.in)) {
+	for _, tile := range split(rows, 0, ceilDiv(heapValues, d.kernel*d.in)) {
 		parts = append(parts, torch.Compute(func() torch.Tensor {
 			return d.linear.Forward(x.IndexSelect(0, tile.Reshape(-1)).Reshape(tile.Size(0), -1))
 		}))

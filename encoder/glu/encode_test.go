@@ -86,7 +86,7 @@ func TestAnyGeometryLengthAndTapsMatchThePlainNetwork(t *testing.T) {
 }
 
 func TestBothMixersMatchConv1dAtBothPrecisions(t *testing.T) {
-	const blocks = 11
+	const blocks = 67 // with so many outputs, more than one slab
 	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Brain: 2e-2} {
 		runtime, err := torch.NewRuntime(torch.Config{Precision: precision})
 		require.NoError(t, err)
@@ -94,7 +94,7 @@ func TestBothMixersMatchConv1dAtBothPrecisions(t *testing.T) {
 			require.NoError(t, runtime.Run(func() error {
 				var store torch.Store
 				defer store.Free()
-				l := randomLayer(1, 33, 70, 29)
+				l := randomLayer(1, 5, 1816, 29)
 				conv := newSpectral(&store, l, mixer)
 				reads, yields := conv.block()
 				held := part{span: span{0, blocks*yields + l.kernel - 1}}

@@ -11,8 +11,8 @@ import "soundbite/torch"
 type mixer interface {
 	// tile returns how many of so many blocks to transform at once.
 	tile(blocks int) int
-	// mix maps [blockFrames, blocks, in] to [tiles, blockFrames, tile, out].
-	mix(spectra torch.Tensor) torch.Tensor
+	// mix maps [blockFrames, blocks, in] to tiles of [blockFrames, tile, out].
+	mix(spectra torch.Tensor) []torch.Tensor
 }
 
 // newMixer takes a weight as [out, in, kernel].
@@ -36,14 +36,11 @@ type looped struct {
 	weights [frequencies][3]torch.Linear
 }
 
-// prepareValues bounds the weights that are transformed at once, so that their memory is reused.
-const prepareValues = 1 << 22
-
 func newLooped(store *torch.Store, weight torch.Tensor) mixer {
 	out, in, kernel := weight.Size(0), weight.Size(1), weight.Size(2)
 	l, kernels := &looped{out: out}, weight.Reshape(-1, kernel)
 	next := 0
-	for _, group := range split(factors(kernel).Reshape(-1, kernel), 0, max(4, prepareValues/(out*in))) {
+	for _, group := range split(factors(kernel).Reshape(-1, kernel), 0, max(4, heapValues/(out*in))) {
 		torch.Scoped(func() {
 			for _, plane := range split(torch.Product(group, kernels), 0, 1) {
 				l.weights[next/3][next%3] = torch.NewLinear(store, plane.Reshape(out, in), torch.Tensor{})
@@ -56,18 +53,28 @@ func newLooped(store *torch.Store, weight torch.Tensor) mixer {
 
 func (l *looped) tile(int) int { return tileBlocks }
 
-func (l *looped) mix(spectra torch.Tensor) torch.Tensor {
-	tiles := spectra.Size(1) / tileBlocks
-	mixed := torch.Empty(tiles, blockFrames, tileBlocks, l.out)
+func (l *looped) mix(spectra torch.Tensor) (tiles []torch.Tensor) {
+	// The tiles lie in a few slabs, so that a frequency reaches them all in a few copies.
+	var slabs []torch.Tensor
+	count, slabTiles := spectra.Size(1)/tileBlocks, max(1, heapValues/(blockFrames*tileBlocks*l.out))
+	for len(tiles) < count {
+		slab := torch.Empty(min(slabTiles, count-len(tiles)), blockFrames, tileBlocks, l.out)
+		slabs, tiles = append(slabs, slab), append(tiles, torch.CallAll("aten::unbind.int", slab)...)
+	}
+	scatter := func(row int, values torch.Tensor) {
+		for i, share := range split(values.Reshape(count, tileBlocks, l.out), 0, slabTiles) {
+			slabs[i].Select(1, row).CopyFrom(share)
+		}
+	}
 	for f, w := range l.weights {
 		torch.Scoped(func() {
 			a, b := spectra.Select(0, 2*f), spectra.Select(0, 2*f+1)
 			shared := w[0].Forward(a.Add(b))
-			mixed.Select(1, 2*f).CopyFrom(w[1].ForwardAdd(b, shared).Reshape(tiles, tileBlocks, l.out))
-			mixed.Select(1, 2*f+1).CopyFrom(w[2].ForwardAdd(a, shared).Reshape(tiles, tileBlocks, l.out))
+			scatter(2*f, w[1].ForwardAdd(b, shared))
+			scatter(2*f+1, w[2].ForwardAdd(a, shared))
 		})
 	}
-	return mixed
+	return tiles
 }
 
 // batched multiplies all frequencies and blocks at once, as suits a GPU.
@@ -86,8 +93,8 @@ func newBatched(store *torch.Store, weight torch.Tensor) mixer {
 
 func (batched) tile(blocks int) int { return blocks }
 
-func (m batched) mix(spectra torch.Tensor) torch.Tensor {
-	return torch.Compute(func() torch.Tensor {
+func (m batched) mix(spectra torch.Tensor) []torch.Tensor {
+	return []torch.Tensor{torch.Compute(func() torch.Tensor {
 		product := func(x torch.Tensor, i int) torch.Tensor {
 			return x.To(m.weights.DType()).MatMul(m.weights.Select(0, i))
 		}
@@ -98,6 +105,6 @@ func (m batched) mix(spectra torch.Tensor) torch.Tensor {
 		mixed := torch.Empty(frequencies, 2, blocks, shared.Size(-1))
 		torch.Call("aten::add.out", shared, product(b, 1), 1, mixed.Select(1, 0))
 		torch.Call("aten::add.out", shared, product(a, 2), 1, mixed.Select(1, 1))
-		return mixed.Reshape(1, blockFrames, blocks, -1)
-	})
+		return mixed.Reshape(blockFrames, blocks, -1)
+	})}
 }

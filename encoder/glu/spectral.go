@@ -60,9 +60,9 @@ func (s spectral) apply(x, rows torch.Tensor) torch.Tensor {
 	blocks := rows.Size(0)
 	tile := s.mixer.tile(blocks)
 	spectra := s.analyse(x, rows.Pad(0, 0, 0, ceilDiv(blocks, tile)*tile-blocks), tile)
-	mixed := s.mixer.mix(spectra)
+	tiles := s.mixer.mix(spectra)
 	spectra.Free()
-	return s.synthesise(mixed)
+	return s.synthesise(tiles)
 }
 
 // analyse returns the blocks' spectra, [blockFrames, blocks, in].
@@ -77,12 +77,12 @@ func (s spectral) analyse(x, rows torch.Tensor, tile int) torch.Tensor {
 	return spectra
 }
 
-// synthesise maps [tiles, blockFrames, tile, out] to each block's frames in turn.
-func (s spectral) synthesise(mixed torch.Tensor) torch.Tensor {
-	y := torch.Empty(mixed.Size(0), mixed.Size(2), s.synthesis.Size(0), s.out)
-	for i := range mixed.Size(0) {
+// synthesise maps tiles of [blockFrames, tile, out] to each block's frames in turn.
+func (s spectral) synthesise(tiles []torch.Tensor) torch.Tensor {
+	y := torch.Empty(len(tiles), tiles[0].Size(1), s.synthesis.Size(0), s.out)
+	for i, tile := range tiles {
 		torch.Scoped(func() {
-			frames := transform(s.synthesis, mixed.Select(0, i)).Transpose(0, 1)
+			frames := transform(s.synthesis, tile).Transpose(0, 1)
 			torch.Call("aten::add.out", frames, s.bias, 1, y.Select(0, i))
 		})
 	}
