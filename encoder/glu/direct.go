@@ -17,7 +17,7 @@ func (d direct) block() (reads, yields int) { return d.kernel, 1 }
 
 func (d direct) apply(x, rows torch.Tensor) torch.Tensor {
 	var parts []torch.Tensor
-	for _, tile := range split(rows, 0, ceilDiv(heapValues, d.kernel*d.in)) {
+	for _, tile := range split(rows, ceilDiv(heapValues, d.kernel*d.in)) {
 		parts = append(parts, torch.Compute(func() torch.Tensor {
 			return d.linear.Forward(x.IndexSelect(0, tile.Reshape(-1)).Reshape(tile.Size(0), -1))
 		}))
@@ -25,7 +25,7 @@ func (d direct) apply(x, rows torch.Tensor) torch.Tensor {
 	return torch.Cat(0, parts...)
 }
 
-// split returns views of so many indices of a dimension each, and of fewer at the end.
-func split(t torch.Tensor, dim, size int) []torch.Tensor {
-	return torch.CallAll("aten::split.Tensor", t, size, dim)
+// split returns views of so many rows each, and of fewer at the end.
+func split(t torch.Tensor, size int) []torch.Tensor {
+	return torch.CallAll("aten::split.Tensor", t, size)
 }

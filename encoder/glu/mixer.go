@@ -40,9 +40,9 @@ func newLooped(store *torch.Store, weight torch.Tensor) mixer {
 	out, in, kernel := weight.Size(0), weight.Size(1), weight.Size(2)
 	l, kernels := &looped{out: out}, weight.Reshape(-1, kernel)
 	next := 0
-	for _, group := range split(factors(kernel).Reshape(-1, kernel), 0, max(4, heapValues/(out*in))) {
+	for _, group := range split(factors(kernel).Reshape(-1, kernel), max(4, heapValues/(out*in))) {
 		torch.Scoped(func() {
-			for _, plane := range split(torch.Product(group, kernels), 0, 1) {
+			for _, plane := range split(torch.Product(group, kernels), 1) {
 				l.weights[next/3][next%3] = torch.NewLinear(store, plane.Reshape(out, in), torch.Tensor{})
 				next++
 			}
@@ -62,7 +62,7 @@ func (l *looped) mix(spectra torch.Tensor) (tiles []torch.Tensor) {
 		slabs, tiles = append(slabs, slab), append(tiles, torch.CallAll("aten::unbind.int", slab)...)
 	}
 	scatter := func(row int, values torch.Tensor) {
-		for i, share := range split(values.Reshape(count, tileBlocks, l.out), 0, slabTiles) {
+		for i, share := range split(values.Reshape(count, tileBlocks, l.out), slabTiles) {
 			slabs[i].Select(1, row).CopyFrom(share)
 		}
 	}
