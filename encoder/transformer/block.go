@@ -2,7 +2,6 @@ package transformer
 
 import (
 	"fmt"
-	"slices"
 
 	"soundbite/internal/weights"
 	"soundbite/torch"
@@ -11,6 +10,7 @@ import (
 // The largest network that is accepted.
 const (
 	maxBlocks = 256
+	maxHeads  = 64
 	MaxWidth  = 1 << 16
 )
 
@@ -28,13 +28,13 @@ type Geometry struct {
 
 // Check refuses a geometry that makes no network or is past the limits.
 func (g Geometry) Check() error {
-	sizes := []int{g.Width, g.Heads, g.Inner}
 	switch {
 	case g.Blocks < 1 || g.Blocks > maxBlocks:
 		return fmt.Errorf("%d layers, and not 1 to %d", g.Blocks, maxBlocks)
-	case slices.Min(sizes) < 1 || slices.Max(sizes) > MaxWidth || g.Width%g.Heads != 0:
-		return fmt.Errorf("width %d, %d heads and inner width %d: each must be 1 to %d, and the heads must divide the width",
-			g.Width, g.Heads, g.Inner, MaxWidth)
+	case min(g.Width, g.Inner) < 1 || max(g.Width, g.Inner) > MaxWidth:
+		return fmt.Errorf("widths of %d and %d, and not 1 to %d", g.Width, g.Inner, MaxWidth)
+	case g.Heads < 1 || g.Heads > maxHeads || g.Width%g.Heads != 0:
+		return fmt.Errorf("%d heads: there must be 1 to %d, and the heads must divide the width of %d", g.Heads, maxHeads, g.Width)
 	case g.Buckets != 0 && (g.Buckets < 4 || g.MaxDistance <= g.Buckets/4):
 		return fmt.Errorf("%d buckets cannot cover distances up to %d", g.Buckets, g.MaxDistance)
 	}

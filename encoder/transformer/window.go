@@ -11,7 +11,7 @@ import (
 // weights, and keeps temporaries small enough for the allocator to reuse.
 const (
 	cpuPassRows = 2000
-	gpuPassRows = 24000
+	gpuPassRows = 16000
 )
 
 // Window is a stretch of a clip that the network sees at once.

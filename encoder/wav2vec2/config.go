@@ -14,11 +14,13 @@ import (
 // ModelTypes are the values of config.json's model_type that Open accepts.
 var ModelTypes = []string{"wav2vec2", "hubert", "wavlm"}
 
+// Limits on the convolutions, whose work can be far larger than their weights.
 const (
 	maxConvolutions = 32
-	// A frame may cover a second of audio, and frames may follow each other as closely as 5 ms.
-	maxField = encoder.SampleRate
-	minHop   = encoder.SampleRate / 200
+	maxField        = encoder.SampleRate / 10
+	minHop          = encoder.SampleRate / 100
+	// maxSpread bounds the values that a convolution reads or writes for one sample of audio.
+	maxSpread = 2048
 )
 
 // config holds what config.json says of the network.
@@ -105,13 +107,19 @@ func (c config) checkConvolutions() error {
 	if count < 1 || count > maxConvolutions || len(c.Kernels) != count || len(c.Strides) != count {
 		return fmt.Errorf("conv_dim, conv_kernel and conv_stride must list the same 1 to %d layers", maxConvolutions)
 	}
-	for i, stride := range c.Strides {
-		if c.Channels[i] < 1 || stride < 1 || stride > c.Kernels[i] || c.Kernels[i] > maxField || c.field(0, i+1) > maxField {
-			return fmt.Errorf("convolution %d is empty, skips input, or takes frames past the limit of %d samples", i, maxField)
+	in, hop := 1, 1
+	for i, out := range c.Channels {
+		kernel, stride := c.Kernels[i], c.Strides[i]
+		if out < 1 || stride < 1 || stride > kernel || kernel > maxField || c.field(0, i+1) > maxField {
+			return fmt.Errorf("convolution %d is empty, skips input, or reaches past the limit of %d samples", i, maxField)
 		}
+		if hop *= stride; max(out, in*kernel) > maxSpread*hop {
+			return fmt.Errorf("convolution %d is past the limit of %d values for each sample", i, maxSpread)
+		}
+		in = out
 	}
-	if c.hop() < minHop {
-		return fmt.Errorf("frames are %d samples apart, below the limit of %d", c.hop(), minHop)
+	if hop < minHop {
+		return fmt.Errorf("frames are %d samples apart, below the limit of %d", hop, minHop)
 	}
 	if c.PositionKernel < 1 || c.PositionGroups < 1 || c.Width%c.PositionGroups != 0 {
 		return fmt.Errorf("no positional convolution has %d taps and %d groups at width %d", c.PositionKernel, c.PositionGroups, c.Width)

@@ -19,19 +19,23 @@ const (
 // features is the stack of strided convolutions over the waveform.
 type features struct {
 	config config
-	// folded is the first convolution, if a group norm follows it. All others are in layers.
-	folded *foldedConvolution
-	layers []convolution
+	first  firstLayer
+	later  []convolution
 }
+
+// firstLayer takes the waveform's patches, [slots, patches of a slot, taps], and returns a function
+// that computes [patches, channels] for a run of slots.
+type firstLayer func(patches torch.Tensor, t tape) func(start, slots int) torch.Tensor
 
 func newFeatures(m weights.Module, c config) features {
 	f := features{config: c}
-	for i := range c.Channels {
-		if i == 0 && c.ConvNorm == "group" {
-			f.folded = newFoldedConvolution(m.Sub(i), c)
-		} else {
-			f.layers = append(f.layers, newConvolution(m.Sub(i), c, i))
-		}
+	if c.ConvNorm == "group" {
+		f.first = newFoldedConvolution(m.Sub(0), c).asFirst
+	} else {
+		f.first = newConvolution(m.Sub(0), c, 0).asFirst
+	}
+	for i := 1; i < len(c.Channels); i++ {
+		f.later = append(f.later, newConvolution(m.Sub(i), c, i))
 	}
 	return f
 }
@@ -44,7 +48,7 @@ func (f features) forward(pass transformer.Pass) torch.Tensor {
 	spare := (field - 1) / perSlot
 	t := newTape(pass, c, spare)
 	patches := torch.From(t.samples).Unfold(0, c.Kernels[0], c.Strides[0]).Reshape(len(t.owners), perSlot, -1)
-	first := f.firstLayer(patches, t)
+	first := f.first(patches, t)
 
 	tile, frames := cpuTile, len(t.owners)-spare
 	if torch.CurrentDevice().IsCUDA() {
@@ -60,18 +64,8 @@ func (f features) forward(pass transformer.Pass) torch.Tensor {
 	return transformer.Gather(torch.Cat(0, tiles...), transformer.LeadingRows(t.slots, pass.Lengths()))
 }
 
-// firstLayer returns a function that computes the first layer's output for a run of slots.
-func (f features) firstLayer(patches torch.Tensor, t tape) func(start, slots int) torch.Tensor {
-	if f.folded != nil {
-		return f.folded.prepare(patches, t)
-	}
-	return func(start, slots int) torch.Tensor {
-		return f.layers[0].apply(patches.Narrow(0, start, slots).Reshape(-1, patches.Size(2)))
-	}
-}
-
 func (f features) laterLayers(x torch.Tensor) torch.Tensor {
-	for _, layer := range f.layers[len(f.layers)-(len(f.config.Kernels)-1):] {
+	for _, layer := range f.later {
 		input := x
 		x = torch.Compute(func() torch.Tensor { return layer.forward(input) })
 		input.Free()
@@ -103,6 +97,12 @@ func newConvolution(m weights.Module, c config, i int) convolution {
 func (l convolution) forward(x torch.Tensor) torch.Tensor {
 	channels := x.Size(1)
 	return l.apply(x.Reshape(-1).Unfold(0, l.kernel*channels, l.stride*channels).Contiguous())
+}
+
+func (l convolution) asFirst(patches torch.Tensor, _ tape) func(start, slots int) torch.Tensor {
+	return func(start, slots int) torch.Tensor {
+		return l.apply(patches.Narrow(0, start, slots).Reshape(-1, l.kernel))
+	}
 }
 
 func (l convolution) apply(patches torch.Tensor) torch.Tensor {

@@ -22,9 +22,7 @@ func newFoldedConvolution(m weights.Module, c config) *foldedConvolution {
 	}
 }
 
-// prepare takes [slots, patches of a slot, taps], and returns a function that computes the output
-// for a run of slots.
-func (f *foldedConvolution) prepare(patches torch.Tensor, t tape) func(start, slots int) torch.Tensor {
+func (f *foldedConvolution) asFirst(patches torch.Tensor, t tape) func(start, slots int) torch.Tensor {
 	// A last tap that is always 1 carries the bias, and makes the sums of products hold plain sums too.
 	patches = torch.Call("aten::constant_pad_nd", patches, []int{0, 1}, 1)
 	owners := torch.From(t.owners)

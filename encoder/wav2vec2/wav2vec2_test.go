@@ -89,6 +89,7 @@ func TestFaultyFoldersAreRefused(t *testing.T) {
 		{"config.json", `"intermediate_size": 24`, `"intermediate_size": 25`, "has shape [24 16], but config.json calls for [25 16]"},
 		{"config.json", `"num_hidden_layers": 2`, `"num_hidden_layers": 2000000000`, "not 1 to 256"},
 		{"config.json", `"num_attention_heads": 2`, `"num_attention_heads": 0`, "heads must divide"},
+		{"config.json", "\"conv_dim\": [\n    8", `"conv_dim": [900000000`, "values for each sample"},
 		{"config.json", `"hidden_act": "gelu"`, `"hidden_act": "relu"`, "only gelu"},
 		{"config.json", `"model_type": "wav2vec2"`, `"model_type": "bert"`, `model_type is "bert"`},
 		{"config.json", `"adapter_attn_dim": null`, `"adapter_attn_dim": 16`, "adapter_attn_dim"},

@@ -115,9 +115,6 @@ func (m Module) Sub(path ...any) Module {
 	return m
 }
 
-// Shape returns the shape of a tensor, or nil if there is none of that name.
-func (m Module) Shape(name string) []int { return m.checkpoint.tensors[m.prefix+name].shape }
-
 // Has reports whether there is a tensor of that name.
 func (m Module) Has(name string) bool {
 	_, found := m.checkpoint.tensors[m.prefix+name]

@@ -1,9 +1,9 @@
 package weights
 
 import (
-	"errors"
-	"fmt"
 	"slices"
+
+	"soundbite/internal/cursor"
 )
 
 // A pickle is a program that builds Python objects. This reader knows the instructions with which
@@ -26,45 +26,41 @@ type (
 
 const (
 	maxInstructions = 1 << 20
-	maxName         = 1024
+	maxName         = 256
 )
 
-var errPickle = errors.New("damaged pickle")
-
 type unpickler struct {
-	*cursor
+	*cursor.Cursor
 	stack []any
 	marks []int
 	memo  map[int]any
 }
 
 // unpickle reads one pickle, and leaves the cursor behind it.
-func unpickle(c *cursor) (any, error) {
-	u := unpickler{cursor: c, memo: map[int]any{}}
-	start := len(c.data)
-	for count := 0; count < maxInstructions && start-len(c.data) <= maxMetadata; count++ {
-		code := u.number(1)
-		if code == '.' {
+func unpickle(file *cursor.Cursor) (any, error) {
+	u := unpickler{Cursor: file, memo: map[int]any{}}
+	start := u.Left()
+	for count := 0; u.Err() == nil; count++ {
+		switch code := u.number(1); {
+		case code == '.': // STOP
 			value := u.pop()
-			return value, u.err
-		}
-		if u.err == nil {
+			return value, u.Err()
+		case count > maxInstructions || start-u.Left() > maxMetadata:
+			u.Failf("the pickle is past the limit of %d instructions or %d MiB", maxInstructions, maxMetadata>>20)
+		default:
 			u.step(code)
 		}
-		if u.err != nil {
-			return nil, u.err
-		}
 	}
-	return nil, fmt.Errorf("the pickle is past the limit of %d instructions or %d MiB", maxInstructions, maxMetadata>>20)
+	return nil, u.Err()
 }
 
 // step follows one instruction. The names are those of Python's pickletools.
 func (u *unpickler) step(code int) {
 	switch code {
 	case 0x80: // PROTO
-		u.take(1)
+		u.number(1)
 	case 0x95: // FRAME
-		u.take(8)
+		u.number(8)
 	case '(': // MARK
 		u.marks = append(u.marks, len(u.stack))
 	case 'N', 0x88, 0x89: // NONE, NEWTRUE, NEWFALSE: no flag matters here
@@ -74,9 +70,9 @@ func (u *unpickler) step(code int) {
 	case 'M': // BININT2
 		u.push(u.number(2))
 	case 'J': // BININT
-		u.push(int(int32(u.number(4))))
+		u.push(u.Int32())
 	case 0x8a: // LONG1
-		u.push(u.number(u.number(1)))
+		u.push(u.number(max(1, u.number(1))))
 	case 'X': // BINUNICODE
 		u.push(u.text(4))
 	case 0x8c, 'U': // SHORT_BINUNICODE, SHORT_BINSTRING
@@ -85,7 +81,7 @@ func (u *unpickler) step(code int) {
 		u.push(global(u.line() + "." + u.line()))
 	case 0x93: // STACK_GLOBAL
 		name, module := popAs[string](u), popAs[string](u)
-		u.push(global(fmt.Sprintf("%.100s.%.100s", module, name)))
+		u.push(global(module + "." + name))
 	case 'q': // BINPUT
 		u.memo[u.number(1)] = u.top()
 	case 'r': // LONG_BINPUT
@@ -120,17 +116,26 @@ func (u *unpickler) step(code int) {
 	case 'Q': // BINPERSID
 		u.push(persistent{itemsOf(u.pop())})
 	default:
-		u.err = fmt.Errorf("not a plain dictionary of tensors: pickle instruction %#x", code)
+		u.Failf("not a plain dictionary of tensors: pickle instruction %#x", code)
 	}
 }
 
-func (u *unpickler) text(sizeBytes int) string {
-	size := u.number(sizeBytes)
-	if size > maxMetadata {
-		u.err = errPickle
-		return ""
+func (u *unpickler) fail() { u.Failf("the pickle is damaged") }
+
+func (u *unpickler) number(size int) int { return int(u.Uint(size)) }
+
+// text reads a length of the given size, and a string of that length.
+func (u *unpickler) text(size int) string {
+	return string(u.Take(u.Within(u.number(size), maxName, "bytes of text"), 1))
+}
+
+func (u *unpickler) line() string {
+	var text []byte
+	for b := u.number(1); b != '\n' && u.Err() == nil; b = u.number(1) {
+		text = append(text, byte(b))
+		u.Within(len(text), maxName, "bytes of text")
 	}
-	return string(u.take(size))
+	return string(text)
 }
 
 func (u *unpickler) push(value any) { u.stack = append(u.stack, value) }
@@ -151,7 +156,7 @@ func (u *unpickler) pop() any {
 func popAs[T any](u *unpickler) T {
 	value, ok := u.pop().(T)
 	if !ok {
-		u.err = errPickle
+		u.fail()
 	}
 	return value
 }
@@ -159,7 +164,7 @@ func popAs[T any](u *unpickler) T {
 func (u *unpickler) popMany(count int) []any {
 	first := len(u.stack) - count
 	if first < 0 || count < 0 {
-		u.err = errPickle
+		u.fail()
 		return nil
 	}
 	values := slices.Clone(u.stack[first:])
@@ -169,7 +174,7 @@ func (u *unpickler) popMany(count int) []any {
 
 func (u *unpickler) popToMark() []any {
 	if len(u.marks) == 0 {
-		u.err = errPickle
+		u.fail()
 		return nil
 	}
 	mark := u.marks[len(u.marks)-1]
@@ -195,8 +200,8 @@ func (u *unpickler) set(pairs []any) {
 	}
 	for pair := range slices.Chunk(pairs, 2) {
 		key, ok := pair[0].(string)
-		if !ok || len(key) > maxName || len(pair) != 2 {
-			u.err = errPickle
+		if !ok || len(pair) != 2 {
+			u.fail()
 			return
 		}
 		dictionary.items[key] = pair[1]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"soundbite/internal/cursor"
 	"soundbite/torch"
 )
 
@@ -71,25 +72,25 @@ func readArchive(data []byte) (map[string]view, map[string][]byte, error) {
 			return nil, nil, errors.New("the archive is compressed, which torch.save never does")
 		}
 		offset, err := member.DataOffset()
-		file := cursor{data: data, err: err}
-		file.take(int(offset))
+		file := cursor.New(data)
+		file.Take(int(offset), 1)
 		_, name, _ := strings.Cut(member.Name, "/")
-		members[strings.TrimPrefix(name, "data/")] = file.take(int(member.UncompressedSize64))
-		if file.err != nil {
+		members[strings.TrimPrefix(name, "data/")] = file.Take(int(member.UncompressedSize64), 1)
+		if err != nil || file.Err() != nil {
 			return nil, nil, errTruncated
 		}
 	}
 	if string(members["byteorder"]) == "big" {
 		return nil, nil, errors.New("the values are big-endian")
 	}
-	views, err := readViews(&cursor{data: members["data.pkl"]})
+	views, err := readViews(cursor.New(members["data.pkl"]))
 	return views, members, err
 }
 
 // readSeries reads three pickles of preamble, the dictionary, a list of storages, and then each
 // storage's length and values.
 func readSeries(data []byte) (map[string]view, map[string][]byte, error) {
-	file := &cursor{data: data}
+	file := cursor.New(data)
 	for range 3 {
 		if _, err := unpickle(file); err != nil {
 			return nil, nil, err
@@ -111,14 +112,14 @@ func readSeries(data []byte) (map[string]view, map[string][]byte, error) {
 	for _, item := range itemsOf(keys) {
 		key, _ := item.(string)
 		if sizes[key] == 0 {
-			return nil, nil, errPickle
+			return nil, nil, errTruncated
 		}
-		storages[key] = file.take(file.number(8) * sizes[key])
+		storages[key] = file.Take(file.Int64(), sizes[key])
 	}
-	return views, storages, file.err
+	return views, storages, file.Err()
 }
 
-func readViews(file *cursor) (map[string]view, error) {
+func readViews(file *cursor.Cursor) (map[string]view, error) {
 	root, err := unpickle(file)
 	if err != nil {
 		return nil, err
@@ -153,7 +154,7 @@ func viewOf(value any) (v view, ok bool) {
 	v.storage, _ = reference.id[2].(string)
 	v.offset, ok = call.arguments[1].(int)
 	v.shape, v.strides = dimensions(call.arguments[2]), dimensions(call.arguments[3])
-	return v, ok && storageTypes[v.class].size > 0 && len(v.storage) <= maxName && v.shape != nil && v.strides != nil
+	return v, ok && storageTypes[v.class].size > 0 && v.shape != nil && v.strides != nil
 }
 
 // dimensions returns a tuple of at most maxRank integers, or nil.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"soundbite/internal/cursor"
 	"soundbite/torch"
 )
 
@@ -20,14 +21,11 @@ type safetensorsEntry struct {
 
 // parseSafetensors reads a length, a JSON header of that length, and the values that it locates.
 func parseSafetensors(data []byte) (map[string]Tensor, error) {
-	file := cursor{data: data}
-	size := file.number(8)
-	if size > maxMetadata {
-		return nil, fmt.Errorf("not a safetensors file, or its header is past the limit of %d MiB", maxMetadata>>20)
-	}
-	header := file.take(size)
-	if file.err != nil {
-		return nil, file.err
+	file := cursor.New(data)
+	header := file.Take(file.Within(file.Int64(), maxMetadata, "bytes of header"), 1)
+	values := file.Take(file.Left(), 1)
+	if err := file.Err(); err != nil {
+		return nil, err
 	}
 	var entries map[string]json.RawMessage
 	if err := json.Unmarshal(header, &entries); err != nil {
@@ -37,7 +35,7 @@ func parseSafetensors(data []byte) (map[string]Tensor, error) {
 	tensors := make(map[string]Tensor, len(entries))
 	for name, entry := range entries {
 		var err error
-		if tensors[name], err = locate(entry, file.data); err != nil {
+		if tensors[name], err = locate(entry, values); err != nil {
 			return nil, fmt.Errorf("tensor %q: %w", name, err)
 		}
 	}

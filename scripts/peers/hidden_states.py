@@ -14,14 +14,19 @@ from typing import Any
 
 import numpy as np
 import soundfile
-import torch
 import transformers
 from common import RATE, Samples, read_audio, read_manifest
 from torch.nn.utils.rnn import pad_sequence
 
+import torch
+
 WHISPER_FRAME = 320
 CPU_BATCH = 4
 GPU_BATCH = 32
+
+# transformers resolves the parts of its models at run time.
+Model = Any
+Extractor = Any
 
 # Each block's [clips, rows, width], and how many of each clip's rows are real.
 States = tuple[Sequence[torch.Tensor], list[int]]
@@ -38,12 +43,14 @@ class Wav2Vec2:
 
     cpu_batch = CPU_BATCH
 
-    def __init__(self, model: Any, extractor: Any) -> None:
+    def __init__(self, model: Model, extractor: Extractor) -> None:
         self.model, self.extractor = model, extractor
 
     def convolve(self, clip: Samples) -> torch.Tensor:
         values = self.extractor(clip, sampling_rate=RATE, return_tensors="pt").input_values
-        projected = self.model.feature_projection(self.model.feature_extractor(values.to(self.model.device)).mT)
+        projected = self.model.feature_projection(
+            self.model.feature_extractor(values.to(self.model.device)).mT
+        )
         return (projected[0] if isinstance(projected, tuple) else projected)[0]
 
     def __call__(self, clips: Sequence[Samples]) -> States:
@@ -65,7 +72,7 @@ class Wav2Vec2:
 class Whisper:
     """Runs the encoder alone, on clips of up to 30 s."""
 
-    def __init__(self, model: Any, extractor: Any, trimmed: bool) -> None:
+    def __init__(self, model: Model, extractor: Extractor, trimmed: bool) -> None:
         self.encoder, self.extractor, self.trimmed = model.encoder, extractor, trimmed
         self.cpu_batch = CPU_BATCH if trimmed else 1
 

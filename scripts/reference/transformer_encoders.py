@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 import soundfile
-import torch
 import transformers as tf
+
+import torch
 
 ROOT = Path(__file__).resolve().parents[2]
 WAV2VEC2 = ROOT / "encoder/wav2vec2/testdata"
@@ -32,13 +33,20 @@ SMALL: dict[str, Any] = {
     "vocab_size": 7,
     "pad_token_id": 4,
 }
-LARGE: dict[str, Any] = SMALL | {"do_stable_layer_norm": True, "feat_extract_norm": "layer", "conv_bias": True}
+LARGE: dict[str, Any] = SMALL | {
+    "do_stable_layer_norm": True,
+    "feat_extract_norm": "layer",
+    "conv_bias": True,
+}
 DISTANCES: dict[str, Any] = {"num_buckets": 16, "max_bucket_distance": 64}
 
+# transformers resolves the parts of its models at run time.
+Model = Any
+Extractor = Any
 Taps = dict[str, torch.Tensor]
 
 
-def randomise(model: Any, dtype: torch.dtype = torch.float32) -> Any:
+def randomise(model: Model, dtype: torch.dtype = torch.float32) -> Model:
     """Draw every weight, biases and norms too, so that leaving any one out shows."""
     for name, weight in model.named_parameters():
         weight.normal_(0, 1.3 * weight[0].numel() ** -0.5 if weight.dim() > 1 else 0.3)
@@ -49,13 +57,15 @@ def randomise(model: Any, dtype: torch.dtype = torch.float32) -> Any:
 
 def save(path: Path, taps: Taps) -> None:
     arrays: dict[str, Any] = {
-        name: np.ascontiguousarray(frames[:, :: frames.shape[1] // COLUMNS] if frames.shape[1] > 64 else frames)
+        name: np.ascontiguousarray(
+            frames[:, :: frames.shape[1] // COLUMNS] if frames.shape[1] > 64 else frames
+        )
         for name, frames in taps.items()
     }
     np.savez(path, **arrays)
 
 
-def wav2vec2_taps(model: Any, extractor: Any) -> Taps:
+def wav2vec2_taps(model: Model, extractor: Extractor) -> Taps:
     values = extractor(SPEECH, sampling_rate=16000, return_tensors="pt").input_values
     output = model.float().base_model(values, output_hidden_states=True)
     taps = {f"block{i}": state[0] for i, state in enumerate(output.hidden_states)}
@@ -66,7 +76,7 @@ def wav2vec2_taps(model: Any, extractor: Any) -> Taps:
     return taps
 
 
-def write_wav2vec2(name: str, model: Any, normalize: bool = True, shard: str = "1GB") -> Path:
+def write_wav2vec2(name: str, model: Model, normalize: bool = True, shard: str = "1GB") -> Path:
     folder = WAV2VEC2 / name
     extractor = tf.Wav2Vec2FeatureExtractor(do_normalize=normalize)
     model.save_pretrained(folder, max_shard_size=shard)
@@ -77,7 +87,7 @@ def write_wav2vec2(name: str, model: Any, normalize: bool = True, shard: str = "
     return folder
 
 
-def write_as_of_old(name: str, model: Any) -> None:
+def write_as_of_old(name: str, model: Model) -> None:
     """Save a pytorch_model.bin, with the weight norm's former names."""
     folder = write_wav2vec2(name, model)
     (folder / "model.safetensors").unlink()
@@ -93,7 +103,7 @@ def write_as_of_old(name: str, model: Any) -> None:
 def write_wav2vec2_family() -> None:
     write_wav2vec2("base", randomise(tf.Wav2Vec2ForCTC(tf.Wav2Vec2Config(**SMALL))))
     write_as_of_old("xls-r", randomise(tf.Wav2Vec2ForCTC(tf.Wav2Vec2Config(**LARGE))))
-    unusual = SMALL | {
+    unusual: dict[str, Any] = SMALL | {
         "feat_proj_layer_norm": False,
         "num_conv_pos_embeddings": 9,
         "conv_bias": True,
@@ -107,11 +117,13 @@ def write_wav2vec2_family() -> None:
     large = randomise(tf.WavLMForCTC(tf.WavLMConfig(**LARGE, **DISTANCES)), torch.bfloat16)
     write_wav2vec2("wavlm-large", large)
     real = "facebook/wav2vec2-base-960h"
-    taps = wav2vec2_taps(tf.Wav2Vec2ForCTC.from_pretrained(real), tf.AutoFeatureExtractor.from_pretrained(real))
+    taps = wav2vec2_taps(
+        tf.Wav2Vec2ForCTC.from_pretrained(real), tf.AutoFeatureExtractor.from_pretrained(real)
+    )
     save(WAV2VEC2 / "wav2vec2-base-960h.npz", taps)
 
 
-def whisper_taps(encoder: Any, extractor: Any, padded: bool, keep_padding: bool) -> Taps:
+def whisper_taps(encoder: Model, extractor: Extractor, padded: bool, keep_padding: bool) -> Taps:
     """Run window after window. The trimmed form is the same encoder with fewer positions."""
     table, windows = encoder.embed_positions, []
     for start in range(0, len(SPEECH), extractor.n_samples):
@@ -140,7 +152,10 @@ def write_whisper() -> None:
     extractor = tf.WhisperFeatureExtractor(feature_size=128, chunk_length=1)
     extractor.save_pretrained(WHISPER / "small")
     real = "openai/whisper-tiny"
-    tiny, tiny_extractor = tf.WhisperModel.from_pretrained(real), tf.AutoFeatureExtractor.from_pretrained(real)
+    tiny, tiny_extractor = (
+        tf.WhisperModel.from_pretrained(real),
+        tf.AutoFeatureExtractor.from_pretrained(real),
+    )
     for form, padded in [("padded", True), ("trimmed", False)]:
         save(WHISPER / f"small-{form}.npz", whisper_taps(small.encoder, extractor, padded, False))
         save(WHISPER / f"whisper-tiny-{form}.npz", whisper_taps(tiny.encoder, tiny_extractor, padded, False))
