@@ -48,7 +48,7 @@ func waveWeights() (list []netWeight) {
 	channels := 1
 	for _, stage := range waveStages {
 		window := stage.kernel * channels
-		list = append(list, affineWeights(stage.name, stage.filters, window, window)...)
+		list = append(list, affineWeights(stage.name, window, stage.filters, window)...)
 		channels = stage.filters
 	}
 	return list

@@ -14,9 +14,9 @@ const lstmGates = 4
 // other three gates', because a first step has nothing to forget.
 func lstmWeights(name string, width, units int) []netWeight {
 	return slices.Concat(
-		affineWeights(name+".gates", (lstmGates-1)*units, width, units),
-		affineWeights(name+".forget", units, width, units),
-		[]netWeight{{name: name + ".recurrent", rows: lstmGates * units, cols: units, spread: 1 / math.Sqrt(float64(units))}},
+		affineWeights(name+".gates", width, (lstmGates-1)*units, units),
+		affineWeights(name+".forget", width, units, units),
+		[]netWeight{{name: name + ".recurrent", rows: units, cols: lstmGates * units, spread: 1 / math.Sqrt(float64(units))}},
 	)
 }
 
@@ -39,7 +39,7 @@ type lstmProjection struct {
 func (l *lstmLayer) recurrent() torch.Tensor { return l.weights[l.name+".recurrent"] }
 
 func (l *lstmLayer) projections() []lstmProjection {
-	units := l.recurrent().Size(-1)
+	units := l.recurrent().Size(-2)
 	columns := func(first, gates int) func(torch.Tensor) torch.Tensor {
 		return func(x torch.Tensor) torch.Tensor { return x.Narrow(-1, first*units, gates*units) }
 	}
@@ -53,7 +53,7 @@ func (l *lstmLayer) projections() []lstmProjection {
 
 // forward maps the batch's rows to hidden states.
 func (l *lstmLayer) forward(x torch.Tensor) torch.Tensor {
-	units := l.recurrent().Size(-1)
+	units := l.recurrent().Size(-2)
 	l.input, l.gates = l.norm.normalise(x), l.batch.empty(lstmGates*units)
 	l.cells, l.squashedCells, l.hidden = l.batch.empty(units), l.batch.empty(units), l.batch.empty(units)
 	torch.Scoped(func() {
@@ -89,11 +89,11 @@ func (l *lstmLayer) advance(step netStep) {
 func (l *lstmLayer) backward(dHidden torch.Tensor) torch.Tensor {
 	dGates := torch.Compute(func() torch.Tensor { return l.backThroughTime(dHidden) })
 	for _, p := range l.projections() {
-		l.recordAffine(p.name, p.rows(l.input), p.columns(p.rows(dGates)))
+		l.recordAffine(p.name, p.rows(l.input), p.columns(p.rows(dGates)).Contiguous())
 		l.norm.correct(p.name)
 	}
 	if l.batch.recurs() {
-		l.gradients[l.name+".recurrent"] = foldProduct(l.batch.later(dGates).T(), l.batch.earlier(l.hidden).T())
+		l.gradients[l.name+".recurrent"] = foldProduct(l.batch.earlier(l.hidden).T(), l.batch.later(dGates))
 	}
 	return dGates
 }

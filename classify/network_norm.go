@@ -54,7 +54,7 @@ func (n *batchNorm) normalise(x torch.Tensor) torch.Tensor {
 	return centred.MulInPlace(n.scale)
 }
 
-func (n *batchNorm) average(x torch.Tensor) torch.Tensor { return foldProduct(n.shares.T(), x.T()) }
+func (n *batchNorm) average(x torch.Tensor) torch.Tensor { return foldProduct(n.shares.T(), x) }
 
 // track moves the running statistics toward a batch's, in the folds that have one.
 func (n *batchNorm) track(mean, variance torch.Tensor) {
@@ -86,9 +86,9 @@ func (n *batchNorm) correct(layer string) {
 		return
 	}
 	weight, dWeight, dBias := n.weights[layer+".weight"], n.gradients[layer+".weight"], n.gradients[layer+".bias"]
-	n.accumulate(n.name+".gain", torch.Compute(func() torch.Tensor { return sumRows(weight.Mul(dWeight)) }))
-	n.accumulate(n.name+".shift", foldProduct(dBias, weight.T()))
-	addProduct(dWeight.MulInPlace(n.gain), dBias.T(), n.shift)
+	n.accumulate(n.name+".gain", torch.Compute(func() torch.Tensor { return torch.Call("aten::linalg_vecdot", weight, dWeight).Unsqueeze(-2) }))
+	n.accumulate(n.name+".shift", dBias.MatMul(weight.T()))
+	addProduct(dWeight.MulInPlace(n.gain.T()), n.shift.T(), dBias)
 }
 
 // inputGradient turns the gradient of y into that of x, in place, once every layer is corrected.

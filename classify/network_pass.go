@@ -50,9 +50,9 @@ func (p *netPass) backward(dOutputs torch.Tensor) netTensors {
 	return p.gradients
 }
 
-// recordAffine records the gradients of the named layer z = x·weightᵀ + bias.
+// recordAffine records the gradients of the named layer z = x·weight + bias.
 func (p *netPass) recordAffine(name string, x, dz torch.Tensor) {
-	p.gradients[name+".weight"], p.gradients[name+".bias"] = foldProduct(dz.T(), x.T()), sumRows(dz)
+	p.gradients[name+".weight"], p.gradients[name+".bias"] = foldProduct(x.T(), dz), sumRows(dz)
 }
 
 func (p *netPass) accumulate(name string, gradient torch.Tensor) {

@@ -53,12 +53,12 @@ func byFold(folds, rows, cols int) []int {
 	return []int{folds, rows, cols}
 }
 
-// foldProduct returns x·weightᵀ for each fold.
-func foldProduct(x, weight torch.Tensor) torch.Tensor {
-	if len(weight.Shape()) == 2 {
-		return torch.Product(x, weight)
+// foldProduct returns the matrix product a·b for each fold.
+func foldProduct(a, b torch.Tensor) torch.Tensor {
+	if len(b.Shape()) == 2 {
+		return torch.Product(a, b.T())
 	}
-	return x.MatMul(weight.T())
+	return a.MatMul(b)
 }
 
 // perRow returns a column of one value for each entry of each fold's list, which is 0 for padding.

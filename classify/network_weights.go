@@ -45,13 +45,14 @@ func (s netShape) weights() []netWeight {
 	if s.classes == 0 {
 		list = append(list, statistic("target.mean", 1, 0), statistic("target.deviation", 1, 1))
 	}
-	return append(list, affineWeights("output", max(s.classes, 1), s.units, s.units)...)
+	return append(list, affineWeights("output", s.units, max(s.classes, 1), s.units)...)
 }
 
-func affineWeights(name string, out, in, fan int) []netWeight {
+// affineWeights describes x·weight + bias. oneDNN takes a weight of [in, out] without transposing it.
+func affineWeights(name string, in, out, fan int) []netWeight {
 	spread := 1 / math.Sqrt(float64(fan))
 	return []netWeight{
-		{name: name + ".weight", rows: out, cols: in, spread: spread},
+		{name: name + ".weight", rows: in, cols: out, spread: spread},
 		{name: name + ".bias", rows: 1, cols: out, spread: spread},
 	}
 }
@@ -73,7 +74,7 @@ func networkWidth(model *Model) (int, error) {
 	_, batchNorm := model.Weights["lstm1.norm.gain"]
 	shape := netShape{
 		kind: model.Kind, classes: model.Classes, batchNorm: batchNorm,
-		width: model.Weights["input.centre"].Cols / rowsPerStep(model.Kind), units: model.Weights["output.weight"].Cols,
+		width: model.Weights["input.centre"].Cols / rowsPerStep(model.Kind), units: model.Weights["output.weight"].Rows,
 	}
 	expected := shape.weights()
 	for _, w := range expected {

@@ -64,26 +64,26 @@ class Network(nn.Module):
             for layer in self.layers:  # soundbite has one bias a gate
                 layer.bias_hh_l0.zero_().requires_grad_(False)
             for name, parts in self.by_name().items():
-                whole = noise(name, sum(part.numel() for part in parts))
-                for part, values in zip(parts, whole.chunk(len(parts)), strict=True):
-                    part.copy_(values.reshape(part.shape) + name.endswith(("gain", "variance")))
+                whole = noise(name, *torch.cat(parts, -1).shape) + name.endswith(("gain", "variance"))
+                for part, values in zip(parts, whole.chunk(len(parts), -1), strict=True):
+                    part.copy_(values)
 
     def by_name(self, gradients: bool = False) -> dict[str, list[Tensor]]:
-        """Return views of the weights or their gradients, with soundbite's names and order."""
+        """Return views of the weights or their gradients, named and side by side as in soundbite."""
 
         def of(parameter: Tensor) -> Tensor:
-            if not gradients:
-                return parameter
-            return torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            if gradients:
+                parameter = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            return parameter.permute(*reversed(range(parameter.dim())))
 
         named = {"output.weight": [of(self.output.weight)], "output.bias": [of(self.output.bias)]}
         for n, conv in enumerate(self.convolutions if self.wave else [], 1):
-            named |= {f"conv{n}.weight": [of(conv.weight).transpose(1, 2)], f"conv{n}.bias": [of(conv.bias)]}
+            named |= {f"conv{n}.weight": [of(conv.weight)], f"conv{n}.bias": [of(conv.bias)]}
         for n, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True), 1):
             for kind, parameter in (("weight", layer.weight_ih_l0), ("bias", layer.bias_ih_l0)):
-                i, f, g, o = of(parameter).chunk(4)
+                i, f, g, o = of(parameter).chunk(4, -1)
                 named |= {f"lstm{n}.gates.{kind}": [o, i, g], f"lstm{n}.forget.{kind}": [f]}
-            i, f, g, o = of(layer.weight_hh_l0).chunk(4)
+            i, f, g, o = of(layer.weight_hh_l0).chunk(4, -1)
             named[f"lstm{n}.recurrent"] = [o, i, g, f]
             if isinstance(norm, nn.BatchNorm1d):
                 named |= {f"lstm{n}.norm.gain": [of(norm.weight)], f"lstm{n}.norm.shift": [of(norm.bias)]}
@@ -113,7 +113,7 @@ def standardised_clips(case: Case, wave: bool) -> list[Tensor]:
 
 def sample(named: dict[str, list[Tensor]]) -> dict[str, list[float]]:
     """Return every value of a small matrix, and evenly spaced ones of a large one."""
-    flat = {name: torch.cat([part.flatten() for part in parts]) for name, parts in named.items()}
+    flat = {name: torch.cat(parts, -1).flatten() for name, parts in named.items()}
     return {name: rounded(values[:: len(values) // SAMPLES | 1]) for name, values in flat.items()}
 
 
