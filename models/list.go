@@ -1,0 +1,54 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// List returns a table of encoders that users may want.
+func List() string {
+	return tabulate(
+		Release+"\twav2letter's gated ConvNet, as in Sertolli et al.; English recogniser",
+		"facebook/wav2vec2-base-960h\twav2vec 2.0, 12 blocks; English recogniser",
+		"facebook/wav2vec2-xls-r-300m\tXLS-R, 24 blocks, many languages",
+		"facebook/hubert-large-ll60k\tHuBERT, 24 blocks",
+		"microsoft/wavlm-large\tWavLM, 24 blocks",
+		"openai/whisper-tiny\tWhisper's encoder, 4 blocks, many languages",
+		"openai/whisper-base\tWhisper's encoder, 6 blocks",
+		"openai/whisper-small\tWhisper's encoder, 12 blocks",
+		"openai/whisper-medium\tWhisper's encoder, 24 blocks")
+}
+
+// Taps returns a table of an encoder's taps.
+func (s Shelf) Taps(ctx context.Context, location string) (string, error) {
+	network, err := s.Open(ctx, location)
+	if err != nil {
+		return "", err
+	}
+	defer network.Close()
+	info := network.Info()
+	aliases := map[string][]string{}
+	for _, alias := range slices.SortedFunc(maps.Keys(info.Aliases), byNumber) {
+		aliases[info.Aliases[alias]] = append(aliases[info.Aliases[alias]], alias)
+	}
+	lines := []string{"tap\twidth\tstep (ms)\twindow (ms)\talso called"}
+	for _, tap := range info.Taps {
+		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%d\t%s", tap.Name, tap.Width, tap.Step.Milliseconds(), tap.Window.Milliseconds(), strings.Join(aliases[tap.Name], " ")))
+	}
+	return tabulate(lines...), nil
+}
+
+func byNumber(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+
+func tabulate(lines ...string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprint(columns, strings.Join(lines, "\n"))
+	_ = columns.Flush() // a Builder cannot fail
+	return text.String()
+}
