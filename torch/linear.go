@@ -60,24 +60,36 @@ func (l Linear) operand(x Tensor) Tensor { return x.To(l.rounded).To(l.multiplie
 
 // Forward returns x·weightᵀ + bias.
 func (l Linear) Forward(x Tensor) Tensor {
+	return Compute(func() Tensor { return l.Inner(x).To(Float32) })
+}
+
+// ForwardAdd returns Forward(x) + other, without a second pass over the result.
+func (l Linear) ForwardAdd(x, other Tensor) Tensor {
 	return Compute(func() Tensor {
-		if l.packed {
-			return l.fused(x, "none", "")
+		if l.packed && l.multiplied == Float32 {
+			return Call("mkldnn::_linear_pointwise.binary", l.operand(x), other, l.weight, l.bias, "add")
 		}
-		return Call("aten::linear", l.operand(x), l.weight, l.bias).To(Float32)
+		return l.Forward(x).AddInPlace(other)
 	})
 }
 
-// ForwardGELU returns the exact GELU of Forward.
-func (l Linear) ForwardGELU(x Tensor) Tensor {
+// Inner is Forward for a result that goes on to another product: it stays in the type in which
+// products are computed, which spares two conversions at bfloat16.
+func (l Linear) Inner(x Tensor) Tensor {
 	return Compute(func() Tensor {
 		if l.packed {
-			return l.fused(x, "gelu", "none")
+			return Call("mkldnn::_linear_pointwise", l.operand(x), l.weight, l.bias, "none", []int{}, "")
 		}
-		return l.Forward(x).GELU()
+		return Call("aten::linear", l.operand(x), l.weight, l.bias)
 	})
 }
 
-func (l Linear) fused(x Tensor, activation, algorithm string) Tensor {
-	return Call("mkldnn::_linear_pointwise", l.operand(x), l.weight, l.bias, activation, []int{}, algorithm).To(Float32)
+// InnerGELU returns the exact GELU of Inner.
+func (l Linear) InnerGELU(x Tensor) Tensor {
+	return Compute(func() Tensor {
+		if l.packed {
+			return Call("mkldnn::_linear_pointwise", l.operand(x), l.weight, l.bias, "gelu", []int{}, "none")
+		}
+		return l.Inner(x).GELU()
+	})
 }

@@ -76,7 +76,7 @@ func TestLinearMatchesMatMulAtEachPrecision(t *testing.T) {
 			x, weight, bias := noise(1, 9, 40), noise(2, 24, 40), noise(3, 1, 24).Reshape(-1)
 			want, layer := x.MatMul(weight.T()).Add(bias), torch.NewLinear(&store, weight, bias)
 			assert.Less(t, distance(want, layer.Forward(x)), tolerance)
-			assert.Less(t, distance(want.GELU(), layer.ForwardGELU(x)), tolerance)
+			assert.Less(t, distance(want.GELU(), layer.InnerGELU(x)), tolerance)
 			return nil
 		}))
 		store.Free()

@@ -69,7 +69,7 @@ func (f *frontEnd) Embed(pass transformer.Pass) torch.Tensor {
 	}
 	x := f.spectrogram.forward(pass, columns)
 	x = f.first().InnerGELU(patches(x, columns, 1))
-	x = f.second().ForwardGELU(patches(x, columns, stride))
+	x = f.second().InnerGELU(patches(x, columns, stride)).To(torch.Float32)
 	return transformer.Gather(x, rows).AddInPlace(transformer.Gather(f.positions(), places))
 }
 

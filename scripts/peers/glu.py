@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import RATE, read_audio, read_manifest
-from torch.nn import functional
-
 import torch
+from common import RATE, read_audio, read_manifest
 from torch import Tensor
+from torch.nn import functional
 
 BANDS, FRAME, HOP, FFT = 40, 400, 160, 512
 ELEMENTS = {"Float": "<f4", "Cuda": "<f4", "Double": "<f8", "Long": "<i8"}

@@ -14,11 +14,10 @@ from typing import Any
 
 import numpy as np
 import soundfile
+import torch
 import transformers
 from common import RATE, Samples, read_audio, read_manifest
 from torch.nn.utils.rnn import pad_sequence
-
-import torch
 
 WHISPER_FRAME = 320
 CPU_BATCH = 4

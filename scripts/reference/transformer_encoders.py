@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 import soundfile
-import transformers as tf
-
 import torch
+import transformers as tf
 
 ROOT = Path(__file__).resolve().parents[2]
 WAV2VEC2 = ROOT / "encoder/wav2vec2/testdata"

@@ -5,9 +5,8 @@ Usage: python scripts/reference/weights.py
 
 from pathlib import Path
 
-from safetensors.torch import save_file
-
 import torch
+from safetensors.torch import save_file
 
 OUT = Path(__file__).resolve().parents[2] / "internal/weights/testdata"
 
