@@ -51,3 +51,31 @@ provide_compilers() {
     export PATH=$PATH:$root/.deps/go/bin CGO_ENABLED=1 CC=${CC:-cc}
   fi
 }
+
+# build [OPTION...] runs scripts/build from where the user is, so that a relative path keeps its meaning.
+build() { (cd "$caller_dir" && "$root/scripts/build" "$@"); }
+
+# needed FOLDER FILE... lists those of the programs and libraries, and of all that they link, that lie in FOLDER.
+needed() {
+  local path
+  { printf '%s\n' "${@:2}" && ldd "${@:2}" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p'; } | sort -u | while read -r path; do
+    # Only the folder is resolved: a library is looked for under the name of its link.
+    path=$(realpath "${path%/*}")/${path##*/}
+    [[ $path != "$1"/* ]] || echo "${path#"$1"/}"
+  done | sort -u
+}
+
+# copy_files FROM TO PATH... copies what the relative paths lead to.
+copy_files() (
+  mkdir -p "$2"
+  cd "$1"
+  cp -RL --parents -- "${@:3}" "$2"
+)
+
+# archive PARENT FOLDER FILE packs a folder, and prints the archive's path.
+archive() {
+  mkdir -p "${3%/*}"
+  tar --create --gzip --owner=0 --group=0 --file "$3.partial" --directory "$1" "$2"
+  mv "$3.partial" "$3"
+  echo "$3"
+}
