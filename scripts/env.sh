@@ -1,4 +1,4 @@
-# Sourced by the other scripts: moves to the repository's root, and offers conda-forge environments.
+# Sourced by the other scripts: moves to the repository's root, and holds the steps that they share.
 set -euo pipefail
 caller_dir=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -50,6 +50,30 @@ provide_compilers() {
     provide go 'go-nocgo>=1.26'
     export PATH=$PATH:$root/.deps/go/bin CGO_ENABLED=1 CC=${CC:-cc}
   fi
+}
+
+# torch_root FOLDER|PYTHON prints the folder that holds libtorch's include and lib.
+torch_root() {
+  local folder
+  folder=$(absolute "$1")
+  if [[ ! -d $folder ]]; then
+    # Without PyTorch, a bare `import torch` would find the Go package's folder.
+    folder=$(cd "$caller_dir" && "$1" -c 'import torch.version; print(torch.__path__[0])' 2>/dev/null) ||
+      fail "$1 is neither a libtorch folder nor a Python that has PyTorch"
+  fi
+  [[ -f $folder/lib/libtorch_cpu.so ]] || fail "$folder has no lib/libtorch_cpu.so"
+  # conda's PyTorch only links to the libraries of its environment.
+  dirname "$(dirname "$(realpath "$folder/lib/libtorch_cpu.so")")"
+}
+
+# build_native [CMAKE_OPTION...] builds into lib/soundbite, on the libtorch that lib/soundbite/torch leads to.
+build_native() {
+  mkdir -p build
+  {
+    cmake -S . -B build/native -DTORCH_ROOT="$(realpath lib/soundbite/torch)" "$@"
+    cmake --build build/native --parallel
+    cmake --install build/native --prefix "$root"
+  } >build/native.log
 }
 
 # build [OPTION...] runs scripts/build from where the user is, so that a relative path keeps its meaning.
