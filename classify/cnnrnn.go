@@ -13,6 +13,8 @@ const (
 	waveWidth    = 160
 	waveRows     = 10
 	waveFeatures = 128
+	// waveBlock is how many steps are convolved at once, since their windows are 8 times their size.
+	waveBlock = 256
 )
 
 // waveStage is a convolution, a maximum over pool positions, and a rectifier.
@@ -54,17 +56,28 @@ func waveWeights() (list []netWeight) {
 	return list
 }
 
-// convolve maps each fold's [steps, samples] to [steps, waveFeatures]. Channels are last throughout,
-// so a window is a run of values, and a convolution is a product that folds can share.
-func (t netTensors) convolve(x torch.Tensor, folds int) torch.Tensor {
-	steps, channels := x.Size(-2), 1
+// convolve maps each fold's [steps, samples] to [steps, waveFeatures], with autograd recording.
+func (p *netPass) convolve(x torch.Tensor) (features torch.Tensor) {
+	torch.WithGrad(func() {
+		blocks := torch.CallAll("aten::split.Tensor", x, waveBlock, -2)
+		for i, block := range blocks {
+			blocks[i] = torch.Compute(func() torch.Tensor { return p.convolveBlock(block) })
+		}
+		features = torch.Cat(-2, blocks...)
+	})
+	return features
+}
+
+// convolveBlock keeps channels last. A window is then a run of values, and a convolution is a product.
+func (p *netPass) convolveBlock(x torch.Tensor) torch.Tensor {
+	folds, steps, channels := p.batch.folds(), x.Size(-2), 1
 	for _, stage := range waveStages {
 		window := stage.kernel * channels
-		windows := x.Unfold(-1, window, stage.stride*channels).Reshape(byFold(folds, -1, window)...)
-		image := foldProduct(windows, t[stage.name+".weight"]).Reshape(folds*steps, 1, -1, stage.filters).Permute(0, 3, 1, 2)
-		pooled := torch.Call("aten::max_pool2d", image, []int{1, stage.pool}).Permute(0, 2, 3, 1)
-		x = torch.Call("aten::relu", pooled.Reshape(byFold(folds, -1, stage.filters)...).Add(t[stage.name+".bias"]))
-		x, channels = x.Reshape(byFold(folds, steps, -1)...), stage.filters
+		windows := x.Unfold(-1, window, stage.stride*channels).Contiguous().Reshape(byFold(folds, -1, window)...)
+		filtered := foldProduct(windows, p.weights[stage.name+".weight"]).Reshape(folds*steps, 1, -1, stage.filters)
+		pooled := torch.Call("aten::max_pool2d", filtered.Permute(0, 3, 1, 2), []int{1, stage.pool}).Permute(0, 2, 3, 1)
+		biased := pooled.Reshape(byFold(folds, -1, stage.filters)...).Add(p.weights[stage.name+".bias"])
+		x, channels = torch.Call("aten::relu", biased).Reshape(byFold(folds, steps, -1)...), stage.filters
 	}
 	return x
 }

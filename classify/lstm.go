@@ -89,11 +89,13 @@ func (l *lstmLayer) advance(step netStep) {
 func (l *lstmLayer) backward(dHidden torch.Tensor) torch.Tensor {
 	dGates := torch.Compute(func() torch.Tensor { return l.backThroughTime(dHidden) })
 	for _, p := range l.projections() {
-		l.recordAffine(p.name, p.rows(l.input), p.columns(p.rows(dGates)).Contiguous())
+		l.recordAffine(p.name, p.rows(l.input), p.columns(p.rows(dGates)))
 		l.norm.correct(p.name)
 	}
 	if l.batch.recurs() {
-		l.gradients[l.name+".recurrent"] = foldProduct(l.batch.earlier(l.hidden).T(), l.batch.later(dGates))
+		l.gradients[l.name+".recurrent"] = torch.Compute(func() torch.Tensor {
+			return foldProduct(l.batch.earlier(l.hidden).T(), l.batch.later(dGates))
+		})
 	}
 	return dGates
 }

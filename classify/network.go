@@ -115,9 +115,11 @@ func (n network) foldsTogether(runtime *torch.Runtime, data Dataset, fits []Fit)
 		return 1, err
 	}
 	together := (len(fits) + len(devices) - 1) / len(devices)
-	err = runtime.Each(context.Background(), 1, func(int) error {
-		for _, device := range slices.DeleteFunc(slices.Clone(devices), func(d torch.Device) bool { return !d.IsCUDA() }) {
-			together = min(together, max(1, device.FreeMemory()/2/n.foldBytes(data, fits[0])))
+	err = runtime.Run(func() error {
+		for _, device := range devices {
+			if device.IsCUDA() {
+				together = min(together, max(1, device.FreeMemory()/2/n.foldBytes(data, fits[0])))
+			}
 		}
 		return nil
 	})

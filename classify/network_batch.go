@@ -131,13 +131,11 @@ func (b netBatch) later(x torch.Tensor) torch.Tensor {
 
 // earlier returns the rows of x that those of later continue.
 func (b netBatch) earlier(x torch.Tensor) torch.Tensor {
-	return torch.Compute(func() torch.Tensor {
-		parts := make([]torch.Tensor, len(b.steps)-1)
-		for t := range parts {
-			parts[t] = b.steps[t+1].before(x)
-		}
-		return torch.Cat(-2, parts...)
-	})
+	parts := make([]torch.Tensor, len(b.steps)-1)
+	for t := range parts {
+		parts[t] = b.steps[t+1].before(x)
+	}
+	return torch.Cat(-2, parts...)
 }
 
 // lastSteps returns each clip's last row of x.

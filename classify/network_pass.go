@@ -24,9 +24,7 @@ type netPass struct {
 func (p *netPass) forward(clips *sequences) torch.Tensor {
 	p.features = p.batch.input(clips).SubInPlace(p.weights["input.centre"]).MulInPlace(p.weights["input.factor"])
 	if p.kind == waveKind {
-		torch.WithGrad(func() {
-			p.features = torch.Compute(func() torch.Tensor { return p.weights.convolve(p.features, p.batch.folds()) })
-		})
+		p.features = p.convolve(p.features)
 	}
 	p.first = lstmLayer{netPass: p, name: "lstm1", norm: p.newBatchNorm("lstm1.norm")}
 	p.second = lstmLayer{netPass: p, name: "lstm2", norm: p.newBatchNorm("lstm2.norm")}
@@ -52,7 +50,8 @@ func (p *netPass) backward(dOutputs torch.Tensor) netTensors {
 
 // recordAffine records the gradients of the named layer z = x·weight + bias.
 func (p *netPass) recordAffine(name string, x, dz torch.Tensor) {
-	p.gradients[name+".weight"], p.gradients[name+".bias"] = foldProduct(x.T(), dz), sumRows(dz)
+	p.gradients[name+".weight"] = torch.Compute(func() torch.Tensor { return foldProduct(x.T(), dz.Contiguous()) })
+	p.gradients[name+".bias"] = torch.Call("aten::sum.dim_IntList", dz, []int{-2}, true)
 }
 
 func (p *netPass) accumulate(name string, gradient torch.Tensor) {
@@ -60,9 +59,4 @@ func (p *netPass) accumulate(name string, gradient torch.Tensor) {
 		gradient.AddInPlace(earlier)
 	}
 	p.gradients[name] = gradient
-}
-
-// sumRows adds up each fold's rows, into one row.
-func sumRows(x torch.Tensor) torch.Tensor {
-	return torch.Call("aten::sum.dim_IntList", x, []int{-2}, true)
 }

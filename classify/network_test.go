@@ -212,6 +212,27 @@ func TestDamagedNetworksAreRefused(t *testing.T) {
 	}
 }
 
+func TestWaveformsAreConvolvedInBlocksWithoutTrace(t *testing.T) {
+	data := tonesInNoise(4)
+	model := mustTrain(t, mustParse(t, "cnnrnn(units=4,epochs=1)", false), data, networkFit(0, 4))[0][0]
+	outcomes := mustPredict(t, model, slices.Repeat(data.Clips, waveBlock/2))
+	assert.InDeltaSlice(t, flatten(outcomes[:4]), flatten(outcomes[len(outcomes)-4:]), 1e-6)
+}
+
+// A dimension of one lets libtorch return a view where it otherwise copies, and oneDNN takes few views.
+func TestNetworksTrainWithDimensionsOfOne(t *testing.T) {
+	oneStepOver := tonesInNoise(2)
+	oneStepOver.Clips[0] = matrix.New(waveBlock*waveRows, waveWidth)
+	narrow := noisySequences(5, 2, 3, 2)
+	for i, clip := range narrow.Clips {
+		narrow.Clips[i] = matrix.Dense{Rows: clip.Rows, Cols: 1, Data: clip.Data[:clip.Rows]}
+	}
+	for classifier, data := range map[string]Dataset{"cnnrnn(epochs=1)": oneStepOver, "rnn2(units=1,batch=2,epochs=3)": narrow} {
+		model := mustTrain(t, mustParse(t, classifier, false), data, networkFit(0, len(data.Clips)))[0][0]
+		assert.InDelta(t, 1, floats.Sum(mustPredict(t, model, data.Clips[1:2])[0].Scores), 1e-12, classifier)
+	}
+}
+
 // BenchmarkRNN2 trains one fold of the size of Sertolli et al. for ten epochs.
 func BenchmarkRNN2(b *testing.B) {
 	data, classifier := noisySequences(945, 1500, 3, 7), mustParse(b, "rnn2(epochs=10)", false)
