@@ -62,7 +62,7 @@ class Network(nn.Module):
         self.output = nn.Linear(UNITS, max(case.classes, 1))
         with torch.no_grad():
             for layer in self.layers:  # soundbite has one bias a gate
-                layer.bias_hh_l0.zero_().requires_grad_(False)
+                layer.get_parameter("bias_hh_l0").zero_().requires_grad_(False)
             for name, parts in self.by_name().items():
                 whole = noise(name, *torch.cat(parts, -1).shape) + name.endswith(("gain", "variance"))
                 for part, values in zip(parts, whole.chunk(len(parts), -1), strict=True):
@@ -71,7 +71,8 @@ class Network(nn.Module):
     def by_name(self, gradients: bool = False) -> dict[str, list[Tensor]]:
         """Return views of the weights or their gradients, named and side by side as in soundbite."""
 
-        def of(parameter: Tensor) -> Tensor:
+        def of(parameter: object) -> Tensor:
+            assert isinstance(parameter, Tensor)
             if gradients:
                 parameter = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
             return parameter.permute(*reversed(range(parameter.dim())))
