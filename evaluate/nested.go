@@ -67,8 +67,7 @@ func (t Task) Run(ctx context.Context, learner Learner, folds []Fold, rivals boo
 		for ; len(folds) > 0 && len(r.trainings) < maxFits; folds = folds[1:] {
 			r.add(folds[0], rivals || r.settings > 1)
 		}
-		err := learner.Learn(ctx, r.trainings, func(training int, trained Trained) error { return r.predict(ctx, training, trained) })
-		if err != nil {
+		if err := r.run(ctx, learner); err != nil {
 			return nil, err
 		}
 		for _, fold := range r.folds {
@@ -85,15 +84,17 @@ type round struct {
 	settings  int
 	folds     []nested
 	trainings [][]int
-	trials    [][]*trial // by training set
-	index     map[string]int
+	trials    [][]*trial     // by training set
+	index     map[string]int // of each training set, by its checksum
 }
 
+// nested is an outer fold with the inner ones that choose for it.
 type nested struct {
 	outer *trial
 	inner []*trial
 }
 
+// trial is some rows to predict from one training set, and what each setting made of them.
 type trial struct {
 	rows     []int
 	outcomes [][]classify.Outcome
@@ -102,14 +103,17 @@ type trial struct {
 
 func (r *round) add(fold Fold, withInner bool) {
 	n := nested{outer: r.trial(fold)}
-	for _, inner := range fold.Inner {
-		if withInner && r.learnable(inner.Train) {
-			n.inner = append(n.inner, r.trial(inner))
+	if withInner {
+		for _, inner := range fold.Inner() {
+			if r.learnable(inner.Train) {
+				n.inner = append(n.inner, r.trial(inner))
+			}
 		}
 	}
 	r.folds = append(r.folds, n)
 }
 
+// trial plans a fold's fit, unless it has nothing to predict or another fold has the same one.
 func (r *round) trial(fold Fold) *trial {
 	t := &trial{rows: fold.Test}
 	if len(fold.Test) == 0 {
@@ -124,16 +128,21 @@ func (r *round) trial(fold Fold) *trial {
 	return t
 }
 
-func (r *round) predict(ctx context.Context, training int, trained Trained) (err error) {
-	for _, t := range r.trials[training] {
-		if t.outcomes, err = trained.Predict(ctx, t.rows); err != nil {
-			return err
-		}
-		for setting := range r.settings {
-			t.losses = append(t.losses, trained.Losses(setting))
-		}
+func (r *round) run(ctx context.Context, learner Learner) error {
+	if len(r.trainings) == 0 {
+		return nil
 	}
-	return nil
+	return learner.Learn(ctx, r.trainings, func(training int, trained Trained) (err error) {
+		for _, t := range r.trials[training] {
+			if t.outcomes, err = trained.Predict(ctx, t.rows); err != nil {
+				return err
+			}
+			for setting := range r.settings {
+				t.losses = append(t.losses, trained.Losses(setting))
+			}
+		}
+		return nil
+	})
 }
 
 // choose takes the setting that scores best over all inner folds together, or the middle one if there are no inner folds.

@@ -52,12 +52,15 @@ func (t *trial) describeFeatures(ctx context.Context, run *results.Run) error {
 		return nil
 	}
 	names, err := members[0].Names(l.set.Name)
+	if err != nil {
+		return err
+	}
 	for i, r2 := range transform.Relevance(means, targets, 0) {
 		run.Predictive = append(run.Predictive, results.Predictive{Feature: names[i], R2: r2})
 	}
 	slices.SortStableFunc(run.Predictive, func(a, b results.Predictive) int { return cmp.Compare(b.R2, a.R2) })
 	run.Predictive = run.Predictive[:min(len(run.Predictive), predictiveFeatures)]
-	return err
+	return nil
 }
 
 // meanRows gives each clip one row, the mean of its own.

@@ -3,10 +3,11 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"strings"
 	"time"
 
+	"soundbite/corpus"
 	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
@@ -23,95 +24,126 @@ func Evaluate(ctx context.Context, recipe Recipe, out string) (*results.Run, err
 		return nil, err
 	}
 	defer s.close()
-	if s.Test != "" {
-		s.Split = cmp.Or(s.Split, evaluate.Partition)
-	}
-	split, err := s.split()
+	p, err := s.planEvaluation(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sweeps, leaves, err := s.plan(ctx, split, split.Kind == evaluate.Partition || s.Test != "", "speaker")
-	if err != nil {
-		return nil, err
-	}
-	if _, err := s.divide(split, clips{Inputs: feature.Inputs{Clips: s.corpus.Clips}}); err != nil {
-		return nil, err
-	}
-	saved := outdir.Work(out, "systems")
+	finished := archive(outdir.Work(out, "systems"))
 	if s.Shard != "" {
-		return nil, s.evaluateShard(ctx, split, sweeps, leaves, saved)
+		return nil, s.evaluateShard(ctx, p, finished)
 	}
 	dir, err := outdir.Open(out, checksum.Of(s.text()), s.Overwrite, results.RunFile, results.PredictionsFile, recipeFile, "report.html")
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	trial, err := s.tryAll(ctx, split, sweeps, leaves, saved)
+	t, err := s.carryOut(ctx, p, finished)
 	if err != nil {
 		return nil, err
 	}
-	run, err := trial.write(ctx, dir.Stage(), started)
+	if t.recalled > 0 {
+		s.log.Note("%d of %d systems were finished already.", t.recalled, len(p.sweeps)*len(t.sweep))
+	}
+	run, err := t.write(ctx, dir.Stage(), started)
 	if err != nil {
 		return nil, err
 	}
 	return run, dir.Publish(results.RunFile)
 }
 
-func (s *study) split() (evaluate.Split, error) {
+func (s *study) planEvaluation(ctx context.Context) (plan, error) {
+	if s.Test != "" {
+		s.Split = cmp.Or(s.Split, evaluate.Partition)
+	}
 	s.Split = cmp.Or(s.Split, evaluate.LOSO)
-	split, err := evaluate.ParseSplit(s.Split)
-	split.InnerFolds = s.InnerFolds
-	return split, usage(err)
+	split, err := s.prepare(true)
+	switch {
+	case err != nil:
+		return plan{}, err
+	case s.Submission != "" && s.Regress:
+		return plan{}, usage(errors.New("a submission holds classes, not numbers (leave out --submission)"))
+	case s.Submission != "" && !slices.ContainsFunc(s.corpus.Clips, isTest):
+		return plan{}, errors.New("a submission holds the test partition, and this run predicts none (pass --split partition, or --test CORPUS)")
+	}
+	return s.plan(ctx, split.Divide)
 }
 
-// plan reads the corpus, and compiles the systems for each seed.
-func (s *study) plan(ctx context.Context, split evaluate.Split, keepTest bool, columns ...string) (sweeps [][]system, leaves []*feature.Leaf, err error) {
+// evaluateShard extracts the shard's clips. If that completes the cache, it also runs the shard's systems.
+func (s *study) evaluateShard(ctx context.Context, p plan, finished archive) error {
+	if err := s.extractShard(ctx, p.leaves); err != nil {
+		return err
+	}
+	if filled, err := s.job.Filled(ctx, s.cache, p.leaves); !filled || err != nil {
+		return err
+	}
+	_, err := s.carryOut(ctx, p, finished)
+	return err
+}
+
+// prepare reads the split and the corpus. Only an evaluation needs speakers, and may keep the test partition.
+func (s *study) prepare(evaluation bool) (evaluate.Split, error) {
+	split, err := evaluate.ParseSplit(s.Split)
+	if err != nil {
+		return split, usage(err)
+	}
 	if err := s.completeClassifiers(); err != nil {
-		return nil, nil, err
+		return split, err
 	}
-	for _, column := range append(slices.Clone(s.By), split.Column) {
-		if column != "" {
-			columns = append(columns, strings.ToLower(column))
-		}
+	columns := slices.Clone(s.By)
+	if split.Column != "" {
+		columns = append(columns, split.Column)
 	}
-	if err := s.loadLabelled(keepTest, columns...); err != nil {
-		return nil, nil, err
+	if evaluation {
+		columns = append(columns, "speaker")
+	}
+	if err := s.loadLabelled(evaluation && (split.Kind == evaluate.Partition || s.Test != ""), columns...); err != nil {
+		return split, err
+	}
+	split.Column, split.InnerFolds, s.By = s.corpus.Key(split.Column), s.InnerFolds, columnKeys(s.corpus, s.By)
+	return split, nil
+}
+
+// divider makes the folds of some clips.
+type divider func([]corpus.Clip) ([]evaluate.Fold, error)
+
+// plan is a study's work, checked as far as it can be before any audio is decoded.
+type plan struct {
+	divide divider
+	// sweeps holds the systems for each seed.
+	sweeps [][]system
+	leaves []*feature.Leaf
+}
+
+func (s *study) plan(ctx context.Context, divide divider) (p plan, err error) {
+	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.
+	if _, err := s.newTrial(divide, clips{Inputs: feature.Inputs{Clips: s.corpus.Clips}}); err != nil {
+		return p, err
 	}
 	if err := s.completeFeatures(); err != nil {
-		return nil, nil, err
+		return p, err
 	}
 	planner := s.planner()
 	for range max(1, s.Seeds) {
 		sweep, err := s.systems(planner)
 		if err != nil {
-			return nil, nil, err
+			return p, err
 		}
-		sweeps = append(sweeps, sweep)
+		p.sweeps = append(p.sweeps, sweep)
 		planner.Seed++
 	}
-	return sweeps, planner.Leaves, s.checkLeaks(ctx)
+	p.divide, p.leaves = divide, planner.Leaves
+	return p, s.checkLeaks(ctx)
 }
 
-func (s *study) tryAll(ctx context.Context, split evaluate.Split, sweeps [][]system, leaves []*feature.Leaf, saved string) (*trial, error) {
-	c, err := s.extract(ctx, leaves)
+// carryOut extracts the features, and runs the systems in the folds.
+func (s *study) carryOut(ctx context.Context, p plan, finished archive) (*trial, error) {
+	c, err := s.extract(ctx, p.leaves)
 	if err != nil {
 		return nil, err
 	}
-	t, err := s.divide(split, c)
+	t, err := s.newTrial(p.divide, c)
 	if err != nil {
 		return nil, err
 	}
-	return t, t.try(ctx, sweeps, saved)
-}
-
-// evaluateShard extracts the shard's clips. If that completes the cache, it also runs the shard's systems.
-func (s *study) evaluateShard(ctx context.Context, split evaluate.Split, sweeps [][]system, leaves []*feature.Leaf, saved string) error {
-	if err := s.extractShard(ctx, leaves); err != nil {
-		return err
-	}
-	if filled, err := s.job.Filled(ctx, s.cache, leaves); !filled || err != nil {
-		return err
-	}
-	_, err := s.tryAll(ctx, split, sweeps, leaves, saved)
-	return err
+	return t, t.try(ctx, p.sweeps, finished)
 }

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"soundbite/classify"
 	"soundbite/corpus"
 	"soundbite/evaluate"
+	"soundbite/internal/table"
 	"soundbite/results"
 )
 
@@ -19,8 +22,7 @@ const maxClasses = 1000
 
 func isTest(clip corpus.Clip) bool { return clip.Partition == corpus.Test }
 
-// loadLabelled reads the corpus that a system learns from. Unless keepTest, the test partition is left
-// out, or trained on if --partitions names it.
+// loadLabelled reads the corpus that a system learns from, which must have the columns named.
 func (s *study) loadLabelled(keepTest bool, columns ...string) (err error) {
 	switch {
 	case s.Corpus == "":
@@ -38,23 +40,62 @@ func (s *study) loadLabelled(keepTest bool, columns ...string) (err error) {
 	if err := s.corpus.Require(append(columns, "label")...); err != nil {
 		return err
 	}
-	all := s.corpus.Clips
-	switch {
-	case keepTest:
-	case len(s.Partitions) > 0:
-		for i := range all {
-			all[i].Partition = ""
-		}
-	default:
-		if err := corpus.Leaks(all, make([]string, len(all))); err != nil {
+	if err := s.settlePartitions(keepTest); err != nil {
+		return err
+	}
+	if s.Regress {
+		if err := pointDecimals(s.corpus.Clips); err != nil {
 			return err
-		}
-		if s.corpus.Clips = slices.DeleteFunc(all, isTest); len(s.corpus.Clips) < len(all) {
-			s.note("The %d test rows are left out (--split partition predicts them; --partitions train,test includes them).", len(all)-len(s.corpus.Clips))
 		}
 	}
 	_, _, err = s.task(s.corpus.Clips)
 	return err
+}
+
+// settlePartitions leaves the test partition out, unless keepTest or --partitions pools it with the others.
+func (s *study) settlePartitions(keepTest bool) error {
+	all, pooled := s.corpus.Clips, !keepTest && len(s.Partitions) > 0
+	for i, clip := range all {
+		// A row in no partition is trained on, so it must be checked for leaks as a training row.
+		if pooled || clip.Partition == "" {
+			all[i].Partition = corpus.Train
+		}
+	}
+	if keepTest {
+		return nil
+	}
+	if err := corpus.Leaks(all, make([]string, len(all))); err != nil {
+		return err
+	}
+	if s.corpus.Clips = slices.DeleteFunc(all, isTest); len(s.corpus.Clips) < len(all) {
+		s.note("The %d test rows are left out (--split partition predicts them; --partitions train,test includes them).", len(all)-len(s.corpus.Clips))
+	}
+	return nil
+}
+
+var maybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+
+// pointDecimals rewrites the decimal commas in numeric labels. The comma of 1,234 counts as one only if
+// another label shows that it is.
+func pointDecimals(clips []corpus.Clip) error {
+	commas := slices.ContainsFunc(clips, func(clip corpus.Clip) bool {
+		return strings.Count(clip.Label, ",") == 1 && !strings.Contains(clip.Label, ".") && !maybeThousands.MatchString(clip.Label)
+	})
+	for i, clip := range clips {
+		if clip.Label == "" {
+			continue
+		}
+		clips[i].Label = strings.Replace(clip.Label, ",", ".", 1)
+		value, err := strconv.ParseFloat(clips[i].Label, 64)
+		switch {
+		case err != nil || !table.IsNumber(clip.Label) || math.Abs(value) > math.MaxFloat32:
+			return fmt.Errorf("%s: regression needs a plain number, and the label is %q (see --target and --map)", clip.Origin, clip.Label)
+		case commas && strings.Contains(clip.Label, "."), !commas && maybeThousands.MatchString(clip.Label):
+			return fmt.Errorf("%s: the label %q may be a decimal or thousands (use one decimal mark throughout, and no thousands separator)",
+				clip.Origin, clip.Label)
+		}
+	}
+	return nil
 }
 
 // checkLeaks refuses what would inflate a score, and notes what would make it hard to read.
@@ -91,10 +132,8 @@ func (s *study) task(clips []corpus.Clip) (task evaluate.Task, classes []string,
 	for i, clip := range clips {
 		if class, found := slices.BinarySearch(classes, clip.Label); found {
 			task.Targets[i] = float64(class)
-		} else if s.Regress && clip.Label != "" {
-			if task.Targets[i], err = strconv.ParseFloat(clip.Label, 64); err != nil || !(math.Abs(task.Targets[i]) < math.MaxFloat32) {
-				return task, nil, fmt.Errorf("%s: regression needs a number with a decimal point, and the label is %q (see --target and --map)", clip.Origin, clip.Label)
-			}
+		} else if s.Regress {
+			task.Targets[i], _ = strconv.ParseFloat(clip.Label, 64) // checked on loading; an unlabelled row's is never read
 		}
 	}
 	return task, classes, nil

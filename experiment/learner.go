@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -32,15 +31,20 @@ func (l learner) Settings() []string { return l.classifier.Settings() }
 
 // Learn hands the classifier all training sets at once, unless the features differ among them.
 func (l learner) Learn(ctx context.Context, trainings [][]int, visit func(int, evaluate.Trained) error) error {
-	if !l.set.Learns && len(trainings) > 0 {
-		return l.fit(ctx, trainings, visit)
+	together := len(trainings)
+	if l.set.Learns {
+		together = 1
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(l.Runtime.Threads())
-	l.Runtime = l.Runtime.Among(len(trainings))
-	for i := range trainings {
+	l.Runtime = l.Runtime.Among(len(trainings) / together)
+	for first := 0; first < len(trainings); first += together {
 		group.Go(func() error {
-			return l.fit(ctx, trainings[i:i+1], func(_ int, t evaluate.Trained) error { return visit(i, t) })
+			fitted, err := l.fit(ctx, trainings[first:first+together]...)
+			for i := 0; i < len(fitted) && err == nil; i++ {
+				err = visit(first+i, fitted[i])
+			}
+			return err
 		})
 	}
 	return group.Wait()
@@ -48,42 +52,46 @@ func (l learner) Learn(ctx context.Context, trainings [][]int, visit func(int, e
 
 // training has a seed that depends on what the clips are, not on where they stand.
 func (l learner) training(rows []int) feature.Training {
-	return feature.Training{Rows: rows, Targets: l.task.Targets, Classes: l.task.Classes, Seed: checksum.Seed(l.seed, l.spec, pick(l.keys, rows))}
+	identity := checksum.Bytes([]byte(strings.Join(pick(l.keys, rows), "\n")))
+	return feature.Training{Rows: rows, Targets: l.task.Targets, Classes: l.task.Classes, Seed: checksum.Seed(l.seed, l.spec, identity)}
 }
 
-func (l learner) fit(ctx context.Context, trainings [][]int, visit func(int, evaluate.Trained) error) error {
-	settings := make([]int, len(l.Settings()))
-	for i := range settings {
-		settings[i] = i
-	}
-	fits := make([]classify.Fit, len(trainings))
-	for i, rows := range trainings {
-		fits[i] = classify.Fit{Rows: rows, Settings: settings, Seed: l.training(rows).Seed}
+// fit trains with every setting on each training set. There is only one if the features learn.
+func (l learner) fit(ctx context.Context, trainings ...[]int) ([]trained, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	members, state, err := l.set.Fit(ctx, l.Inputs, l.training(trainings[0]))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	shared := trained{runtime: l.Runtime, state: state, columns: columnsOf(members)}
-	if shared.data, err = load(ctx, l.Runtime, members); err != nil {
-		return err
+	data, err := load(ctx, l.Runtime, members)
+	if err != nil {
+		return nil, err
 	}
-	all := slices.Repeat([]trained{shared}, len(fits))
-	for _, data := range shared.data {
-		models, err := l.classifier.Train(ctx, l.Runtime, classify.Dataset{Clips: data, Targets: l.task.Targets, Classes: l.task.Classes}, fits)
+	all := slices.Repeat([]trained{{runtime: l.Runtime, state: state, columns: columnsOf(members), data: data}}, len(trainings))
+	fits := l.fits(trainings)
+	for _, clips := range data {
+		models, err := l.classifier.Train(ctx, l.Runtime, classify.Dataset{Clips: clips, Targets: l.task.Targets, Classes: l.task.Classes}, fits)
 		if err != nil {
-			return fmt.Errorf("%s: %w", l.title(), err)
+			return nil, fmt.Errorf("%s: %w", l.title(), err)
 		}
 		for i := range all {
 			all[i].models = append(all[i].models, models[i])
 		}
 	}
-	for i, t := range all {
-		if err := visit(i, t); err != nil {
-			return err
-		}
+	return all, nil
+}
+
+func (l learner) fits(trainings [][]int) (fits []classify.Fit) {
+	var settings []int
+	for i := range l.Settings() {
+		settings = append(settings, i)
 	}
-	return nil
+	for _, rows := range trainings {
+		fits = append(fits, classify.Fit{Rows: rows, Settings: settings, Seed: l.training(rows).Seed})
+	}
+	return fits
 }
 
 func load(ctx context.Context, runtime *torch.Runtime, members []feature.Values) (data [][]matrix.Dense, err error) {
@@ -96,11 +104,11 @@ func load(ctx context.Context, runtime *torch.Runtime, members []feature.Values)
 
 // columnsOf identifies the features' names and order, which an imported table could change.
 func columnsOf(members []feature.Values) string {
-	var columns [][]byte
+	var columns []string
 	for _, member := range members {
-		columns = append(columns, []byte(strings.Join(member.Columns, "\n")))
+		columns = append(columns, strings.Join(member.Columns, "\n"))
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(bytes.Join(columns, []byte{0})))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(columns, "\x00"))))
 }
 
 // trained holds data[member][clip] and models[member][setting]. There are several members in a vote.
@@ -119,24 +127,31 @@ func (t trained) Predict(ctx context.Context, rows []int) ([][]classify.Outcome,
 	votes := make([][][]classify.Outcome, len(t.models))
 	for member, models := range t.models {
 		var err error
-		if votes[member], err = classify.PredictAll(ctx, t.runtime, models, pick(t.data[member], rows)); err != nil || len(votes) == 1 {
-			return votes[0], err
+		if votes[member], err = classify.PredictAll(ctx, t.runtime, models, pick(t.data[member], rows)); err != nil {
+			return nil, err
 		}
 	}
-	for setting, outcomes := range votes[0] {
-		for i := range outcomes {
-			mean := &outcomes[i]
-			for _, vote := range votes[1:] {
-				mean.Target += vote[setting][i].Target
-				floats.Add(mean.Scores, vote[setting][i].Scores)
-			}
-			floats.Scale(1/float64(len(votes)), mean.Scores)
-			if mean.Target /= float64(len(votes)); mean.Scores != nil {
-				mean.Target = float64(floats.MaxIdx(mean.Scores))
+	if len(votes) > 1 {
+		for setting, outcomes := range votes[0] {
+			for i := range outcomes {
+				outcomes[i] = meanVote(votes, setting, i)
 			}
 		}
 	}
 	return votes[0], nil
+}
+
+func meanVote(votes [][][]classify.Outcome, setting, row int) classify.Outcome {
+	mean, share := classify.Outcome{Scores: slices.Clone(votes[0][setting][row].Scores)}, 1/float64(len(votes))
+	clear(mean.Scores)
+	for _, vote := range votes {
+		mean.Target += share * vote[setting][row].Target
+		floats.AddScaled(mean.Scores, share, vote[setting][row].Scores)
+	}
+	if len(mean.Scores) > 0 {
+		mean.Target = float64(floats.MaxIdx(mean.Scores))
+	}
+	return mean
 }
 
 func pick[T any](all []T, rows []int) []T {

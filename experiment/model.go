@@ -1,12 +1,14 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"soundbite/classify"
+	"soundbite/corpus"
 	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/results"
@@ -42,35 +44,30 @@ func (m *Model) String() string {
 // Train fits one model on all labelled clips outside the test partition. Among several systems or
 // settings it chooses as an evaluation does for the test partition.
 func Train(ctx context.Context, recipe Recipe) (*Model, error) {
-	recipe.Test, recipe.Shard, recipe.Seeds = "", "", 0
+	recipe.Test, recipe.Shard, recipe.Seeds, recipe.By = "", "", 0, nil
+	recipe.Split = cmp.Or(recipe.Split, evaluate.Partition)
 	s, err := open(ctx, recipe)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	if s.Split == "" {
-		s.Split = evaluate.Partition
-	}
-	split, err := s.split()
+	split, err := s.prepare(false)
 	if err != nil {
 		return nil, err
 	}
-	sweeps, leaves, err := s.plan(ctx, split, false)
+	// Only adaptation to known speakers has a use for unlabelled clips.
+	s.corpus.Clips = slices.DeleteFunc(s.corpus.Clips, func(clip corpus.Clip) bool {
+		return clip.Label == "" && (s.Adapt != feature.BySpeaker || clip.Speaker == "")
+	})
+	p, err := s.plan(ctx, func(clips []corpus.Clip) ([]evaluate.Fold, error) { return []evaluate.Fold{split.Whole(clips)}, nil })
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{study: s}
-	if t.clips, err = s.extract(ctx, leaves); err != nil {
-		return nil, err
-	}
-	if t.task, t.classes, err = s.task(t.clips.Clips); err != nil {
-		return nil, err
-	}
-	t.folds = []evaluate.Fold{split.Whole(t.clips.Clips)}
 	scratch, err := s.scratch()
-	if err == nil {
-		err = t.try(ctx, sweeps, scratch)
+	if err != nil {
+		return nil, err
 	}
+	t, err := s.carryOut(ctx, p, archive(scratch))
 	if err != nil {
 		return nil, err
 	}
@@ -80,25 +77,33 @@ func Train(ctx context.Context, recipe Recipe) (*Model, error) {
 func (t *trial) fitBest(ctx context.Context) (*Model, error) {
 	best := evaluate.Best(t.results[0])[0]
 	system, setting := t.sweep[best], t.results[0][best][0].Setting
-	m := &Model{
-		Classes: t.classes, Setting: system.classifier.Settings()[setting], checksums: t.checksums(system.set),
-		recipe: Recipe{
-			Grid:        Grid{[]string{system.set.Name}, []string{system.pool}, []string{system.spec}},
-			KeepPadding: t.KeepPadding, Precision: t.Precision, Adapt: t.Adapt, Regress: t.Regress, Decoding: t.Decoding, Seed: t.Seed,
-		},
+	fitted, err := t.learner(system, 0).fit(ctx, t.folds[0].Train)
+	if err != nil {
+		return nil, err
 	}
+	m := &Model{
+		Classes: t.classes, Setting: system.classifier.Settings()[setting], recipe: t.ofModel(),
+		checksums: t.checksums(system.set), state: fitted[0].state, columns: fitted[0].columns,
+	}
+	for _, settings := range fitted[0].models {
+		m.members = append(m.members, settings[setting])
+	}
+	m.recipe.Grid = Grid{Features: []string{system.set.Name}, Pool: []string{system.pool}, Classifier: []string{system.spec}}
+	m.recipe.Encoder = nil
 	for _, source := range t.sources.Opened() {
 		if _, used := m.checksums[source.Name]; used {
 			m.recipe.Encoder = append(m.recipe.Encoder, encoderSpec(source.Name, source.Location))
 		}
 	}
-	return m, t.learner(system, 0).Learn(ctx, [][]int{t.folds[0].Train}, func(_ int, fitted evaluate.Trained) error {
-		m.state, m.columns = fitted.(trained).state, fitted.(trained).columns
-		for _, settings := range fitted.(trained).models {
-			m.members = append(m.members, settings[setting])
-		}
-		return nil
-	})
+	return m, nil
+}
+
+// ofModel returns the part of a recipe that prediction needs.
+func (r Recipe) ofModel() Recipe {
+	return Recipe{
+		Encoder: r.Encoder, Grid: r.Grid, KeepPadding: r.KeepPadding, Precision: r.Precision,
+		Adapt: r.Adapt, Regress: r.Regress, Decoding: r.Decoding, Seed: r.Seed,
+	}
 }
 
 func (s *study) checksums(set *feature.Set) map[string]string {

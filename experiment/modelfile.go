@@ -3,20 +3,17 @@ package experiment
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
 
 	"soundbite/classify"
 	"soundbite/internal/outdir"
-	"soundbite/matrix"
 )
 
 // A model file is an uncompressed zip archive of headerFile, recipeFile and weightsFile.
@@ -42,32 +39,17 @@ type storedMember struct {
 	Weights map[string]extent `json:"weights"`
 }
 
-// extent locates a row-major matrix among the little-endian float32 values of weightsFile.
-type extent struct {
-	First uint32 `json:"first"`
-	Rows  uint32 `json:"rows"`
-	Cols  uint32 `json:"cols"`
-}
-
-// ModelFile is the destination of Save. It replaces an earlier model, and any other file only with overwrite.
+// ModelFile is a destination for Write. It replaces an earlier model, and any other file only with overwrite.
 func ModelFile(path string, overwrite bool) outdir.File {
 	return outdir.File{Path: path, Overwrite: overwrite, Ours: regexp.MustCompile(`(?s)^PK.{20,28}` + headerFile)}
 }
 
 // Write stores the model.
 func (m *Model) Write(w io.Writer) error {
-	var values []float32
-	store := func(matrices map[string]matrix.Dense) map[string]extent {
-		extents := map[string]extent{}
-		for _, name := range slices.Sorted(maps.Keys(matrices)) {
-			extents[name] = extent{uint32(len(values)), uint32(matrices[name].Rows), uint32(matrices[name].Cols)}
-			values = append(values, matrices[name].Data...)
-		}
-		return extents
-	}
-	h := header{modelVersion, Version(), m.Classes, m.Setting, m.checksums, m.columns, store(m.state), nil}
+	var stored weights
+	h := header{modelVersion, Version(), m.Classes, m.Setting, m.checksums, m.columns, stored.add(m.state), nil}
 	for _, member := range m.members {
-		h.Members = append(h.Members, storedMember{member.Kind, store(member.Weights)})
+		h.Members = append(h.Members, storedMember{member.Kind, stored.add(member.Weights)})
 	}
 	described, err := json.MarshalIndent(h, "", " ")
 	if err != nil {
@@ -81,7 +63,7 @@ func (m *Model) Write(w io.Writer) error {
 		}
 		return binary.Write(file, binary.LittleEndian, content)
 	}
-	return errors.Join(add(headerFile, described), add(recipeFile, []byte(m.recipe.text())), add(weightsFile, values), archive.Close())
+	return errors.Join(add(headerFile, described), add(recipeFile, []byte(m.recipe.text())), add(weightsFile, stored.values), archive.Close())
 }
 
 // LoadModel reads a model file. Nothing in it is executed, and it takes memory in proportion to its size.
@@ -114,49 +96,58 @@ func readStored(archive *zip.Reader, name string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
+func readHeader(archive *zip.Reader) (h header, err error) {
+	data, err := readStored(archive, headerFile)
+	if err != nil {
+		return h, err
+	}
+	// A later version's header may fail to parse, so its number is the better message.
+	if err = json.Unmarshal(data, &h); h.Version > modelVersion {
+		err = fmt.Errorf("it has format version %d, and this soundbite reads %d", h.Version, modelVersion)
+	}
+	return h, err
+}
+
+func readModelRecipe(archive *zip.Reader) (Recipe, error) {
+	data, err := readStored(archive, recipeFile)
+	if err != nil {
+		return Recipe{}, err
+	}
+	r, err := readRecipe(bytes.NewReader(data))
+	if err == nil && (len(r.Features) != 1 || len(r.Pool) != 1 || len(r.Classifier) != 1) {
+		err = errors.New("it does not describe one system")
+	}
+	return r.ofModel(), err
+}
+
 func readModel(archive *zip.Reader) (*Model, error) {
-	described, headerErr := readStored(archive, headerFile)
-	recipe, recipeErr := readStored(archive, recipeFile)
-	weights, weightsErr := readStored(archive, weightsFile)
-	var h header
-	if err := cmp.Or(headerErr, json.Unmarshal(described, &h)); h.Version > modelVersion {
-		return nil, fmt.Errorf("it has format version %d, and this soundbite reads %d", h.Version, modelVersion)
-	} else if err := cmp.Or(err, recipeErr, weightsErr); err != nil {
-		return nil, err
-	}
-	values := make([]float32, len(weights)/4)
-	_, err := binary.Decode(weights, binary.LittleEndian, values)
-	m := &Model{Classes: h.Classes, Setting: h.Setting, checksums: h.Checksums, columns: h.Columns}
-	unclaimed := uint64(len(values))
-	fetch := func(extents map[string]extent) map[string]matrix.Dense {
-		matrices := map[string]matrix.Dense{}
-		for name, e := range extents {
-			size := uint64(e.Rows) * uint64(e.Cols)
-			if size > unclaimed || uint64(e.First)+size > uint64(len(values)) {
-				err = fmt.Errorf("%s lies outside %s", name, weightsFile)
-				continue
-			}
-			unclaimed -= size
-			matrices[name] = matrix.Dense{Rows: int(e.Rows), Cols: int(e.Cols), Data: values[e.First:][:size]}
-		}
-		return matrices
-	}
-	m.state = fetch(h.State)
-	for _, stored := range h.Members {
-		member := &classify.Model{Kind: stored.Kind, Classes: len(h.Classes), Weights: fetch(stored.Weights)}
-		m.members, err = append(m.members, member), cmp.Or(err, member.Validate())
-	}
+	h, err := readHeader(archive)
 	if err != nil {
 		return nil, err
 	}
-	if m.recipe, err = readRecipe(bytes.NewReader(recipe)); err != nil {
+	m := &Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, checksums: h.Checksums, columns: h.Columns}
+	if m.recipe, err = readModelRecipe(archive); err != nil {
 		return nil, err
 	}
-	if r := m.recipe; len(r.Features) != 1 || len(r.Pool) != 1 || len(r.Classifier) != 1 || len(r.Grids) > 0 || len(m.members) == 0 {
-		return nil, errors.New("it does not describe one system")
+	stored, err := readWeights(archive)
+	if err != nil {
+		return nil, err
 	}
-	if len(m.Classes) == 0 {
-		m.Classes = nil
+	if m.state, err = stored.fetch(h.State); err != nil {
+		return nil, err
+	}
+	for _, described := range h.Members {
+		member := &classify.Model{Kind: described.Kind, Classes: len(h.Classes)}
+		if member.Weights, err = stored.fetch(described.Weights); err != nil {
+			return nil, err
+		}
+		if err := member.Validate(); err != nil {
+			return nil, err
+		}
+		m.members = append(m.members, member)
+	}
+	if len(m.members) == 0 {
+		return nil, errors.New("it holds no classifier")
 	}
 	return m, nil
 }

@@ -19,8 +19,8 @@ import (
 type Use struct {
 	// Of Recipe, only these count: Where, Group, SkipBad, Precision, Machine, and Encoder and LM for files that have moved.
 	Recipe
-	// Table replaces the table of a model trained on file(PATH).
-	Table string
+	// Tables replace, in order, those of a model trained on file(PATH).
+	Tables []string
 	// Window, if set, cuts each clip into a timeline of windows.
 	Window time.Duration
 }
@@ -53,35 +53,61 @@ func (m *Model) Predict(ctx context.Context, inputs []string, use Use) (predicti
 		return predictions, err
 	}
 	outcomes, err := m.apply(ctx, set, c)
+	if err != nil {
+		return predictions, err
+	}
 	predictions.Classes = m.Classes
 	for i, outcome := range outcomes {
 		predictions.Rows = append(predictions.Rows, prediction(c.Clips[c.listed[i]], m.Classes, outcome))
 	}
-	if m.recipe.Adapt != "" && err == nil {
+	if m.recipe.Adapt != "" {
 		s.log.Note("These predictions are speaker-adapted: each depends on the speaker's other clips.")
 	}
-	return predictions, err
+	return predictions, nil
 }
 
 func (m *Model) recipeFor(use Use) (Recipe, error) {
 	r := m.recipe
 	r.Where, r.Group, r.SkipBad, r.Submission, r.Machine = use.Where, use.Group, use.SkipBad, use.Submission, use.Machine
 	r.LM, r.Precision = cmp.Or(use.LM, r.LM), cmp.Or(use.Precision, r.Precision)
-	r.Features = withTables(r.Features, func(string) string { return use.Table })
-	r.Encoder = slices.Clone(r.Encoder)
-	for _, moved := range use.Encoder {
-		name, location := feature.SplitEncoder(moved)
-		i := slices.IndexFunc(r.Encoder, func(spec string) bool {
+	var tablesErr, encodersErr error
+	r.Features, tablesErr = replaceTables(r.Features, use.Tables)
+	r.Encoder, encodersErr = replaceEncoders(r.Encoder, use.Encoder)
+	return r, usage(errors.Join(tablesErr, encodersErr))
+}
+
+func replaceTables(features, tables []string) ([]string, error) {
+	if len(tables) == 0 {
+		return features, nil
+	}
+	var own []string
+	features = withTables(features, func(path string) string {
+		if !slices.Contains(own, path) {
+			own = append(own, path)
+		}
+		return tables[slices.Index(own, path)%len(tables)]
+	})
+	if len(own) != len(tables) {
+		return nil, fmt.Errorf("give one --table for each of the model's, which are %q", own)
+	}
+	return features, nil
+}
+
+func replaceEncoders(specs, moved []string) ([]string, error) {
+	specs = slices.Clone(specs)
+	for _, replacement := range moved {
+		name, location := feature.SplitEncoder(replacement)
+		i := slices.IndexFunc(specs, func(spec string) bool {
 			own, _ := feature.SplitEncoder(spec)
-			return own == name || (name == "" && len(r.Encoder) == 1)
+			return own == name || (name == "" && len(specs) == 1)
 		})
 		if i < 0 {
-			return r, usage(fmt.Errorf("--encoder %s replaces none of the model's encoders, which are %q", moved, r.Encoder))
+			return nil, fmt.Errorf("--encoder %s replaces none of the model's encoders, which are %q", replacement, specs)
 		}
-		name, _ = feature.SplitEncoder(r.Encoder[i])
-		r.Encoder[i] = encoderSpec(name, location)
+		name, _ = feature.SplitEncoder(specs[i])
+		specs[i] = encoderSpec(name, location)
 	}
-	return r, nil
+	return specs, nil
 }
 
 // compile rebuilds the model's features, and refuses weights other than those that it was trained on.
@@ -90,7 +116,8 @@ func (m *Model) compile(s *study) (*feature.Set, error) {
 	planner.Stored = m.state
 	systems, err := s.systems(planner)
 	if err != nil {
-		return nil, fmt.Errorf("%w (if the model's encoder or table has moved, pass --encoder or --table)", err)
+		//nolint:errorlint // not wrapped: a fault in the model's recipe is none of the user's usage
+		return nil, fmt.Errorf("%v (if the model's encoder or table has moved, pass --encoder or --table)", err)
 	}
 	if len(systems) != 1 || systems[0].set.Members() != len(m.members) {
 		return nil, errors.New("the model's features do not match its classifiers (train it again)")

@@ -55,6 +55,8 @@ type Recipe struct {
 // Grid stands for every combination of its features, poolings and classifiers. Each item may be a
 // comma-separated list.
 type Grid struct {
+	// Name replaces the name of the grid's system, or starts those of several.
+	Name       string   `toml:"name,omitempty"`
 	Features   []string `toml:"features,omitempty"`
 	Pool       []string `toml:"pool,omitempty"`
 	Classifier []string `toml:"classifier,omitempty"`
@@ -100,7 +102,7 @@ func (r Recipe) grids() []Grid {
 	}
 	grids := slices.Clone(r.Grids)
 	for i, grid := range grids {
-		grids[i] = Grid{either(grid.Features, r.Features), either(grid.Pool, r.Pool), either(grid.Classifier, r.Classifier)}
+		grids[i] = Grid{grid.Name, either(grid.Features, r.Features), either(grid.Pool, r.Pool), either(grid.Classifier, r.Classifier)}
 	}
 	return grids
 }

@@ -17,7 +17,6 @@ import (
 	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/progress"
-	"soundbite/matrix"
 	"soundbite/models"
 	"soundbite/results"
 	"soundbite/torch"
@@ -45,6 +44,9 @@ type study struct {
 // Shelf returns the place that a recipe's encoders come from.
 func (r Recipe) Shelf() (models.Shelf, error) {
 	runtime, err := torch.NewRuntime(torch.Config{Device: r.Device, Precision: torch.Precision(strings.ToLower(r.Precision)), Threads: r.Threads})
+	if runtime == nil { // as opposed to a GPU that is well named, but absent
+		err = usage(err)
+	}
 	if err != nil {
 		return models.Shelf{}, err
 	}
@@ -59,7 +61,7 @@ func open(ctx context.Context, recipe Recipe) (s *study, err error) {
 	if err := usage(s.checkSettings()); err != nil {
 		return nil, err
 	}
-	if s.Map, err = expandScales(s.Map); err != nil {
+	if err := s.settleRows(); err != nil {
 		return nil, err
 	}
 	shelf, err := s.Shelf()
@@ -74,8 +76,10 @@ func open(ctx context.Context, recipe Recipe) (s *study, err error) {
 	if s.decoding, err = s.Decoding.options(); err != nil {
 		return nil, err
 	}
-	if s.cache, err = cache.Default(); s.NoCache {
+	if s.NoCache {
 		s.cache.Dir, err = s.scratch()
+	} else {
+		s.cache, err = cache.Default()
 	}
 	return s, err
 }
@@ -96,22 +100,6 @@ func (s *study) checkSettings() (err error) {
 	s.shard, err = parseShard(s.Shard)
 	return err
 }
-
-// expandScales replaces each table that `soundbite scale` wrote with its pairs.
-func expandScales(entries []string) (pairs []string, err error) {
-	for _, entry := range entries {
-		more := []string{entry}
-		if isScale(entry) {
-			if more, err = results.ReadScale(entry); err != nil {
-				return nil, err
-			}
-		}
-		pairs = append(pairs, more...)
-	}
-	return pairs, nil
-}
-
-func isScale(entry string) bool { return !strings.Contains(entry, "=") && filepath.Ext(entry) != "" }
 
 func (d Decoding) options() (options asr.Options, err error) {
 	if options.Beam = d.Beam; d.LM == "" {
@@ -146,23 +134,16 @@ func (s *study) note(format string, args ...any) {
 	}
 }
 
-// CorpusOptions returns the recipe's choice of columns and rows.
-func (r Recipe) CorpusOptions() corpus.Options {
-	options := corpus.Options{Target: r.Target, Group: r.Group, Where: slices.Clone(r.Where), Map: r.Map}
-	for _, partition := range r.Partitions {
-		options.Where = append(options.Where, "partition="+strings.ToLower(partition))
-	}
-	return options
-}
-
 // adopt makes a corpus the study's.
 func (s *study) adopt(c *corpus.Corpus, err error) error {
-	if s.corpus = c; err == nil {
-		for _, note := range c.Notes {
-			s.note("%s", note)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	s.corpus = c
+	for _, note := range c.Notes {
+		s.note("%s", note)
+	}
+	return nil
 }
 
 func (s *study) planner() *feature.Planner {
@@ -170,66 +151,4 @@ func (s *study) planner() *feature.Planner {
 		Sources: s.sources, KeepPadding: s.KeepPadding, Precision: s.runtime.Precision(), Seed: uint64(s.Seed),
 		Adapt: s.Adapt, Decoding: s.decoding, Annotations: s.corpus.Columns,
 	}
-}
-
-// identify hashes the corpus's audio, once.
-func (s *study) identify(ctx context.Context) (err error) {
-	if s.job == nil {
-		s.job, err = extract.NewJob(ctx, s.runtime, s.log, s.corpus.Clips)
-	}
-	return err
-}
-
-// clips are the usable clips in the order of their keys, which no manifest's order can change.
-type clips struct {
-	feature.Inputs
-	keys []string
-	// listed holds their rows in the manifest's order.
-	listed []int
-}
-
-// extract fills the cache with the leaves. Features without leaves are imported, and need no audio.
-func (s *study) extract(ctx context.Context, leaves []*feature.Leaf) (c clips, err error) {
-	if err := s.identify(ctx); err != nil {
-		return c, err
-	}
-	usable := s.job.Order
-	if len(leaves) > 0 {
-		if err := s.job.Fill(ctx, s.cache, leaves, usable); err != nil {
-			return c, err
-		}
-		if usable, err = s.usable(); err != nil {
-			return c, err
-		}
-	}
-	for row, clip := range usable {
-		c.Clips, c.keys, c.listed = append(c.Clips, s.job.Clips[clip]), append(c.keys, s.job.Keys[clip]), append(c.listed, row)
-	}
-	slices.SortFunc(c.listed, func(a, b int) int { return usable[a] - usable[b] })
-	c.Runtime = s.runtime
-	c.Load = func(leaf *feature.Leaf, row int) (matrix.Dense, error) { return s.cache.Read(leaf.Key, c.keys[row]) }
-	return c, nil
-}
-
-// usable returns the job's clips that have no fault, or names all those that have one.
-func (s *study) usable() ([]int, error) {
-	var lines []string
-	s.skipped = nil
-	for i, fault := range s.job.Faults {
-		if clip := s.job.Clips[i]; fault != nil {
-			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %v", clip.Origin, fault), clip.File+": "))
-			s.skipped = append(s.skipped, results.Skipped{File: clip.File, Cause: fault.Error()})
-		}
-	}
-	usable := s.job.Sound(s.job.Order)
-	count := fmt.Sprintf("%d of %d clips cannot be used", len(lines), len(s.job.Clips))
-	switch list := strings.Join(lines, "\n"); {
-	case len(usable) == 0:
-		return nil, fmt.Errorf("%s:\n%s", count, list)
-	case len(lines) > 0 && !s.SkipBad:
-		return nil, fmt.Errorf("%s (fix them, or pass --skip-bad; finished work is kept):\n%s", count, list)
-	case len(lines) > 0:
-		s.log.Note("%s, and are skipped:\n%s", count, list)
-	}
-	return usable, nil
 }

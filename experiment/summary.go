@@ -22,7 +22,7 @@ var submissionFiles = map[string]string{"compare2015": "submission.arff", "eat20
 
 // write puts the trial's predictions, results and report in dir.
 func (t *trial) write(ctx context.Context, dir string, started time.Time) (*results.Run, error) {
-	run := &results.Run{Version: results.Version, Adapted: t.Adapt, Notes: t.notes, Skipped: t.skipped}
+	run := &results.Run{Version: results.Version, Adapted: t.Adapt, Skipped: t.skipped}
 	for i, system := range t.sweep {
 		summary, predictions := t.summarise(func(int) []int { return slices.Repeat([]int{i}, len(t.folds)) })
 		run.Systems = append(run.Systems, system.describe(summary))
@@ -31,17 +31,20 @@ func (t *trial) write(ctx context.Context, dir string, started time.Time) (*resu
 		}
 	}
 	headline, predictions := t.summarise(func(seed int) []int { return evaluate.Best(t.results[seed]) })
-	if run.Headline = t.sweep[0].describe(headline); len(t.sweep) > 1 {
+	if len(t.sweep) == 1 {
+		run.Headline = t.sweep[0].describe(headline)
+	} else {
 		headline.Name = "selected"
 		run.Headline, run.Optimistic = headline, optimistic(run.Systems)
 	}
-	err := t.describeFeatures(ctx, run)
-	if err == nil {
-		run.Made, err = t.provenance(started)
+	if err := t.describeFeatures(ctx, run); err != nil {
+		t.note("The report describes no features, as they could not be fitted on all speakers together: %v.", err)
 	}
-	if err != nil {
+	made, err := t.provenance(started)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	run.Made, run.Notes = made, t.notes
 	return run, errors.Join(
 		t.writePredictions(dir, predictions),
 		os.WriteFile(filepath.Join(dir, recipeFile), []byte(run.Made.Recipe), 0o666),
@@ -59,13 +62,9 @@ func (s system) describe(summary results.System) results.System {
 
 // summarise scores a choice of one system for each fold. All but the spread is of the first seed.
 func (t *trial) summarise(choose func(seed int) []int) (summary results.System, first results.Predictions) {
-	var by []string
-	for _, column := range t.By {
-		by = append(by, strings.ToLower(column))
-	}
 	for seed := range t.results {
 		predictions := t.predictions(seed, choose(seed))
-		score, test := predictions.Score(by)
+		score, test := predictions.Score(t.By)
 		if seed == 0 {
 			summary.Score, summary.Test, first = score, test, predictions
 		}

@@ -1,9 +1,9 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"soundbite/classify"
@@ -20,33 +20,46 @@ type system struct {
 	classifier classify.Classifier
 }
 
-// systems compiles every combination in the recipe's grids.
+// systems compiles and names every distinct combination in the recipe's grids.
 func (s *study) systems(planner *feature.Planner) (all []system, err error) {
-	taken := names{}
+	taken, seen := names{}, map[string]bool{}
 	for _, grid := range s.grids() {
-		classifiers, err := items(grid.Classifier)
+		members, err := s.combine(planner, grid)
 		if err != nil {
 			return nil, err
 		}
-		err = s.eachSet(planner, grid, func(set *feature.Set, pool string) error {
-			for _, spec := range classifiers {
-				next := system{set: set, pool: pool, spec: spec.String()}
-				if slices.ContainsFunc(all, func(other system) bool { return other.title() == next.title() }) {
-					continue
-				}
-				if next.classifier, err = classify.Parse(next.spec, s.Regress); err != nil {
-					return usage(err)
-				}
-				next.name = taken.add(next.title())
-				all = append(all, next)
+		for _, member := range members {
+			name := strings.TrimSpace(grid.Name + " " + member.title())
+			if len(members) == 1 {
+				name = cmp.Or(grid.Name, name)
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+			if !seen[member.title()] {
+				seen[member.title()], member.name = true, taken.add(name)
+				all = append(all, member)
+			}
 		}
 	}
 	return all, nil
+}
+
+func (s *study) combine(planner *feature.Planner, grid Grid) (all []system, err error) {
+	specs, err := items(grid.Classifier)
+	if err != nil {
+		return nil, err
+	}
+	classifiers := make([]classify.Classifier, len(specs))
+	for i, spec := range specs {
+		if classifiers[i], err = classify.Parse(spec.String(), s.Regress); err != nil {
+			return nil, usage(err)
+		}
+	}
+	err = s.eachSet(planner, grid, func(set *feature.Set, pool string) error {
+		for i, spec := range specs {
+			all = append(all, system{set: set, pool: pool, spec: spec.String(), classifier: classifiers[i]})
+		}
+		return nil
+	})
+	return all, err
 }
 
 func (s system) title() string { return fmt.Sprintf("%s %s %s", s.set.Name, s.pool, s.spec) }
@@ -94,8 +107,9 @@ var (
 // add returns a file-safe name that is not yet taken. A tap's is the tap itself.
 func (taken names) add(text string) string {
 	name := strings.Trim(unsafe.ReplaceAllString(folders.ReplaceAllString(text, "file("), "_"), "_.")
-	if len(name) > maxNameLength || taken[strings.ToLower(name)] {
-		name = name[:min(len(name), maxNameLength)] + "-" + checksum.Of(text)[:8]
+	for name == "" || len(name) > maxNameLength || taken[strings.ToLower(name)] {
+		sum := checksum.Of(text, name)[:8]
+		name = strings.TrimPrefix(name[:min(len(name), maxNameLength-9)]+"-"+sum, "-")
 	}
 	taken[strings.ToLower(name)] = true
 	return name

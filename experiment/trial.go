@@ -1,17 +1,8 @@
 package experiment
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-
-	"github.com/google/renameio/v2"
 
 	"soundbite/evaluate"
 	"soundbite/internal/checksum"
@@ -28,14 +19,16 @@ type trial struct {
 	sweep []system
 	// results are by seed, system and fold.
 	results [][][]evaluate.Result
+	// recalled counts the results that an earlier run had finished.
+	recalled int
 }
 
-func (s *study) divide(split evaluate.Split, c clips) (t *trial, err error) {
+func (s *study) newTrial(divide divider, c clips) (t *trial, err error) {
 	t = &trial{study: s, clips: c}
 	if t.task, t.classes, err = s.task(c.Clips); err != nil {
 		return nil, err
 	}
-	if t.folds, err = split.Divide(c.Clips); err != nil {
+	if t.folds, err = divide(c.Clips); err != nil {
 		return nil, err
 	}
 	return t, t.task.Check(t.folds)
@@ -45,16 +38,13 @@ func (t *trial) learner(system system, seed int) learner {
 	return learner{system, t.clips, t.task, t.Seed + seed}
 }
 
-// try runs every system in every fold. Each system's results are kept in the folder saved.
-func (t *trial) try(ctx context.Context, sweeps [][]system, saved string) error {
+// try runs every system in every fold, for each seed. Systems that are in the archive are not run again.
+func (t *trial) try(ctx context.Context, sweeps [][]system, finished archive) error {
 	t.sweep, t.results = sweeps[0], make([][][]evaluate.Result, len(sweeps))
-	rivals := len(t.sweep) > 1
-	if i := slices.IndexFunc(t.folds, func(fold evaluate.Fold) bool { return len(fold.Inner) == 0 }); i >= 0 && rivals {
-		return fmt.Errorf("choosing among systems needs two training speakers or more, and fold %s has one (run each system by itself)", t.folds[i].Name)
-	} else if i >= 0 && len(t.sweep[0].classifier.Settings()) > 1 {
-		t.note("With one training speaker there is nothing to choose settings on, so the middle one is taken.")
+	if err := t.checkChoice(); err != nil {
+		return err
 	}
-	data := t.identity(rivals)
+	data := t.identity()
 	bar := t.log.Start("Fitting folds", len(sweeps)*len(t.sweep)*len(t.folds))
 	defer bar.Close()
 	for seed, sweep := range sweeps {
@@ -63,13 +53,7 @@ func (t *trial) try(ctx context.Context, sweeps [][]system, saved string) error 
 				bar.Add(len(t.folds))
 				continue
 			}
-			path := filepath.Join(saved, checksum.Of(Version(), data, system.set.Key, system.spec, system.classifier.Settings()))
-			folds, err := recall(path)
-			if err == nil {
-				bar.Add(len(t.folds))
-			} else if folds, err = t.task.Run(ctx, t.learner(system, seed), t.folds, rivals, bar.Add); err == nil {
-				err = remember(path, folds)
-			}
+			folds, err := t.tryOne(ctx, t.learner(system, seed), finished, data, bar.Add)
 			if err != nil {
 				return err
 			}
@@ -79,33 +63,46 @@ func (t *trial) try(ctx context.Context, sweeps [][]system, saved string) error 
 	return nil
 }
 
-// identity covers all that a system's results depend on, beside the system.
-func (t *trial) identity(rivals bool) string {
-	parts := []any{rivals, t.clips.keys, t.task}
-	for _, clip := range t.clips.Clips {
-		parts = append(parts, clip.File, clip.Speaker, clip.Text)
+func (t *trial) tryOne(ctx context.Context, l learner, finished archive, data string, progress func(folds int)) ([]evaluate.Result, error) {
+	rivals := len(t.sweep) > 1
+	key := checksum.Of(Version(), data, rivals, l.set.Key, l.spec, l.Settings())
+	if folds, found := finished.recall(key); found {
+		t.recalled++
+		progress(len(folds))
+		return folds, nil
+	}
+	folds, err := t.task.Run(ctx, l, t.folds, rivals, progress)
+	if err != nil {
+		return nil, err
+	}
+	return folds, finished.keep(key, folds)
+}
+
+// checkChoice finds out whether every fold has the speakers to choose on.
+func (t *trial) checkChoice() error {
+	if len(t.sweep) == 1 && len(t.sweep[0].classifier.Settings()) == 1 {
+		return nil
 	}
 	for _, fold := range t.folds {
-		parts = append(parts, fold.Test, checksum.Of(fold.Train), len(fold.Inner))
+		switch {
+		case len(fold.Inner()) > 0:
+		case len(t.sweep) > 1:
+			return fmt.Errorf("choosing among systems needs two training speakers or more, and fold %s has one (run each system by itself)", fold.Name)
+		default:
+			t.note("With one training speaker there is nothing to choose settings on, so the middle one is taken.")
+		}
 	}
-	return checksum.Of(append(parts, t.Split, t.InnerFolds)...)
+	return nil
 }
 
-// remember stores results behind their checksum, and recall takes a damaged file for a missing one.
-func remember(path string, folds []evaluate.Result) error {
-	var data bytes.Buffer
-	if err := errors.Join(gob.NewEncoder(&data).Encode(folds), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return err
+// identity covers all that a system's results depend on, beside the system.
+func (t *trial) identity() string {
+	parts := []any{t.clips.keys, t.task, t.Split, t.InnerFolds}
+	for _, clip := range t.clips.Clips {
+		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
 	}
-	return renameio.WriteFile(path, append([]byte(checksum.Bytes(data.Bytes())+"\n"), data.Bytes()...), 0o666, renameio.WithTempDir(filepath.Dir(path)))
-}
-
-func recall(path string) (folds []evaluate.Result, err error) {
-	file, err := os.ReadFile(path)
-	sum, data, _ := bytes.Cut(file, []byte("\n"))
-	if err != nil || string(sum) != checksum.Bytes(data) {
-		return nil, fs.ErrNotExist
+	for _, fold := range t.folds {
+		parts = append(parts, fold.Test)
 	}
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&folds)
-	return folds, err
+	return checksum.Of(parts...)
 }

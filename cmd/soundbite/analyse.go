@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/corpus"
 	"soundbite/experiment"
 	"soundbite/results"
 )
@@ -20,11 +19,8 @@ func scoreCommand() *cobra.Command {
 		Example: "  soundbite score their-predictions.csv my-corpus --by gender",
 		Args:    cobra.ExactArgs(2),
 		RunE: action(func(_ context.Context, args []string) error {
-			labelled, err := corpus.Load(args[1], r.CorpusOptions())
-			if err != nil {
-				return err
-			}
-			return show(results.ScoreFile(args[0], labelled, r.By))
+			r.Corpus = args[1]
+			return show(experiment.Score(args[0], r))
 		}),
 	}, &r, byFlag, labelFlags, rowFlags)
 }
@@ -79,7 +75,8 @@ func statsCommand() *cobra.Command {
 }
 
 func scaleCommand() *cobra.Command {
-	var from, out string
+	var out string
+	from := results.ScaleSources[0]
 	command := bind(&cobra.Command{
 		Use:     "scale DIR",
 		Short:   "Place a run's classes on a line and in a plane, by Sammon's mapping",
@@ -93,6 +90,6 @@ func scaleCommand() *cobra.Command {
 			return analyse(out, `^label,position`, func() (*results.ClassScale, error) { return results.Scale(run, from) })
 		}),
 	}, nil, outFlag(&out, false, "CSV `FILE` for the positions"))
-	command.Flags().StringVar(&from, "from", "confusions", "confusions or centres")
+	command.Flags().Var(choice{&from, results.ScaleSources}, "from", "confusions or centres")
 	return command
 }

@@ -11,13 +11,14 @@ import (
 	"soundbite/experiment"
 )
 
-func evaluate(ctx context.Context, r experiment.Recipe, out string) error {
+func evaluateAndShow(ctx context.Context, r experiment.Recipe, out string) error {
 	run, err := experiment.Evaluate(ctx, r, out)
-	if err == nil && run != nil {
-		run.Print(os.Stdout)
-		note("The report is %s.", filepath.Join(out, "report.html"))
+	if err != nil || run == nil { // a shard has no run to show
+		return err
 	}
-	return err
+	run.Print(os.Stdout)
+	note("The report is %s.", filepath.Join(out, "report.html"))
+	return nil
 }
 
 func note(format string, args ...any) {
@@ -39,7 +40,7 @@ func evaluateCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			r.Corpus = args[0]
-			return evaluate(ctx, withCommon(r), out)
+			return evaluateAndShow(ctx, withCommon(r), out)
 		}),
 	}, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)
 }
@@ -59,7 +60,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return evaluate(ctx, recipe.Overridden(withCommon(r), command.Flags().Changed), out)
+		return evaluateAndShow(ctx, recipe.Overridden(withCommon(r), command.Flags().Changed), out)
 	})
 	command.Flags().StringVar(&r.Corpus, "corpus", "", "the `CORPUS`, if the recipe names none")
 	return bind(command, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)

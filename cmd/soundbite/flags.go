@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -56,7 +55,7 @@ func rowFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
 
 func labelFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
 	flags.StringVar(&r.Target, "target", "", "`COLUMN` that holds the label (default label)")
-	flags.StringArrayVar(&r.Map, "map", nil, "rename a label, as `OLD=NEW`; *=NEW renames all others (repeatable)")
+	flags.StringArrayVar(&r.Map, "map", nil, "rename a label, as `OLD=NEW`; *=NEW renames all others; or give a table from scale --out (repeatable)")
 	flags.StringSliceVar(&r.Partitions, "partitions", nil, "use these `PARTITIONS`, such as train,test")
 }
 
@@ -85,7 +84,7 @@ func trainingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
 	featureFlags(flags, r)
 	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, with settings as in svm(c=0.125)")
 	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
-	flags.StringVar(&r.Split, "split", "", "loso (default), kfold:N, column:NAME or partition")
+	flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME or partition (default loso; for train and with --test, partition)")
 	flags.IntVar(&r.InnerFolds, "inner-folds", 0, "speaker folds on which to choose (default one a speaker up to 10 speakers, else 5)")
 	labelFlags(flags, r)
 	rowFlags(flags, r)
@@ -114,27 +113,10 @@ func shardFlag(flags *pflag.FlagSet, _ *experiment.Recipe) {
 
 func outFlag(out *string, required bool, usage string) flagGroup {
 	return func(flags *pflag.FlagSet, _ *experiment.Recipe) {
-		if flags.StringVarP(out, "out", "o", "", usage); required {
+		flags.StringVarP(out, "out", "o", "", usage)
+		if required {
 			cobra.CheckErr(cobra.MarkFlagRequired(flags, "out"))
 		}
 		flags.BoolVar(&common.Overwrite, "overwrite", false, "replace what another run left at --out")
 	}
-}
-
-// optional is a number whose absence differs from 0.
-type optional struct{ value **float64 }
-
-func (o optional) Type() string { return "float" }
-
-func (o optional) String() string {
-	if *o.value == nil {
-		return ""
-	}
-	return strconv.FormatFloat(**o.value, 'g', -1, 64)
-}
-
-func (o optional) Set(text string) error {
-	number, err := strconv.ParseFloat(text, 64)
-	*o.value = &number
-	return err
 }

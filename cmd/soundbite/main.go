@@ -79,5 +79,6 @@ func rootCommand() *cobra.Command {
 	root.Args = nil // so that cobra suggests the command that was meant
 	root.Version, root.SilenceErrors, root.SilenceUsage = experiment.Version(), true, true
 	machineFlags(root.PersistentFlags())
+	addCompletion(root)
 	return root
 }

@@ -59,6 +59,9 @@ func deliver(out, ours string, work func() (func(io.Writer) error, error)) error
 	return file.Write(write)
 }
 
+// predictionsStart matches plain predictions and both kinds of submission.
+const predictionsStart = `^(file,start,end,predicted|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
+
 func predictCommand() *cobra.Command {
 	var r experiment.Recipe
 	var use experiment.Use
@@ -71,23 +74,22 @@ func predictCommand() *cobra.Command {
   soundbite predict eating.model iHEARu-EAT --where partition=test --submission eat2018`,
 		Args: cobra.MinimumNArgs(2),
 		RunE: action(func(ctx context.Context, args []string) error {
-			const ours = `^(file,start,end,predicted|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
-			return deliver(out, ours, func() (func(io.Writer) error, error) {
+			return deliver(out, predictionsStart, func() (func(io.Writer) error, error) {
 				model, err := experiment.LoadModel(args[0])
 				if err != nil {
 					return nil, err
 				}
 				use.Recipe = withCommon(r)
 				predictions, err := model.Predict(ctx, args[1:], use)
-				if r.Submission == "" {
+				if err != nil || r.Submission == "" {
 					return predictions.WritePlainCSV, err
 				}
-				return func(w io.Writer) error { return results.WriteSubmission(w, r.Submission, predictions) }, err
+				return func(w io.Writer) error { return results.WriteSubmission(w, r.Submission, predictions) }, nil
 			})
 		}),
 	}, &r, outFlag(&out, false, "`FILE` for the predictions (default stdout)"), submissionFlag, rowFlags, encoderFlag("the model's own"))
 	command.Flags().DurationVar(&use.Window, "window", 0, "give a timeline, in windows of this length, such as 5s")
-	command.Flags().StringVar(&use.Table, "table", "", "feature table of the new clips, for a model trained on file(`PATH`)")
+	command.Flags().StringArrayVar(&use.Tables, "table", nil, "feature table of the new clips, for a model trained on file(`PATH`) (repeatable)")
 	command.Flags().StringVar(&r.LM, "lm", "", "the model's language model, if that `ARPA` file has moved")
 	return command
 }

@@ -17,9 +17,16 @@ import (
 func corpusCommand() *cobra.Command {
 	var pattern, labels string
 	scan := &cobra.Command{
-		Use:   "scan DIR --pattern PATTERN",
+		Use:   "scan DIR [--pattern PATTERN] [--labels TABLE]",
 		Short: "Write a manifest of a folder's audio to stdout",
+		Long: `Write a manifest of a folder's audio to stdout. The pattern is matched with each file's path in the folder:
+
+  {name}     as little of one file or folder name as it can, which becomes the column name
+  {name+}    the same, but as much as it can
+  {name:2}   exactly two characters
+  * ? **/    any part of one name; one character; any number of folders`,
 		Example: `  soundbite corpus scan clips --pattern '{label}/{speaker}_*.wav' > clips/manifest.csv
+  soundbite corpus scan clips_rd --pattern '{label}/{speaker+}_*.wav' > clips_rd/manifest.csv
   soundbite corpus scan clips --labels labels.csv > clips/manifest.csv`,
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(_ context.Context, args []string) error {
@@ -33,7 +40,7 @@ func corpusCommand() *cobra.Command {
 			return found.WriteManifest(os.Stdout)
 		}),
 	}
-	scan.Flags().StringVar(&pattern, "pattern", "", "relative path of each file, with {COLUMN} and * in it")
+	scan.Flags().StringVar(&pattern, "pattern", "", "`PATTERN` of each file's path")
 	scan.Flags().StringVar(&labels, "labels", "", "`TABLE` whose columns are joined by file name")
 
 	var r experiment.Recipe
@@ -43,7 +50,8 @@ func corpusCommand() *cobra.Command {
 		Example: "  soundbite corpus check my-corpus",
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			loaded, err := corpus.Load(args[0], r.CorpusOptions())
+			r.Corpus = args[0]
+			loaded, err := r.LoadCorpus()
 			if err != nil {
 				return err
 			}

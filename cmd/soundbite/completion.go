@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"soundbite/classify"
+	"soundbite/evaluate"
+	"soundbite/feature"
+	"soundbite/results"
+)
+
+// flagWords is what a shell offers after each flag, in place of file names.
+var flagWords = map[string][]string{
+	"adapt":      {feature.BySpeaker, feature.ByCluster},
+	"classifier": classify.Kinds(),
+	"device":     {"auto", "cpu", "cuda"},
+	"dtype":      {"float32", "float16"},
+	"format":     {"npy", "csv", "arff", "parquet"},
+	"from":       results.ScaleSources,
+	"pool":       {feature.MeanStd, feature.Mean, feature.Chunks, feature.Frames},
+	"precision":  {"float32", "tf32", "bfloat16"},
+	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
+	"submission": results.SubmissionFormats,
+}
+
+// addCompletion adds cobra's completion command, with an example, and the words of each flag.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	commands := root.Commands()
+	commands[len(commands)-1].Example = "  source <(soundbite completion bash)"
+	offerWords(root)
+}
+
+func offerWords(command *cobra.Command) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if words, known := flagWords[flag.Name]; known {
+			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+		}
+	})
+	for _, child := range command.Commands() {
+		offerWords(child)
+	}
+}

@@ -1,0 +1,39 @@
+package experiment
+
+import (
+	"bytes"
+	"encoding/gob"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"soundbite/evaluate"
+	"soundbite/internal/checksum"
+)
+
+// archive is a folder that keeps each finished system's results, behind a line with their checksum.
+type archive string
+
+func (a archive) keep(key string, folds []evaluate.Result) error {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(folds); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(string(a), 0o777); err != nil {
+		return err
+	}
+	file := append([]byte(checksum.Bytes(data.Bytes())+"\n"), data.Bytes()...)
+	return renameio.WriteFile(filepath.Join(string(a), key), file, 0o666, renameio.WithTempDir(string(a)))
+}
+
+// recall takes a damaged file for a missing one.
+func (a archive) recall(key string) (folds []evaluate.Result, found bool) {
+	file, err := os.ReadFile(filepath.Join(string(a), key))
+	sum, data, _ := bytes.Cut(file, []byte("\n"))
+	if err != nil || string(sum) != checksum.Bytes(data) {
+		return nil, false
+	}
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&folds)
+	return folds, err == nil
+}
