@@ -151,7 +151,7 @@ func (c *Corpus) WriteManifest(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		own := map[string]string{"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatSeconds(clip.End), c.target: clip.Label}
+		own := map[string]string{"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatEnd(clip.End), c.target: clip.Label}
 		for _, name := range header {
 			cell, found := own[name]
 			if !found {

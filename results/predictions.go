@@ -86,10 +86,7 @@ func (p Prediction) scoreTexts() []string {
 }
 
 func (p Prediction) bounds() (start, end string) {
-	if p.End != 0 {
-		end = table.FormatSeconds(p.End)
-	}
-	return table.FormatSeconds(p.Start), end
+	return table.FormatSeconds(p.Start), table.FormatEnd(p.End)
 }
 
 // Clip names the file and, if only a part of it is meant, that part.

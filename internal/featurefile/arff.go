@@ -60,9 +60,7 @@ func (e *arffEncoder) write(clip corpus.Clip, rows matrix.Dense) error {
 func arffValues(keys []key, clip corpus.Clip, chunk int) []any {
 	values := make([]any, len(keys))
 	for i, key := range keys {
-		if value := key.value(clip, chunk); value != "" {
-			values[i] = value
-		}
+		values[i] = key.cell(clip, chunk)
 	}
 	return values
 }

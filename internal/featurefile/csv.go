@@ -30,7 +30,10 @@ func (e *csvEncoder) write(clip corpus.Clip, rows matrix.Dense) error {
 	cells := make([]string, len(e.keys.columns))
 	for chunk := range rows.Rows {
 		for i, key := range e.keys.columns {
-			cells[i] = fmt.Sprint(key.value(clip, chunk))
+			cells[i] = ""
+			if value := key.cell(clip, chunk); value != nil {
+				cells[i] = fmt.Sprint(value)
+			}
 		}
 		e.line.Reset()
 		if err := e.quoter.WriteAll([][]string{cells}); err != nil {

@@ -11,8 +11,18 @@ import (
 // A key is a column that says what a row's features belong to.
 type key struct {
 	name string
-	// value returns a string, which is empty where it is unknown, a float64 of seconds, or an int.
+	// optional says that a zero value is a missing one: unknown text, or the end of a whole file.
+	optional bool
+	// value returns a string, a float64 of seconds, or an int.
 	value func(clip corpus.Clip, chunk int) any
+}
+
+// cell returns the key's value, or nil if that is missing.
+func (k key) cell(clip corpus.Clip, chunk int) any {
+	if value := k.value(clip, chunk); !k.optional || value != k.sample() {
+		return value
+	}
+	return nil
 }
 
 // keys are the columns of a table besides its features, with the clips that they describe.
@@ -23,16 +33,16 @@ type keys struct {
 
 func keysFor(options Options) keys {
 	columns := []key{
-		{"file", func(clip corpus.Clip, _ int) any { return clip.File }},
-		{"start", func(clip corpus.Clip, _ int) any { return clip.Start }},
-		{"end", func(clip corpus.Clip, _ int) any { return clip.End }},
+		{"file", true, func(clip corpus.Clip, _ int) any { return clip.File }},
+		{"start", false, func(clip corpus.Clip, _ int) any { return clip.Start }},
+		{"end", true, func(clip corpus.Clip, _ int) any { return clip.End }},
 	}
 	if options.Chunks {
-		columns = append(columns, key{"chunk", func(_ corpus.Clip, chunk int) any { return chunk }})
+		columns = append(columns, key{"chunk", false, func(_ corpus.Clip, chunk int) any { return chunk }})
 	}
 	for _, optional := range []key{
-		{"speaker", func(clip corpus.Clip, _ int) any { return clip.Speaker }},
-		{"label", func(clip corpus.Clip, _ int) any { return clip.Label }},
+		{"speaker", true, func(clip corpus.Clip, _ int) any { return clip.Speaker }},
+		{"label", true, func(clip corpus.Clip, _ int) any { return clip.Label }},
 	} {
 		if slices.ContainsFunc(options.Clips, func(clip corpus.Clip) bool { return optional.value(clip, 0) != "" }) {
 			columns = append(columns, optional)
@@ -41,7 +51,7 @@ func keysFor(options Options) keys {
 	return keys{columns, options.Clips}
 }
 
-// sample returns a value of the key's type.
+// sample returns the zero value of the key's type.
 func (k key) sample() any { return k.value(corpus.Clip{}, 0) }
 
 func (k keys) names() []string {

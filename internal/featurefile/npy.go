@@ -92,7 +92,7 @@ func (e *npyEncoder) finish() error {
 func WriteIndex(path string, clips []corpus.Clip, rows []int) error {
 	lines, first := make([][]string, len(clips)), 0
 	for i, clip := range clips {
-		lines[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatSeconds(clip.End), strconv.Itoa(first), strconv.Itoa(rows[i])}
+		lines[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatEnd(clip.End), strconv.Itoa(first), strconv.Itoa(rows[i])}
 		first += rows[i]
 	}
 	file, err := createPending(path)

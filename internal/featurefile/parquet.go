@@ -35,14 +35,7 @@ func (g *orderedGroup) add(name string, node parquet.Node) {
 func newParquetEncoder(out io.Writer, keys keys, columns []string) *parquetEncoder {
 	group := orderedGroup{Group: parquet.Group{}}
 	for _, key := range keys.columns {
-		switch key.sample().(type) {
-		case string:
-			group.add(key.name, parquet.Optional(parquet.String()))
-		case float64:
-			group.add(key.name, parquet.Leaf(parquet.DoubleType))
-		default:
-			group.add(key.name, parquet.Leaf(parquet.Int64Type))
-		}
+		group.add(key.name, key.parquetNode())
 	}
 	for _, name := range columns {
 		group.add(name, parquet.Leaf(parquet.FloatType))
@@ -59,7 +52,7 @@ func (e *parquetEncoder) write(clip corpus.Clip, rows matrix.Dense) error {
 	for chunk := range rows.Rows {
 		e.row = slices.Grow(e.row[:0], len(e.keys.columns)+rows.Cols)
 		for i, key := range e.keys.columns {
-			e.row = append(e.row, parquetValue(key.value(clip, chunk), i))
+			e.row = append(e.row, key.parquetValue(key.cell(clip, chunk), i))
 		}
 		for _, value := range rows.Row(chunk) {
 			e.row = append(e.row, parquet.FloatValue(value).Level(0, 0, len(e.row)))
@@ -71,15 +64,26 @@ func (e *parquetEncoder) write(clip corpus.Clip, rows matrix.Dense) error {
 	return nil
 }
 
-// parquetValue marks text, which is optional, as there or not.
-func parquetValue(value any, column int) parquet.Value {
-	switch text, isText := value.(string); {
-	case !isText:
-		return parquet.ValueOf(value).Level(0, 0, column)
-	case text == "":
-		return parquet.NullValue().Level(0, 0, column)
+func (k key) parquetNode() parquet.Node {
+	node := parquet.Leaf(parquet.Int64Type)
+	switch k.sample().(type) {
+	case string:
+		node = parquet.String()
+	case float64:
+		node = parquet.Leaf(parquet.DoubleType)
 	}
-	return parquet.ValueOf(value).Level(0, 1, column)
+	if k.optional {
+		return parquet.Optional(node)
+	}
+	return node
+}
+
+// parquetValue marks an optional value as there or not.
+func (k key) parquetValue(cell any, column int) parquet.Value {
+	if k.optional && cell != nil {
+		return parquet.ValueOf(cell).Level(0, 1, column)
+	}
+	return parquet.ValueOf(cell).Level(0, 0, column)
 }
 
 func (e *parquetEncoder) finish() error { return e.out.Close() }

@@ -87,8 +87,8 @@ func TestTextOfTheTables(t *testing.T) {
 	options := featurefile.Options{Clips: []corpus.Clip{labelled(clip("a,b.wav", 0, 0), "01", "No Food"), labelled(clip("c.wav", 1, 2.5), "1", "")}}
 	features := []matrix.Dense{matrix.Vector([]float32{0.1, -2}), matrix.Vector([]float32{1e-9, 3})}
 	path := export(t, "csv", options, features)
-	assert.Equal(t, "file,start,end,speaker,label,f_0,f_1\n\"a,b.wav\",0,0,01,No Food,0.1,-2\nc.wav,1,2.5,1,,1e-09,3\n", read(t, path))
-	assert.Equal(t, "file,start,end,row,rows\n\"a,b.wav\",0,0,0,1\nc.wav,1,2.5,1,1\n", read(t, filepath.Join(path, "..", "index.csv")))
+	assert.Equal(t, "file,start,end,speaker,label,f_0,f_1\n\"a,b.wav\",0,,01,No Food,0.1,-2\nc.wav,1,2.5,1,,1e-09,3\n", read(t, path))
+	assert.Equal(t, "file,start,end,row,rows\n\"a,b.wav\",0,,0,1\nc.wav,1,2.5,1,1\n", read(t, filepath.Join(path, "..", "index.csv")))
 	assert.Equal(t, `@relation soundbite_features
 
 @attribute file {"a,b.wav",c.wav}
@@ -100,7 +100,7 @@ func TestTextOfTheTables(t *testing.T) {
 @attribute label {"No Food"}
 
 @data
-"a,b.wav",0,0,01,0.1,-2,"No Food"
+"a,b.wav",0,?,01,0.1,-2,"No Food"
 c.wav,1,2.5,1,1e-09,3,?
 `, read(t, export(t, "arff", options, features)))
 }

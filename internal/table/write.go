@@ -17,6 +17,14 @@ func FormatSeconds(seconds float64) string {
 	return strconv.FormatFloat(seconds, 'f', -1, 64)
 }
 
+// FormatEnd spells a segment's end. That of a whole file, which is 0 in memory, is empty.
+func FormatEnd(seconds float64) string {
+	if seconds == 0 {
+		return ""
+	}
+	return FormatSeconds(seconds)
+}
+
 // SpreadsheetSafe puts an apostrophe before text that a spreadsheet would run as a formula: text
 // that starts with =, +, - or @, after any white space, and is not a number.
 //
