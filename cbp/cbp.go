@@ -4,7 +4,7 @@ package cbp
 
 import (
 	"fmt"
-	"math"
+	"math/bits"
 	"math/rand/v2"
 	"sync"
 
@@ -33,6 +33,21 @@ type sketch struct {
 	signs  []float32
 }
 
+// readSketch checks a table, which may come from a model's file.
+func readSketch(table matrix.Dense, width int) (sketch, error) {
+	if table.Rows != 2 {
+		return sketch{}, fmt.Errorf("a sketch table has 2 rows, not %d", table.Rows)
+	}
+	s := sketch{hashes: make([]int, table.Cols), signs: table.Row(1)}
+	for i, hash := range table.Row(0) {
+		if sign := s.signs[i]; !(hash >= 0 && hash < float32(width)) || (sign != 1 && sign != -1) {
+			return sketch{}, fmt.Errorf("a sketch of width %d cannot hold hash %v with sign %v", width, hash, sign)
+		}
+		s.hashes[i] = int(hash)
+	}
+	return s, nil
+}
+
 // Pooling fuses pairs of vectors. It is safe for concurrent use.
 type Pooling struct {
 	a, b       sketch
@@ -40,20 +55,17 @@ type Pooling struct {
 	transforms sync.Pool
 }
 
-// New checks the sketch tables of the two operands.
-func New(a, b matrix.Dense, width int) (*Pooling, error) {
-	p := &Pooling{width: width}
-	for into, table := range map[*sketch]matrix.Dense{&p.a: a, &p.b: b} {
-		if table.Rows != 2 {
-			return nil, fmt.Errorf("a sketch table has 2 rows, not %d", table.Rows)
-		}
-		into.signs = table.Row(1)
-		for i, hash := range table.Row(0) {
-			if !(hash >= 0 && hash < float32(width)) || math.Abs(float64(into.signs[i])) != 1 {
-				return nil, fmt.Errorf("a sketch of width %d cannot hold hash %v with sign %v", width, hash, into.signs[i])
-			}
-			into.hashes = append(into.hashes, int(hash))
-		}
+// New takes the sketch tables of the two operands.
+func New(a, b matrix.Dense, width int) (p *Pooling, err error) {
+	if width < 1 || width > MaxWidth {
+		return nil, fmt.Errorf("the width is from 1 to %d, not %d", MaxWidth, width)
+	}
+	p = &Pooling{width: width}
+	if p.a, err = readSketch(a, width); err != nil {
+		return nil, err
+	}
+	if p.b, err = readSketch(b, width); err != nil {
+		return nil, err
 	}
 	p.transforms.New = func() any { return fourier.NewFFT(transformLength(width)) }
 	return p, nil
@@ -71,7 +83,7 @@ func transformLength(width int) int {
 	if rest == 1 && width > 1 {
 		return width
 	}
-	return 2 << int(math.Ceil(math.Log2(float64(width))))
+	return 2 << bits.Len(uint(width-1))
 }
 
 // Fuse maps [rows, inputs of a] and [rows, inputs of b] to [rows, width], unnormalised.

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"soundbite/corpus"
-	"soundbite/extract"
 	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
@@ -57,23 +56,34 @@ type Output struct {
 	Format, DType string
 }
 
+// settled fills in the defaults, and checks the settings.
+func (o Output) settled() (Output, error) {
+	o.Format, o.DType = strings.ToLower(cmp.Or(o.Format, "npy")), strings.ToLower(cmp.Or(o.DType, "float32"))
+	switch {
+	case !slices.Contains(featurefile.Formats, o.Format):
+		return o, fmt.Errorf("--format is one of %s, not %q", strings.Join(featurefile.Formats, ", "), o.Format)
+	case o.DType != "float32" && (!o.half() || o.Format != "npy"):
+		return o, errors.New("--dtype is float32 or, for npy, float16")
+	}
+	return o, nil
+}
+
+func (o Output) half() bool { return o.DType == "float16" }
+
 type exporter struct {
 	*study
 	Output
 	sets     []*feature.Set
 	leaves   []*feature.Leaf
-	exported []Exported
+	exported []Exported // by set
 	stage    string
 }
 
 // Export writes the recipe's features of audio files, folders and corpora. A shard does its share and returns no catalogue.
 func Export(ctx context.Context, recipe Recipe, inputs []string, out Output) (*Catalogue, error) {
-	out.Format, out.DType = strings.ToLower(cmp.Or(out.Format, "npy")), cmp.Or(out.DType, "float32")
-	switch {
-	case !slices.Contains(featurefile.Formats, out.Format):
-		return nil, usage(fmt.Errorf("--format is one of %s, not %q", strings.Join(featurefile.Formats, ", "), out.Format))
-	case out.DType != "float32" && (out.DType != "float16" || out.Format != "npy"):
-		return nil, usage(errors.New("--dtype is float32 or, for npy, float16"))
+	out, err := out.settled()
+	if err != nil {
+		return nil, usage(err)
 	}
 	s, err := open(ctx, recipe)
 	if err != nil {
@@ -84,37 +94,47 @@ func Export(ctx context.Context, recipe Recipe, inputs []string, out Output) (*C
 	if e.sets, e.leaves, err = s.unfittedSets(inputs); err != nil {
 		return nil, err
 	}
+	frames := outdir.Work(out.Dir, "frames")
 	if e.keepsFrames() {
-		s.cache = cache.Cache{Dir: outdir.Work(out.Dir, "frames")}
+		s.cache = cache.Cache{Dir: frames}
 	}
 	if s.Shard != "" {
 		return nil, s.extractShard(ctx, e.leaves)
 	}
-	files, taken := []string{catalogueFile, indexFile}, names{"index": true}
-	for _, set := range e.sets {
-		e.exported = append(e.exported, Exported{Name: set.Name, File: taken.add(set.Name) + "." + out.Format})
-		files = append(files, e.exported[len(e.exported)-1].File)
-	}
-	dir, err := outdir.Open(out.Dir, checksum.Of(s.text(), s.corpus.Clips[0].Path, out.Format, out.DType), s.Overwrite, files...)
+	dir, err := outdir.Open(out.Dir, e.identity(inputs), s.Overwrite, e.nameFiles()...)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
 	e.stage = dir.Stage()
 	catalogue, err := e.write(ctx)
-	if err == nil {
-		err = dir.Publish(catalogueFile)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return catalogue, os.RemoveAll(outdir.Work(out.Dir, "frames"))
+	if err := dir.Publish(catalogueFile); err != nil {
+		return nil, err
+	}
+	return catalogue, os.RemoveAll(frames)
 }
 
-// keepsFrames reports whether the features are too large for the shared cache, and stay beside the output.
-func (e *exporter) keepsFrames() bool {
-	pool, _ := feature.ParsePool(e.Pool[0])
-	return pool.Kind == feature.Frames && len(e.leaves) > 0
+// identity tells a repeated run from another one.
+func (e *exporter) identity(inputs []string) string {
+	parts := []any{e.text(), e.Format, e.DType}
+	for _, input := range inputs {
+		path, _ := filepath.Abs(input) // it has been read, so there is a working folder
+		parts = append(parts, path)
+	}
+	return checksum.Of(parts...)
+}
+
+// nameFiles gives each set its file, and returns the names that the run is sure to write.
+func (e *exporter) nameFiles() []string {
+	files, taken := []string{catalogueFile, indexFile}, names{"index": true}
+	for _, set := range e.sets {
+		file := taken.add(set.Name) + "." + e.Format
+		e.exported, files = append(e.exported, Exported{Name: set.Name, File: file}), append(files, file)
+	}
+	return files
 }
 
 func (e *exporter) write(ctx context.Context) (*Catalogue, error) {
@@ -126,23 +146,38 @@ func (e *exporter) write(ctx context.Context) (*Catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := e.writeIndexes(clips); err != nil {
+		return nil, err
+	}
+	catalogue := &Catalogue{
+		Version: catalogueVersion, Pool: e.Pool[0], Encoders: e.encoders(), Sets: e.exported, Skipped: e.skipped, Recipe: e.text(),
+	}
+	data, err := json.MarshalIndent(catalogue, "", " ")
+	if err != nil {
+		return nil, err
+	}
+	return catalogue, os.WriteFile(filepath.Join(e.stage, catalogueFile), append(data, '\n'), 0o666)
+}
+
+// writeIndexes writes the first set's index, and one for each set whose rows differ from that.
+func (e *exporter) writeIndexes(clips []corpus.Clip) error {
 	for i := range e.exported {
 		set := &e.exported[i]
 		for _, rows := range set.rows {
 			set.Rows += rows
 		}
-		if set.Index = indexFile; !slices.Equal(set.rows, e.exported[0].rows) {
+		set.Index = indexFile
+		differs := !slices.Equal(set.rows, e.exported[0].rows)
+		if differs {
 			set.Index = strings.TrimSuffix(set.File, e.Format) + indexFile
-		} else if i > 0 {
-			continue
 		}
-		if err := featurefile.WriteIndex(filepath.Join(e.stage, set.Index), clips, set.rows); err != nil {
-			return nil, err
+		if i == 0 || differs {
+			if err := featurefile.WriteIndex(filepath.Join(e.stage, set.Index), clips, set.rows); err != nil {
+				return err
+			}
 		}
 	}
-	catalogue := &Catalogue{catalogueVersion, e.Pool[0], e.encoders(), e.exported, e.skipped, e.text()}
-	data, err := json.MarshalIndent(catalogue, "", " ")
-	return catalogue, cmp.Or(err, os.WriteFile(filepath.Join(e.stage, catalogueFile), append(data, '\n'), 0o666))
+	return nil
 }
 
 func (e *exporter) writeThroughCache(ctx context.Context) ([]corpus.Clip, error) {
@@ -164,7 +199,7 @@ func (e *exporter) writeSet(ctx context.Context, c clips, set *feature.Set, into
 		return err
 	}
 	into.Width = len(values.Columns)
-	options := featurefile.Options{Clips: c.Clips, Chunks: set.Sequential, Half: e.DType == "float16"}
+	options := featurefile.Options{Clips: c.Clips, Chunks: set.Sequential(c.Clips), Half: e.half()}
 	writer, err := featurefile.Create(filepath.Join(e.stage, into.File), e.Format, values.Columns, options)
 	if err != nil {
 		return err
@@ -181,56 +216,4 @@ func (e *exporter) writeSet(ctx context.Context, c clips, set *feature.Set, into
 		into.rows = append(into.rows, rows.Rows)
 	}
 	return writer.Close()
-}
-
-// writeFrames streams plain taps straight into their npy files. All else, and what shards have begun,
-// goes through a cache beside the output.
-func (e *exporter) writeFrames(ctx context.Context) ([]corpus.Clip, error) {
-	if err := e.identify(ctx); err != nil {
-		return nil, err
-	}
-	lengths, err := e.job.Measure(ctx, e.leaves)
-	if err != nil {
-		return nil, err
-	}
-	held, err := e.cache.Size()
-	if err != nil {
-		return nil, err
-	}
-	plain := !slices.ContainsFunc(e.sets, func(set *feature.Set) bool { return set.Leaf() == nil })
-	if e.Format != "npy" || !plain || len(e.sets) != len(e.leaves) || held.Entries > 0 {
-		if err := extract.CheckRoom(e.stage, e.roomThroughCache(lengths)-held.Bytes); err != nil {
-			return nil, err
-		}
-		return e.writeThroughCache(ctx)
-	}
-	usable, err := e.usable()
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(usable)
-	arrays, err := e.job.Stream(ctx, e.cache.Dir, e.leaves, usable, lengths, e.DType == "float16")
-	if err != nil {
-		return nil, err
-	}
-	if failed := errors.Join(pick(e.job.Faults, usable)...); failed != nil {
-		return nil, fmt.Errorf("%w (frames have fixed places in their files, so remove such clips from the manifest)", failed)
-	}
-	for i, array := range arrays {
-		e.exported[i].Width, e.exported[i].rows = array.Leaf.Width, array.Rows
-		err = errors.Join(err, os.Rename(array.Path, filepath.Join(e.stage, e.exported[i].File)))
-	}
-	return pick(e.job.Clips, usable), err
-}
-
-// roomThroughCache estimates the bytes of the cached frames and of their files together.
-func (e *exporter) roomThroughCache(lengths []int) (bytes int64) {
-	perValue := map[string]int{"npy": 4 + 4, "parquet": 4 + 4, "csv": 4 + 11, "arff": 4 + 11}[e.Format]
-	for _, leaf := range e.leaves {
-		for _, clip := range e.job.Sound(e.job.Order) {
-			_, rows := leaf.Rows(lengths[clip])
-			bytes += int64(rows * leaf.Width * perValue)
-		}
-	}
-	return bytes
 }

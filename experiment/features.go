@@ -35,14 +35,16 @@ func (s *study) unfittedSets(inputs []string) (sets []*feature.Set, leaves []*fe
 	}
 	planner := s.planner()
 	err = s.eachSet(planner, s.Grid, func(set *feature.Set, _ string) error {
-		if sets = append(sets, set); set.Learns || set.Members() > 1 {
+		if set.Learns || set.Members() > 1 {
 			return usage(fmt.Errorf("%s is fitted on training speakers, so only evaluate, run and train take it", set.Name))
 		}
+		sets = append(sets, set)
 		return nil
 	})
 	return sets, planner.Leaves, err
 }
 
+// values returns those of a set that learns nothing, with a name for every column.
 func (c clips) values(ctx context.Context, set *feature.Set) (feature.Values, error) {
 	members, _, err := set.Fit(ctx, c.Inputs, feature.Training{})
 	if err != nil {
@@ -80,7 +82,7 @@ func collect(ctx context.Context, recipe Recipe, inputs []string, reduce func(fe
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Features{set.Name, values.Columns, pick(c.Clips, c.listed), pick(loaded, c.listed)})
+		all = append(all, Features{Name: set.Name, Columns: values.Columns, Clips: pick(c.Clips, c.listed), Values: pick(loaded, c.listed)})
 	}
 	return all, nil
 }

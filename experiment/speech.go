@@ -28,31 +28,44 @@ const conditionsFile = "wer.csv"
 // recogniser is a study's network that gives letter scores.
 type recogniser struct {
 	*study
-	*feature.Source
+	network  *feature.Source
+	alphabet encoder.Alphabet
 }
 
-func openRecogniser(ctx context.Context, recipe Recipe, inputs []string, columns ...string) (r recogniser, err error) {
-	recipe.Encoder = either(recipe.Encoder, []string{DefaultRecogniser})
-	if r.study, err = open(ctx, recipe); err != nil {
-		return r, err
-	}
-	if err = r.adopt(corpus.Gather(inputs, r.CorpusOptions())); err == nil {
-		err = r.corpus.Require(columns...)
-	}
-	if err == nil {
-		r.Source, err = r.sources.Recogniser("")
-	}
+// openRecogniser reads the inputs, which must have the given columns. The caller must close it.
+func openRecogniser(ctx context.Context, recipe Recipe, inputs []string, columns ...string) (*recogniser, error) {
+	recipe.Encoder, recipe.KeepPadding = either(recipe.Encoder, []string{DefaultRecogniser}), false
+	s, err := open(ctx, recipe)
 	if err != nil {
-		r.close()
+		return nil, err
 	}
-	return r, err
+	r := &recogniser{study: s}
+	if err := r.load(inputs, columns); err != nil {
+		s.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *recogniser) load(inputs, columns []string) (err error) {
+	if err := r.adopt(corpus.Gather(inputs, r.CorpusOptions())); err != nil {
+		return err
+	}
+	if err := r.corpus.Require(columns...); err != nil {
+		return err
+	}
+	if r.network, err = r.sources.Recogniser(""); err != nil {
+		return err
+	}
+	r.alphabet = *r.network.Info.Alphabet
+	return nil
 }
 
 // frames extracts taps, and returns the leaf of each.
-func (r recogniser) frames(ctx context.Context, taps ...string) (clips, []*feature.Leaf, error) {
+func (r *recogniser) frames(ctx context.Context, taps ...string) (clips, []*feature.Leaf, error) {
 	planner := r.planner()
 	for _, tap := range taps {
-		if _, err := planner.Compile(r.Qualified(tap), feature.Pool{Kind: feature.Frames}); err != nil {
+		if _, err := planner.Compile(r.network.Qualified(tap), feature.Pool{Kind: feature.Frames}); err != nil {
 			return clips{}, nil, err
 		}
 	}
@@ -74,7 +87,7 @@ func Transcribe(ctx context.Context, recipe Recipe, inputs ...string) (*Transcri
 		return nil, err
 	}
 	defer r.close()
-	decoder, err := asr.NewDecoder(*r.Info.Alphabet, r.decoding)
+	decoder, err := asr.NewDecoder(r.alphabet, r.decoding)
 	if err != nil {
 		return nil, usage(err)
 	}
@@ -110,13 +123,7 @@ func Transcribe(ctx context.Context, recipe Recipe, inputs ...string) (*Transcri
 func (t *Transcripts) WriteCSV(w io.Writer) error {
 	rows := make([][]string, len(t.Clips))
 	for i, clip := range t.Clips {
-		rows[i] = []string{clip.File, "", "", t.Texts[i]}
-		if clip.Start > 0 || clip.End > 0 {
-			rows[i][1] = table.FormatSeconds(clip.Start)
-		}
-		if clip.End > 0 {
-			rows[i][2] = table.FormatSeconds(clip.End)
-		}
+		rows[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatEnd(clip.End), t.Texts[i]}
 	}
 	return table.Write(w, []string{"file", "start", "end", "transcript"}, rows)
 }
@@ -137,16 +144,15 @@ func AdaptRecogniser(ctx context.Context, recipe Recipe, options asr.AdaptOption
 		return nil, err
 	}
 	defer r.close()
-	r.corpus.Clips = slices.DeleteFunc(r.corpus.Clips, func(clip corpus.Clip) bool { return clip.Text == "" || clip.Label == "" })
-	if len(r.corpus.Clips) == 0 {
-		return nil, fmt.Errorf("no row of %s has both a text and a label", r.corpus.Path)
+	if err := r.keepTranscribed(); err != nil {
+		return nil, err
 	}
 	dir, err := outdir.Open(out, checksum.Of(r.text(), options.TestSpeakers, options.Epochs), r.Overwrite, conditionsFile)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	c, leaves, err := r.frames(ctx, r.Info.Alphabet.Hidden, encoder.Scores)
+	c, leaves, err := r.frames(ctx, r.alphabet.Hidden, encoder.Scores)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +165,7 @@ func AdaptRecogniser(ctx context.Context, recipe Recipe, options asr.AdaptOption
 		}
 	}
 	options.Decoding, options.Seed = r.decoding, uint64(r.Seed)
-	rates, err := asr.AdaptByCondition(ctx, r.runtime, *r.Info.Alphabet, utterances, options)
+	rates, err := asr.AdaptByCondition(ctx, r.runtime, r.alphabet, utterances, options)
 	if err == nil {
 		err = outdir.File{Path: filepath.Join(dir.Stage(), conditionsFile)}.Write(rates.WriteCSV)
 	}
@@ -167,4 +173,18 @@ func AdaptRecogniser(ctx context.Context, recipe Recipe, options asr.AdaptOption
 		return nil, err
 	}
 	return rates, dir.Publish(conditionsFile)
+}
+
+// keepTranscribed leaves out the clips that lack a text or a label.
+func (r *recogniser) keepTranscribed() error {
+	listed := len(r.corpus.Clips)
+	r.corpus.Clips = slices.DeleteFunc(r.corpus.Clips, func(clip corpus.Clip) bool { return clip.Text == "" || clip.Label == "" })
+	kept := len(r.corpus.Clips)
+	if kept == 0 {
+		return fmt.Errorf("no row of %s has both a text and a label (fill in those columns)", r.corpus.Path)
+	}
+	if kept < listed {
+		r.note("%d of %d clips lack a text or a label, and are left out.", listed-kept, listed)
+	}
+	return nil
 }

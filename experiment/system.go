@@ -82,6 +82,9 @@ func (s *study) eachSet(planner *feature.Planner, grid Grid, visit func(set *fea
 		if err != nil {
 			return err
 		}
+		for _, note := range planner.Notes {
+			s.note("%s", note)
+		}
 		for _, set := range sets {
 			if err := s.corpus.Require(set.Needs...); err != nil {
 				return fmt.Errorf("%s: %w", set.Name, err)

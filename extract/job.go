@@ -8,8 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"soundbite/audio"
 	"soundbite/corpus"
@@ -40,12 +39,14 @@ type Job struct {
 // NewJob hashes the clips' files.
 func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips []corpus.Clip) (*Job, error) {
 	n := len(clips)
-	j := &Job{clips, make([]string, n), make([]string, n), make([]int, n), make([]error, n), runtime, log}
-	digests := map[string]func() (string, error){}
+	j := &Job{
+		Clips: clips, Digests: make([]string, n), Keys: make([]string, n), Order: make([]int, n), Faults: make([]error, n),
+		runtime: runtime, log: log,
+	}
+	digests := map[string]func() (string, error){} // segments share their file's
 	for i, clip := range clips {
-		if j.Order[i] = i; digests[clip.Path] == nil {
-			digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
-		}
+		j.Order[i] = i
+		digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
 	}
 	err := j.parallel(ctx, j.Order, func(i int) {
 		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
@@ -57,20 +58,19 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 	return j, err
 }
 
+// parallel works on clips on every core. Each clip's work touches only its own place in the job's lists.
 func (j *Job) parallel(ctx context.Context, clips []int, work func(clip int)) error {
-	var group errgroup.Group
-	group.SetLimit(j.runtime.Threads())
-	for some := range slices.Chunk(clips, 1+len(clips)/256) {
-		group.Go(func() error {
-			for _, clip := range some {
-				if ctx.Err() == nil {
-					work(clip)
-				}
+	var group sync.WaitGroup
+	var next atomic.Int64
+	for range j.runtime.Threads() {
+		group.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(clips)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				work(clips[i])
 			}
-			return ctx.Err()
 		})
 	}
-	return group.Wait()
+	group.Wait()
+	return ctx.Err()
 }
 
 // Sound returns those of the clips that have no fault.
@@ -113,13 +113,13 @@ func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf
 	return j.compute(ctx, cached{into, j.Keys}, leaves, clips)
 }
 
-// Filled reports whether the cache holds every leaf of every clip.
+// Filled reports whether the cache holds every leaf of every clip that has no known fault.
 func (j *Job) Filled(ctx context.Context, in cache.Cache, leaves []*feature.Leaf) (bool, error) {
-	tasks, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Order)
+	tasks, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Sound(j.Order))
 	return len(tasks) == 0, err
 }
 
-// task is a clip and the leaves that it lacks, all of one source.
+// task is a clip and the leaves that it lacks.
 type task struct {
 	clip    int
 	leaves  []*feature.Leaf
@@ -143,21 +143,31 @@ func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Lea
 	return tasks, err
 }
 
-// compute makes one pass over the audio for each source.
+// compute makes one pass over the audio for each group of leaves.
 func (j *Job) compute(ctx context.Context, into destination, leaves []*feature.Leaf, clips []int) error {
-	for i, leaf := range leaves {
-		sameSource := func(other *feature.Leaf) bool { return other.Source == leaf.Source }
-		if slices.ContainsFunc(leaves[:i], sameSource) {
-			continue
-		}
-		own := slices.DeleteFunc(slices.Clone(leaves), func(other *feature.Leaf) bool { return !sameSource(other) })
-		tasks, err := j.missing(ctx, into, own, j.Sound(clips))
+	for _, group := range byPass(leaves) {
+		tasks, err := j.missing(ctx, into, group, j.Sound(clips))
 		if err == nil && len(tasks) > 0 {
-			err = j.runPass(ctx, leaf.Source, tasks, into)
+			p := &pass{Job: j, source: group[0].Source, keepPadding: group[0].KeepPadding, into: into}
+			err = p.run(ctx, tasks)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// byPass groups the leaves that one call of an encoder can yield.
+func byPass(leaves []*feature.Leaf) (groups [][]*feature.Leaf) {
+	for _, leaf := range leaves {
+		i := slices.IndexFunc(groups, func(group []*feature.Leaf) bool {
+			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], leaf)
+	}
+	return groups
 }

@@ -44,7 +44,8 @@ func (o *output) add(values []float32, frames int) error {
 	if o.leaf.Pool.Kind == feature.Frames {
 		return o.write(matrix.Dense{Rows: frames, Cols: o.leaf.Width, Data: values})
 	}
-	if o.merge(values, frames); o.seen < end {
+	o.merge(values, frames)
+	if o.seen < end {
 		return nil
 	}
 	row := matrix.New(1, o.leaf.Width)
@@ -77,6 +78,7 @@ func (o *output) merge(values []float32, frames int) {
 	}
 }
 
+// write appends rows to the entry, and commits it with the last. A clip with a fault leaves no entry.
 func (o *output) write(rows matrix.Dense) (err error) {
 	if o.job.Faults[o.clip] == nil && !rows.Finite() {
 		o.job.Faults[o.clip] = fmt.Errorf("%s gives values that are not finite at %s", o.job.Clips[o.clip].File, o.leaf.Name)
@@ -96,6 +98,11 @@ func (o *output) write(rows matrix.Dense) (err error) {
 	}
 	err, o.entry = o.entry.Commit(), nil
 	return err
+}
+
+func (o *output) miscounted() error {
+	return fmt.Errorf("%s did not give the %d frames that it promised of %s at %s (this is a fault in soundbite)",
+		o.leaf.Source.Location, o.frames, o.job.Clips[o.clip].File, o.leaf.Name)
 }
 
 func (o *output) discard() {

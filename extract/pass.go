@@ -1,14 +1,13 @@
 package extract
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"soundbite/audio"
 	"soundbite/encoder"
@@ -20,7 +19,7 @@ import (
 
 const (
 	// bulkSeconds is the length of corpus from which preparing weights for throughput pays.
-	bulkSeconds = 120
+	bulkSeconds = 40
 	// A GPU takes one core's batch for every batchMemory bytes that it has free, up to maxBatchScale.
 	batchMemory   = 2 << 30
 	maxBatchScale = 16
@@ -29,41 +28,41 @@ const (
 // pass runs one source over clips.
 type pass struct {
 	*Job
-	source *feature.Source
-	into   destination
-	bar    *progress.Bar
-	bulk   bool
+	source      *feature.Source
+	keepPadding bool
+	into        destination
+
+	bar  *progress.Bar
+	bulk bool
 	// batchSamples falls when a device runs out of memory.
 	batchSamples atomic.Int64
 }
 
-func (j *Job) runPass(ctx context.Context, source *feature.Source, tasks []task, into destination) error {
-	runtime := j.runtime
-	if source.Info.Family == signal.Family {
+func (p *pass) run(ctx context.Context, tasks []task) error {
+	runtime := p.runtime
+	if p.source.Info.Family == signal.Family {
 		runtime = runtime.OnCPU()
 	}
 	devices, err := runtime.Workers()
 	if err != nil {
 		return err
 	}
-	p := &pass{Job: j, source: source, into: into, bulk: j.isBulk(ctx)}
-	if err := runtime.Run(func() error { return p.sizeBatches(devices) }); err != nil {
+	if err := runtime.Run(func() error { p.sizeBatches(devices); return nil }); err != nil {
 		return err
 	}
-	p.bar = j.log.Start(fmt.Sprintf("Extracting with %s on %s", source.Location, devices[0]), len(tasks))
+	p.bulk = p.isBulk()
+	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", p.source.Location, describe(devices)), len(tasks))
 	defer p.bar.Close()
 
-	workers := min(len(devices), len(tasks))
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var group errgroup.Group
-	decoded, batches := make(chan chan task, runtime.Threads()), make(chan []task)
-	group.Go(func() error { return p.decode(ctx, &group, tasks, decoded) })
-	group.Go(func() error { return p.batch(ctx, decoded, batches, len(tasks), workers) })
+	workers, batches := min(len(devices), len(tasks)), make(chan []task)
+	var feeding sync.WaitGroup
+	feeding.Go(func() { p.feed(ctx, tasks, workers, batches) })
 	err = runtime.Each(ctx, workers, func(int) error {
 		for batch := range batches {
 			if err := p.encodeWithin(ctx, batch); err != nil {
-				stop(err)
+				stop(err) // at once, as Each waits for the other workers
 			}
 		}
 		return nil
@@ -71,26 +70,31 @@ func (j *Job) runPass(ctx context.Context, source *feature.Source, tasks []task,
 	if err != nil {
 		stop(err)
 	}
-	return cmp.Or(context.Cause(ctx), group.Wait())
+	feeding.Wait()
+	return context.Cause(ctx)
+}
+
+func describe(devices []torch.Device) string {
+	var names []string
+	for _, device := range devices {
+		names = append(names, string(device))
+	}
+	return strings.Join(slices.Compact(names), ",")
 }
 
 // isBulk looks at the whole corpus, not at what is left to do, so that a resumed run or a shard
 // computes as an undisturbed run would.
-func (j *Job) isBulk(ctx context.Context) bool {
-	total := 0.0
+func (j *Job) isBulk() bool {
+	seconds := 0.0
 	for _, i := range j.Order {
-		clip := j.Clips[i]
-		if clip.End == 0 {
-			clip.End, _ = audio.Duration(ctx, clip.Path) // decoding reports the fault
-		}
-		if total += max(0, clip.End-clip.Start); total >= bulkSeconds {
+		if seconds += audio.Estimate(j.Clips[i].Segment); seconds >= bulkSeconds {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *pass) sizeBatches(devices []torch.Device) error {
+func (p *pass) sizeBatches(devices []torch.Device) {
 	scale := maxBatchScale
 	for _, device := range devices {
 		if device.IsCUDA() {
@@ -100,72 +104,6 @@ func (p *pass) sizeBatches(devices []torch.Device) error {
 		}
 	}
 	p.batchSamples.Store(int64(max(1, scale) * p.source.Info.BatchSamples))
-	return nil
-}
-
-// decode reads several clips at once, and hands on a promise of each in order.
-func (p *pass) decode(ctx context.Context, group *errgroup.Group, tasks []task, decoded chan<- chan task) error {
-	defer close(decoded)
-	for _, t := range tasks {
-		promise := make(chan task, 1)
-		if err := send(ctx, decoded, promise); err != nil {
-			return err
-		}
-		group.Go(func() error {
-			t.samples = p.read(ctx, t.clip, p.source)
-			promise <- t
-			return nil
-		})
-	}
-	return nil
-}
-
-// read returns a clip's samples, or nil after noting its fault.
-func (j *Job) read(ctx context.Context, i int, source *feature.Source) []float32 {
-	const perMillisecond = encoder.SampleRate / 1000
-	samples, err := audio.Read(ctx, j.Clips[i].Segment, encoder.SampleRate)
-	if err == nil && len(samples) < source.Info.MinSamples {
-		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
-			float64(len(samples))/perMillisecond, len(samples), source.Location,
-			float64(source.Info.MinSamples)/perMillisecond, source.Info.MinSamples)
-	}
-	if err != nil {
-		j.Faults[i] = err
-		return nil
-	}
-	return samples
-}
-
-// batch groups clips in their order. Batches shrink towards the end, so that the workers finish together.
-func (p *pass) batch(ctx context.Context, decoded <-chan chan task, batches chan<- []task, left, workers int) error {
-	defer close(batches)
-	var batch []task
-	samples := 0
-	for promise := range decoded {
-		t := <-promise
-		if left--; t.samples == nil {
-			p.bar.Add(1)
-		} else {
-			batch, samples = append(batch, t), samples+len(t.samples)
-		}
-		fairShare := len(batch)*(workers-1) >= left
-		if len(batch) > 0 && (fairShare || samples >= int(p.batchSamples.Load())) {
-			if err := send(ctx, batches, batch); err != nil {
-				return err
-			}
-			batch, samples = nil, 0
-		}
-	}
-	return nil
-}
-
-func send[T any](ctx context.Context, to chan<- T, value T) error {
-	select {
-	case to <- value:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // encodeWithin halves a batch until it fits the device's memory.
@@ -181,9 +119,10 @@ func (p *pass) encodeWithin(ctx context.Context, batch []task) error {
 	case !errors.Is(err, torch.ErrOutOfMemory):
 		return err
 	case len(batch) == 1:
-		return fmt.Errorf("%s alone does not fit on %s (free the GPU, or pass --device cpu): %w", p.Clips[batch[0].clip].File, torch.CurrentDevice(), err)
+		return fmt.Errorf("%s alone does not fit on %s (free the GPU, or pass --device cpu): %w",
+			p.Clips[batch[0].clip].File, torch.CurrentDevice(), err)
 	}
-	p.batchSamples.Store(p.batchSamples.Load() / 2)
+	p.batchSamples.Store(min(p.batchSamples.Load(), samplesOf(batch)/2))
 	if err := p.encodeWithin(ctx, batch[:len(batch)/2]); err != nil {
 		return err
 	}
@@ -191,11 +130,10 @@ func (p *pass) encodeWithin(ctx context.Context, batch []task) error {
 }
 
 func (p *pass) encode(ctx context.Context, tasks []task) {
-	batch := encoder.Batch{Bulk: p.bulk}
+	batch := encoder.Batch{Bulk: p.bulk, KeepPadding: p.keepPadding}
 	for _, t := range tasks {
 		batch.Clips = append(batch.Clips, t.samples)
 		for _, leaf := range t.leaves {
-			batch.KeepPadding = leaf.KeepPadding
 			for _, tap := range leaf.Taps {
 				if !slices.Contains(batch.Taps, tap.Name) {
 					batch.Taps = append(batch.Taps, tap.Name)
@@ -211,5 +149,5 @@ func (p *pass) encode(ctx context.Context, tasks []task) {
 		}
 		torch.Scoped(func() { pooler.take(piece) })
 	})
-	pooler.download()
+	pooler.finish()
 }

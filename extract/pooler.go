@@ -14,7 +14,7 @@ const maxWaiting = 1 << 22
 
 // pooler reduces a batch's pieces on the device, to one part for each span of a row, and hands the parts to outputs.
 type pooler struct {
-	outputs [][]*output
+	outputs [][]*output // by the batch's clip
 	fusions map[*feature.Leaf]*cbp.Frames
 	// unpaired holds the frames of a fused tap until those of the other tap come.
 	unpaired map[pairKey]*unpaired
@@ -34,6 +34,7 @@ type unpaired struct {
 	kept   torch.Store
 }
 
+// part is what summarise made of so many frames: size values, which wait on the device.
 type part struct {
 	output       *output
 	frames, size int
@@ -74,25 +75,32 @@ func (p *pooler) pair(out *output, piece encoder.Piece, isFirst bool) {
 		p.unpaired[key] = held
 		return
 	}
-	operands := []torch.Tensor{piece.Frames, other.frames}
-	if !isFirst {
-		slices.Reverse(operands)
+	if isFirst {
+		p.reduce(out, piece.First, piece.Frames, other.frames)
+	} else {
+		p.reduce(out, piece.First, other.frames, piece.Frames)
 	}
-	p.reduce(out, piece.First, operands[0], operands[1])
 	other.kept.Free()
 	delete(p.unpaired, key)
 }
 
 // reduce cuts frames where the output's rows end. Without a fusion, x and y are the same.
 func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
-	for at, total := 0, x.Size(0); at < total; {
-		span := min(total-at, max(1, maxWaiting/out.leaf.Width), out.rowEnd(first+at)-first-at)
+	total := x.Size(0)
+	if first+total > out.frames {
+		torch.Abort(out.miscounted())
+	}
+	for at := 0; at < total; {
+		span := min(total-at, max(1, maxWaiting/out.leaf.Width), out.rowEnd(first+at)-(first+at))
 		torch.Scoped(func() {
 			values := p.summarise(out.leaf, x.Narrow(0, at, span), y.Narrow(0, at, span)).Reshape(-1)
 			size := values.Size(0)
-			p.parts, p.waiting = append(p.parts, part{out, span, size, p.kept.Keep(values)}), p.waiting+size
+			p.parts = append(p.parts, part{output: out, frames: span, size: size, values: p.kept.Keep(values)})
+			p.waiting += size
 		})
-		if at += span; p.waiting >= maxWaiting || out.leaf.Pool.Kind == feature.Frames {
+		at += span
+		// Frames do not wait, as a view of them keeps the whole layer's output alive.
+		if p.waiting >= maxWaiting || out.leaf.Pool.Kind == feature.Frames {
 			p.download()
 		}
 	}
@@ -101,9 +109,10 @@ func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
 // summarise returns the frames, their mean, or their mean and then their variance.
 func (p *pooler) summarise(leaf *feature.Leaf, x, y torch.Tensor) torch.Tensor {
 	kind := leaf.Pool.Kind
-	if fusion := p.fusions[leaf]; fusion != nil && (kind == feature.Mean || kind == feature.Chunks) {
-		return fusion.Mean(x, y)
-	} else if fusion != nil {
+	if fusion := p.fusions[leaf]; fusion != nil {
+		if kind == feature.Mean || kind == feature.Chunks {
+			return fusion.Mean(x, y)
+		}
 		x = fusion.Each(x, y)
 	}
 	if kind == feature.Frames {
@@ -117,6 +126,7 @@ func (p *pooler) summarise(leaf *feature.Leaf, x, y torch.Tensor) torch.Tensor {
 	return torch.Cat(0, mean, deviations.MulInPlace(deviations).Mean(0))
 }
 
+// download brings the waiting parts to their outputs, in one transfer.
 func (p *pooler) download() {
 	if len(p.parts) == 0 {
 		return
@@ -138,6 +148,16 @@ func (p *pooler) download() {
 	}
 	p.kept.Free()
 	p.parts, p.waiting = p.parts[:0], 0
+}
+
+// finish writes what still waits, and checks that the encoder gave the frames that it promised.
+func (p *pooler) finish() {
+	p.download()
+	for _, out := range slices.Concat(p.outputs...) {
+		if out.seen != out.frames {
+			torch.Abort(out.miscounted())
+		}
+	}
 }
 
 // close drops whatever an interrupted batch left unfinished.

@@ -9,12 +9,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/google/renameio/v2"
-	"golang.org/x/sys/unix"
 
 	"soundbite/feature"
 	"soundbite/internal/checksum"
@@ -25,28 +24,11 @@ import (
 // journalInterval is how much work a killed run may lose.
 const journalInterval = 2 * time.Second
 
-// Measure decodes the clips and returns their lengths in samples. One that is too short for a leaf gets a fault.
-func (j *Job) Measure(ctx context.Context, leaves []*feature.Leaf) ([]int, error) {
-	strictest := leaves[0].Source
-	for _, leaf := range leaves {
-		if leaf.Source.Info.MinSamples > strictest.Info.MinSamples {
-			strictest = leaf.Source
-		}
-	}
-	lengths, clips := make([]int, len(j.Clips)), j.Sound(j.Order)
-	bar := j.log.Start("Measuring clips", len(clips))
-	defer bar.Close()
-	return lengths, j.parallel(ctx, clips, func(clip int) {
-		lengths[clip] = len(j.read(ctx, clip, strictest))
-		bar.Add(1)
-	})
-}
-
 // Array is an npy file of one leaf.
 type Array struct {
 	Leaf *feature.Leaf
 	Path string
-	// Rows holds the number of rows of each clip, in the order given to Stream.
+	// Rows holds the number of rows of each clip that was written.
 	Rows []int
 
 	file    *os.File
@@ -66,9 +48,11 @@ type streamed struct {
 	savedAt time.Time
 }
 
-// Stream writes the leaves of the clips, which Measure has measured, into npy files in dir, past the cache.
-// Given the same dir, it resumes. It refuses to start if the files cannot fit.
-func (j *Job) Stream(ctx context.Context, dir string, leaves []*feature.Leaf, clips, lengths []int, half bool) ([]*Array, error) {
+// Stream writes the leaves of the clips that have no fault, in the order of Clips, into npy files in dir, past
+// the cache. Lengths are from Measure. Given the same dir, it resumes. It refuses to start if the files cannot fit.
+// A clip that gets a fault meanwhile leaves a gap, so the files are then of no use.
+func (j *Job) Stream(ctx context.Context, dir string, leaves []*feature.Leaf, lengths []int, half bool) ([]*Array, error) {
+	clips := slices.Sorted(slices.Values(j.Sound(j.Order)))
 	layout := []any{half, j.Keys, clips}
 	for _, leaf := range leaves {
 		layout = append(layout, leaf.Key)
@@ -92,7 +76,8 @@ func (j *Job) Stream(ctx context.Context, dir string, leaves []*feature.Leaf, cl
 		defer array.file.Close()
 	}
 	err := j.compute(ctx, s, leaves, j.Order)
-	return arrays, errors.Join(err, s.save())
+	saved := s.save() // also after a failure, to keep what is finished
+	return arrays, cmp.Or(err, saved)
 }
 
 func (s *streamed) layOut(leaf *feature.Leaf, path string, clips, lengths []int) *Array {
@@ -109,6 +94,7 @@ func (s *streamed) layOut(leaf *feature.Leaf, path string, clips, lengths []int)
 	return a
 }
 
+// resume reports whether the files and the journal of this very layout are there.
 func (s *streamed) resume() bool {
 	for _, array := range s.arrays {
 		if info, err := os.Stat(array.Path); err != nil || info.Size() != array.size {
@@ -119,12 +105,16 @@ func (s *streamed) resume() bool {
 	return err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&s.done) == nil
 }
 
+// start makes the files at their full size.
 func (s *streamed) start(dir string) error {
 	var needed int64
 	for _, array := range s.arrays {
 		needed += array.size
 	}
-	if err := cmp.Or(os.RemoveAll(dir), CheckRoom(filepath.Dir(dir), needed)); err != nil {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	if err := CheckRoom(filepath.Dir(dir), needed); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -145,19 +135,6 @@ func (s *streamed) start(dir string) error {
 	return nil
 }
 
-// CheckRoom refuses frames that cannot fit on the disk of a folder.
-func CheckRoom(dir string, bytes int64) error {
-	var disk unix.Statfs_t
-	if err := unix.Statfs(dir, &disk); err != nil {
-		return err
-	}
-	if free := disk.Bavail * uint64(disk.Bsize); bytes > int64(free) {
-		return fmt.Errorf("the frames take %s, and the disk of --out has %s free (pool them, tap fewer layers, or pass --dtype float16)",
-			humanize.IBytes(uint64(bytes)), humanize.IBytes(free))
-	}
-	return nil
-}
-
 // save needs the lock, or no one else at work.
 func (s *streamed) save() error {
 	s.savedAt = time.Now()
@@ -170,7 +147,7 @@ func (s *streamed) save() error {
 	if err := gob.NewEncoder(&journal).Encode(s.done); err != nil {
 		return err
 	}
-	return renameio.WriteFile(s.journal, journal.Bytes(), 0o666)
+	return renameio.WriteFile(s.journal, journal.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(s.journal)))
 }
 
 func (s *streamed) has(leaf *feature.Leaf, clip int) bool { return s.done[leaf.Key][clip] }
@@ -200,7 +177,8 @@ func (s *span) Append(rows matrix.Dense) error {
 func (s *span) Commit() error {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if s.done[s.array.Leaf.Key][s.clip] = true; time.Since(s.savedAt) < journalInterval {
+	s.done[s.array.Leaf.Key][s.clip] = true
+	if time.Since(s.savedAt) < journalInterval {
 		return nil
 	}
 	return s.save()

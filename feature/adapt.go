@@ -2,6 +2,7 @@ package feature
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"soundbite/encoder/signal"
@@ -48,40 +49,53 @@ func (c *compiler) voices() (node, error) {
 	return c.tap(signal.Functionals, Pool{})
 }
 
-// speakers numbers the clips' speakers. With voices, only the training clips' names are read.
+// speakers numbers each clip's speaker. With voices, only the training clips' names are read.
 func (p *pass) speakers(voices node) ([]int, error) {
-	groups := make([]int, len(p.Clips))
-	numbers, counts := map[string]int{}, map[string]int{}
-	var named, unnamed []int
-	for row, clip := range p.Clips {
-		known := voices == nil
-		if !known && p.training != nil {
-			_, known = slices.BinarySearch(p.training.Rows, row)
+	named := slices.Repeat([]bool{voices == nil}, len(p.Clips))
+	if p.training != nil {
+		for _, row := range p.training.Rows {
+			named[row] = true
 		}
-		if !known {
+	}
+	groups, count, err := p.numberSpeakers(named)
+	if err != nil || voices == nil {
+		return groups, err
+	}
+	var unnamed []int
+	for row := range p.Clips {
+		if !named[row] {
 			unnamed = append(unnamed, row)
-			continue
 		}
-		if counts[clip.Speaker]++; counts[clip.Speaker] == 1 {
-			numbers[clip.Speaker] = len(numbers)
-		}
-		named, groups[row] = append(named, row), numbers[clip.Speaker]
-	}
-	for _, row := range named {
-		if clip := p.Clips[row]; clip.Speaker == "" {
-			return nil, fmt.Errorf("%s has no speaker to adapt to (give a manifest with a speaker column, or train with --adapt cluster)", clip.File)
-		} else if counts[clip.Speaker] < transform.MinAdaptClips {
-			return nil, tooFew("speaker "+clip.Speaker, counts[clip.Speaker])
-		}
-	}
-	if voices == nil {
-		return groups, nil
 	}
 	clusters, err := p.cluster(voices, groups, unnamed)
 	for i, cluster := range clusters {
-		groups[unnamed[i]] = len(numbers) + cluster
+		groups[unnamed[i]] = count + cluster
 	}
 	return groups, err
+}
+
+// numberSpeakers numbers the speakers of the named clips from 0, and returns how many there are.
+func (p *pass) numberSpeakers(named []bool) (groups []int, count int, err error) {
+	groups = make([]int, len(p.Clips))
+	numbers, clips := map[string]int{}, map[string]int{}
+	for row, clip := range p.Clips {
+		if !named[row] {
+			continue
+		}
+		if clip.Speaker == "" {
+			return nil, 0, fmt.Errorf("%s has no speaker to adapt to (give a manifest with a speaker column, or train with --adapt cluster)", clip.File)
+		}
+		if clips[clip.Speaker]++; clips[clip.Speaker] == 1 {
+			numbers[clip.Speaker] = len(numbers)
+		}
+		groups[row] = numbers[clip.Speaker]
+	}
+	for _, speaker := range slices.Sorted(maps.Keys(clips)) {
+		if clips[speaker] < transform.MinAdaptClips {
+			return nil, 0, tooFew("speaker "+speaker, clips[speaker])
+		}
+	}
+	return groups, len(numbers), nil
 }
 
 // cluster finds the speakers of some rows, in a space that the training speakers define.

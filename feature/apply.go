@@ -84,7 +84,9 @@ func (s *Set) Fit(ctx context.Context, in Inputs, training Training) ([]Values, 
 
 // Apply returns the values of each member under a fitted state.
 func (s *Set) Apply(ctx context.Context, in Inputs, state transform.State) ([]Values, error) {
-	return s.values(&pass{ctx: ctx, Inputs: in, seed: s.seed, state: maps.Clone(state)})
+	p := &pass{ctx: ctx, Inputs: in, seed: s.seed, state: transform.State{}}
+	maps.Copy(p.state, state)
+	return s.values(p)
 }
 
 func (s *Set) values(p *pass) (all []Values, err error) {

@@ -10,62 +10,85 @@ import (
 	"soundbite/transform"
 )
 
-// MaxSets limits how many feature sets, or operands of one call, ranges may stand for.
-const MaxSets = 4096
+// Limits on what ranges may stand for.
+const (
+	// MaxSets is of the feature sets of a list, and of the operands of one call.
+	MaxSets = 4096
+	// MaxTerms is of all the names and numbers in them, which nested ranges multiply.
+	MaxTerms = 1 << 16
+)
 
 var (
 	tapRange   = regexp.MustCompile(`^([^:]+:)?([a-z]+)(\d{1,4}) *\.\. *(?:([^:]+:)?([a-z]+))?(\d{1,4})$`)
-	errTooMany = fmt.Errorf("the ranges stand for more than the limit of %d feature sets", MaxSets)
+	errTooMany = fmt.Errorf("the ranges stand for more than the limit of %d features, or of %d terms in all (narrow them)", MaxSets, MaxTerms)
 )
 
 // expandList replaces each item with all that its ranges stand for.
 func (s *Sources) expandList(items []expr.Expr) (all []expr.Expr, err error) {
+	total := 0
 	for _, item := range items {
 		expanded, err := s.expand(item)
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, expanded...); len(all) > MaxSets {
-			return nil, errTooMany
+		for _, e := range expanded {
+			all, total = append(all, e), total+terms(e)
+			if len(all) > MaxSets || total > MaxTerms {
+				return nil, errTooMany
+			}
 		}
 	}
 	return all, nil
 }
 
+func terms(e expr.Expr) int {
+	count := 1
+	for _, arg := range e.Args {
+		count += terms(arg)
+	}
+	return count
+}
+
 // expand gives a range's taps to concat and vote as operands. Any other call is repeated for each.
 func (s *Sources) expand(e expr.Expr) (all []expr.Expr, err error) {
-	operands := 0
 	switch {
+	case e.Key != "":
+		return []expr.Expr{e}, nil
 	case len(e.Args) == 0:
 		return s.expandName(e)
 	case e.Name == "concat" || e.Name == "vote":
 		e.Args, err = s.expandList(e.Args)
 		return []expr.Expr{e}, err
 	case e.Name == "cbp" || e.Name == "framecbp":
-		operands = 2
+		return s.repeat(e, 2)
 	case transform.Is(e.Name):
-		operands = 1
+		return s.repeat(e, 1)
 	}
-	all = []expr.Expr{e}
-	for i, operand := range e.Args[:min(operands, len(e.Args))] {
-		choices, err := s.expand(operand)
+	return []expr.Expr{e}, nil
+}
+
+// repeat returns a call for each combination of what its leading operands stand for.
+func (s *Sources) repeat(e expr.Expr, operands int) ([]expr.Expr, error) {
+	calls := []expr.Expr{e}
+	for i := range min(operands, len(e.Args)) {
+		choices, err := s.expandList(e.Args[i : i+1])
 		if err != nil {
 			return nil, err
 		}
-		if len(all)*len(choices) > MaxSets {
+		if len(calls)*len(choices) > MaxSets {
 			return nil, errTooMany
 		}
 		var next []expr.Expr
-		for _, call := range all {
+		for _, call := range calls {
 			for _, choice := range choices {
 				call.Args = slices.Clone(call.Args)
 				call.Args[i] = choice
 				next = append(next, call)
 			}
 		}
-		all = next
+		calls = next
 	}
-	return all, nil
+	return calls, nil
 }
 
 func (s *Sources) expandName(e expr.Expr) (taps []expr.Expr, err error) {

@@ -5,40 +5,14 @@
 package feature
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"soundbite/asr"
-	"soundbite/cbp"
-	"soundbite/encoder"
+	"soundbite/corpus"
 	"soundbite/internal/checksum"
 	"soundbite/internal/expr"
+	"soundbite/internal/featurefile"
 	"soundbite/torch"
 	"soundbite/transform"
 )
-
-// version rises when the arithmetic of decoding or pooling changes, so that cached leaves are not reused.
-const version = 1
-
-// Leaf is one tap, or the fusion of two taps' frames, pooled.
-type Leaf struct {
-	// Name is the leaf's expression, and Key identifies its values for a given clip.
-	Name, Key   string
-	Source      *Source
-	Taps        []encoder.Tap
-	Fusion      *cbp.Pooling
-	Pool        Pool
-	KeepPadding bool
-	// Width is that of a pooled row.
-	Width int
-}
-
-// Rows returns how many frames a clip has at the leaf's taps, and how many rows they are pooled into.
-func (l *Leaf) Rows(samples int) (frames, rows int) {
-	frames = l.Source.Encoder.Frames(l.Taps[0].Name, samples, l.KeepPadding)
-	return frames, l.Pool.Rows(samples, frames)
-}
 
 // Set is one item of a list of features.
 type Set struct {
@@ -49,12 +23,14 @@ type Set struct {
 	Leaves []*Leaf
 	// Learns says that the set must be fitted on training clips.
 	Learns bool
-	// Sequential says that a clip may have several rows.
-	Sequential bool
 	// Needs lists the manifest's columns that it reads.
 	Needs []string
 
-	members  []node
+	members []node
+	// sequential says that its pooling gives a clip several rows.
+	sequential bool
+	tables     []*featurefile.Table
+	// sketches are those of framecbp, which extraction needs before anything is fitted.
 	sketches transform.State
 	seed     uint64
 	adapt    string
@@ -68,6 +44,18 @@ func (s *Set) Leaf() *Leaf {
 		return only.Leaf
 	}
 	return nil
+}
+
+// Sequential reports whether a clip may have several rows: by its pooling, or as a table has for one of these.
+func (s *Set) Sequential(clips []corpus.Clip) bool {
+	for _, table := range s.tables {
+		for _, clip := range clips {
+			if rows, _ := table.Lookup(clip); rows.Rows > 1 { // loading the values reports a fault
+				return true
+			}
+		}
+	}
+	return s.sequential
 }
 
 // Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.
@@ -89,6 +77,10 @@ type Planner struct {
 
 	// Leaves are those of all sets so far.
 	Leaves []*Leaf
+	// Notes are sentences for the user on what those sets leave out.
+	Notes []string
+
+	imported map[string]importedTable // by path
 }
 
 // Compile returns the sets of a comma-separated list, without repeats.
@@ -100,10 +92,12 @@ func (p *Planner) Compile(list string, pool Pool) (sets []*Set, err error) {
 	if err != nil {
 		return nil, err
 	}
+	listed := map[string]bool{}
 	for _, item := range items {
-		if slices.ContainsFunc(sets, func(s *Set) bool { return s.Name == item.String() }) {
+		if listed[item.String()] {
 			continue
 		}
+		listed[item.String()] = true
 		set, err := p.compileSet(item, pool)
 		if err != nil {
 			return nil, err
@@ -114,7 +108,8 @@ func (p *Planner) Compile(list string, pool Pool) (sets []*Set, err error) {
 }
 
 func (p *Planner) compileSet(e expr.Expr, pool Pool) (*Set, error) {
-	c := compiler{Planner: p, set: &Set{Name: e.String(), Sequential: pool.Kind == Chunks || pool.Kind == Frames, seed: p.Seed, adapt: p.Adapt, sketches: transform.State{}}, seen: map[string]int{}}
+	set := &Set{Name: e.String(), seed: p.Seed, adapt: p.Adapt, sketches: transform.State{}}
+	c := compiler{Planner: p, set: set, seen: map[string]int{}}
 	members := []expr.Expr{e}
 	if e.Name == "vote" && len(e.Args) > 0 {
 		members = e.Args
@@ -124,56 +119,14 @@ func (p *Planner) compileSet(e expr.Expr, pool Pool) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.set.members = append(c.set.members, root)
+		set.members = append(set.members, root)
 		c.inputs = append(c.inputs, root.String())
 	}
 	var err error
 	if p.Adapt == ByCluster {
-		c.set.Learns = true
-		c.set.voices, err = c.voices()
+		set.Learns = true
+		set.voices, err = c.voices()
 	}
-	c.set.Key = checksum.Of(c.inputs, p.Seed, p.Adapt)
-	return c.set, err
-}
-
-// leaf returns the plan's leaf for one tap, or for two and the tables that fuse them.
-func (c *compiler) leaf(leaf Leaf, tables string) leafNode {
-	if leaf.Taps[0].Step == 0 {
-		leaf.Pool = Pool{Kind: Frames}
-	}
-	if leaf.Pool.Kind == MeanStd {
-		leaf.Width *= 2
-	}
-	info, precision := leaf.Source.Info, c.Precision
-	if leaf.Source == c.Sources.signal {
-		precision = torch.Full
-	}
-	var taps []string
-	for _, tap := range leaf.Taps {
-		taps = append(taps, tap.Name)
-	}
-	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
-		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
-	i := slices.IndexFunc(c.Leaves, func(l *Leaf) bool { return l.Key == leaf.Key })
-	if i < 0 {
-		i, c.Leaves = len(c.Leaves), append(c.Leaves, &leaf)
-	}
-	c.set.Leaves, c.inputs = append(c.set.Leaves, c.Leaves[i]), append(c.inputs, leaf.Key)
-	return leafNode{c.Leaves[i]}
-}
-
-// columns names the values of a leaf's rows, if its tap's have names.
-func (l *Leaf) columns() (names []string) {
-	switch {
-	case l.Fusion != nil:
-		return nil
-	case l.Pool.Kind != MeanStd:
-		return l.Taps[0].Columns
-	}
-	for _, statistic := range []string{"mean", "std"} {
-		for _, column := range l.Taps[0].Columns {
-			names = append(names, fmt.Sprintf("%s.%s", column, statistic))
-		}
-	}
-	return names
+	set.Key = checksum.Of(c.inputs, p.Seed, p.Adapt)
+	return set, err
 }

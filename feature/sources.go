@@ -38,7 +38,8 @@ func SplitEncoder(spec string) (name, location string) {
 
 // NewSources takes encoders as [NAME=]ENCODER.
 func NewSources(specs []string, open func(location string) (encoder.Encoder, error)) (*Sources, error) {
-	s := &Sources{open: open, signal: &Source{Location: "the acoustic front end", Encoder: signal.Source{}, Info: signal.Source{}.Info()}}
+	var plain signal.Source
+	s := &Sources{open: open, signal: &Source{Location: "the acoustic front end", Encoder: plain, Info: plain.Info()}}
 	for _, spec := range specs {
 		name, location := SplitEncoder(spec)
 		if len(specs) > 1 && (name == "" || slices.ContainsFunc(s.networks, func(n *Source) bool { return n.Name == name })) {
@@ -90,7 +91,8 @@ func (s *Sources) Recogniser(name string) (*Source, error) {
 		return nil, err
 	}
 	first := networks[0].Location
-	switch networks = slices.DeleteFunc(networks, func(n *Source) bool { return n.Info.Alphabet == nil }); len(networks) {
+	networks = slices.DeleteFunc(networks, func(n *Source) bool { return n.Info.Alphabet == nil })
+	switch len(networks) {
 	case 0:
 		return nil, fmt.Errorf("%s gives no letter scores (pass a CTC or wav2letter model as --encoder)", first)
 	case 1:

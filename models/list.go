@@ -36,9 +36,13 @@ func (s Shelf) Taps(ctx context.Context, location string) (string, error) {
 	for _, alias := range slices.SortedFunc(maps.Keys(info.Aliases), byNumber) {
 		aliases[info.Aliases[alias]] = append(aliases[info.Aliases[alias]], alias)
 	}
-	lines := []string{"tap\twidth\tstep (ms)\twindow (ms)\talso called"}
+	lines := []string{"tap\twidth\tstep (ms)\twindow (ms)"}
+	if len(aliases) > 0 {
+		lines[0] += "\talso called"
+	}
 	for _, tap := range info.Taps {
-		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%d\t%s", tap.Name, tap.Width, tap.Step.Milliseconds(), tap.Window.Milliseconds(), strings.Join(aliases[tap.Name], " ")))
+		line := fmt.Sprintf("%s\t%d\t%d\t%d\t%s", tap.Name, tap.Width, tap.Step.Milliseconds(), tap.Window.Milliseconds(), strings.Join(aliases[tap.Name], " "))
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return tabulate(lines...), nil
 }

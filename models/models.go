@@ -43,7 +43,7 @@ func Resolve(dir, location string) string {
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.Abs(path)
-	if _, missing := os.Stat(path); err != nil || missing != nil {
+	if err != nil || !exists(path) {
 		return location
 	}
 	if padded {
@@ -55,15 +55,15 @@ func Resolve(dir, location string) string {
 // Get returns the file or folder of an encoder, which it downloads if need be.
 func (s Shelf) Get(ctx context.Context, location string) (string, error) {
 	location = strings.TrimSuffix(location, paddedSuffix)
-	report, finish := s.Log.Downloads()
-	defer finish()
-	switch _, err := os.Stat(location); {
-	case err == nil:
+	switch {
+	case exists(location):
 		return location, nil
 	case location == Release:
 		return s.getRelease(ctx)
 	case hubName.MatchString(location) && !checkpoint.MatchString(location):
-		return hub.Snapshot(ctx, location, report)
+		downloads := s.Log.Downloads()
+		defer downloads.Close()
+		return hub.Snapshot(ctx, location, downloads.Report)
 	}
 	return "", fmt.Errorf("there is no encoder at %q (give a checkpoint, a model's folder, a Hugging Face name, or one from `soundbite models list`)", location)
 }
@@ -74,21 +74,30 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 	if err != nil {
 		return nil, err
 	}
-	kind, padded := "", strings.HasSuffix(location, paddedSuffix)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if kind, err = weights.ModelType(path); err != nil {
-			return nil, err
-		}
-	} else if !padded {
-		return glu.Open(path)
+	kind, err := modelType(path)
+	if err != nil {
+		return nil, err
 	}
+	padded := strings.HasSuffix(location, paddedSuffix)
 	switch {
 	case kind == whisper.ModelType:
 		return whisper.Open(path, padded)
 	case padded:
 		return nil, fmt.Errorf("%s: only Whisper has a padded form", location)
+	case kind == gatedConvNet:
+		return glu.Open(path)
 	case slices.Contains(wav2vec2.ModelTypes, kind):
 		return wav2vec2.Open(path)
 	}
 	return nil, fmt.Errorf("%s is a %q model; soundbite runs %s and %s", location, kind, strings.Join(wav2vec2.ModelTypes, ", "), whisper.ModelType)
+}
+
+// gatedConvNet is the type of any single file.
+const gatedConvNet = "wav2letter checkpoint"
+
+func modelType(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return weights.ModelType(path)
+	}
+	return gatedConvNet, nil
 }

@@ -65,8 +65,9 @@ func (s Shelf) encodeClip(ctx context.Context, network encoder.Encoder, tap stri
 		return frames, err
 	}
 	defer os.Remove(file.Name())
-	if _, err := file.Write(synthetic); errors.Join(err, file.Close()) != nil {
-		return frames, fmt.Errorf("cannot write the test clip to %s", file.Name())
+	_, err = file.Write(synthetic)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return frames, fmt.Errorf("cannot write the test clip: %w (set TMPDIR to a folder with room)", err)
 	}
 	samples, err := audio.Read(ctx, audio.Segment{Path: file.Name()}, encoder.SampleRate)
 	if err != nil {

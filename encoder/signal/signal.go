@@ -2,7 +2,7 @@
 package signal
 
 import (
-	"slices"
+	"sync"
 	"time"
 
 	"soundbite/acoustic"
@@ -61,22 +61,21 @@ func (Source) Frames(tap string, samples int, _ bool) int {
 // Encode implements encoder.Encoder.
 func (Source) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 	for clip, samples := range batch.Clips {
-		offer := func(tap string, frames matrix.Dense) {
-			for first := 0; first < frames.Rows && slices.Contains(batch.Taps, tap); first += pieceFrames {
-				torch.Scoped(func() {
-					piece := frames.Slice(first, min(first+pieceFrames, frames.Rows))
-					emit(encoder.Piece{Clip: clip, Tap: tap, First: first, Frames: torch.FromMatrix(piece)})
-				})
+		descriptors := sync.OnceValue(func() matrix.Dense { return acoustic.Descriptors(samples) })
+		for _, tap := range batch.Taps {
+			var frames matrix.Dense
+			switch tap {
+			case Wave:
+				frames = matrix.Dense{Rows: len(samples) / waveWidth, Cols: waveWidth, Data: samples}
+			case Descriptors:
+				frames = descriptors()
+			default:
+				frames = matrix.Vector(acoustic.Functionals(descriptors()))
 			}
-		}
-		offer(Wave, matrix.Dense{Rows: len(samples) / waveWidth, Cols: waveWidth, Data: samples})
-		if slices.Equal(batch.Taps, []string{Wave}) {
-			continue
-		}
-		descriptors := acoustic.Descriptors(samples)
-		offer(Descriptors, descriptors)
-		if slices.Contains(batch.Taps, Functionals) {
-			offer(Functionals, matrix.Vector(acoustic.Functionals(descriptors)))
+			for first := 0; first < frames.Rows; first += pieceFrames {
+				piece := frames.Slice(first, min(first+pieceFrames, frames.Rows))
+				torch.Scoped(func() { emit(encoder.Piece{Clip: clip, Tap: tap, First: first, Frames: torch.FromMatrix(piece)}) })
+			}
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (c Cache) Touch(group string) {
 func (c Cache) Read(group, key string) (matrix.Dense, error) {
 	data, err := os.ReadFile(c.path(group, key))
 	if err != nil {
-		return matrix.Dense{}, err
+		return matrix.Dense{}, fmt.Errorf("cannot read from the cache: %w (run again to fill it)", err)
 	}
 	size := len(data) - trailerSize
 	if size <= 0 || binary.LittleEndian.Uint64(data[size+8:]) != xxh3.Hash(data[:size+8]) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -25,41 +24,68 @@ func (u Usage) String() string {
 	return fmt.Sprintf("%s in %d entries", humanize.IBytes(uint64(u.Bytes)), u.Entries)
 }
 
+func (u *Usage) add(entry fs.FileInfo) { u.Entries, u.Bytes = u.Entries+1, u.Bytes+entry.Size() }
+
 // Size measures all entries.
-func (c Cache) Size() (Usage, error) {
-	return c.count(func(string, fs.FileInfo, fs.FileInfo) (bool, error) { return true, nil })
+func (c Cache) Size() (usage Usage, err error) {
+	err = c.eachGroup(func(_ fs.FileInfo, entries []fs.FileInfo) error {
+		for _, entry := range entries {
+			usage.add(entry)
+		}
+		return nil
+	})
+	return usage, err
 }
 
 // Prune removes the groups that have not been used for so long, and what killed runs left behind.
-func (c Cache) Prune(unused time.Duration) (Usage, error) {
-	return c.count(func(path string, group, entry fs.FileInfo) (bool, error) {
-		abandoned := strings.HasSuffix(path, partialSuffix) && time.Since(entry.ModTime()) > abandonedAfter
-		if !abandoned && time.Since(group.ModTime()) < unused {
-			return false, nil
+func (c Cache) Prune(unused time.Duration) (removed Usage, err error) {
+	err = c.eachGroup(func(group fs.FileInfo, entries []fs.FileInfo) error {
+		stale := time.Since(group.ModTime()) >= unused
+		for _, entry := range entries {
+			abandoned := strings.HasSuffix(entry.Name(), partialSuffix) && time.Since(entry.ModTime()) > abandonedAfter
+			if !stale && !abandoned {
+				continue
+			}
+			if err := os.Remove(c.path(group.Name(), entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			removed.add(entry)
 		}
-		err := os.Remove(path)
-		_ = os.Remove(filepath.Dir(path)) // succeeds once the group is empty
-		return true, err
+		if stale {
+			_ = os.Remove(c.path(group.Name(), "")) // another process may have begun to fill it again
+		}
+		return nil
 	})
+	return removed, err
 }
 
-// count sums the entries that visit accepts. Those that another process removes meanwhile are passed over.
-func (c Cache) count(visit func(path string, group, entry fs.FileInfo) (bool, error)) (Usage, error) {
-	var usage Usage
-	var group fs.FileInfo
-	err := filepath.Walk(filepath.Join(c.Dir, format), func(path string, info fs.FileInfo, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
-		case err != nil || info.IsDir() || group == nil:
-			group = info
+func (c Cache) eachGroup(visit func(group fs.FileInfo, entries []fs.FileInfo) error) error {
+	groups, err := list(c.path("", ""), fs.ModeDir)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		entries, err := list(c.path(group.Name(), ""), 0)
+		if err != nil {
 			return err
 		}
-		counted, err := visit(path, group, info)
-		if counted {
-			usage = Usage{usage.Entries + 1, usage.Bytes + info.Size()}
+		if err := visit(group, entries); err != nil {
+			return err
 		}
-		return err
-	})
-	return usage, err
+	}
+	return nil
+}
+
+// list describes a folder's entries of one type, passing over what another process removes meanwhile.
+func list(dir string, kind fs.FileMode) (found []fs.FileInfo, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone == nil && entry.Type() == kind {
+			found = append(found, info)
+		}
+	}
+	return found, err
 }

@@ -47,7 +47,10 @@ func (f File) Check() error {
 
 // Write replaces the file in one step.
 func (f File) Write(content func(io.Writer) error) error {
-	if err := errors.Join(f.Check(), os.MkdirAll(filepath.Dir(f.Path), 0o777)); err != nil {
+	if err := f.Check(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
 		return err
 	}
 	pending, err := renameio.NewPendingFile(f.Path, renameio.WithTempDir(filepath.Dir(f.Path)), renameio.WithPermissions(0o666))
@@ -56,7 +59,10 @@ func (f File) Write(content func(io.Writer) error) error {
 	}
 	defer pending.Cleanup() //nolint:errcheck // nothing is left to clean after success
 	buffered := bufio.NewWriter(pending)
-	if err := errors.Join(content(buffered), buffered.Flush()); err != nil {
+	if err := content(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
 		return err
 	}
 	return pending.CloseAtomicallyReplace()

@@ -36,8 +36,9 @@ type ledger struct {
 type Dir struct {
 	path, run string
 	overwrite bool
-	created   bool
-	lock      *flock.Flock
+	// created says that the folder did not exist before.
+	created bool
+	lock    *flock.Flock
 }
 
 // Work returns a path in the hidden folder where unfinished work survives a kill.
@@ -48,8 +49,11 @@ func Work(dir string, parts ...string) string {
 // Open locks a folder for the run with the given identity, and checks early that it can take the files named.
 // Without overwrite, it refuses a folder that holds another run.
 func Open(path, run string, overwrite bool, names ...string) (*Dir, error) {
+	if path == "" {
+		return nil, errors.New("--out must name a folder")
+	}
 	_, err := os.Stat(path)
-	d := &Dir{path, run, overwrite, err != nil, flock.New(Work(path, "lock"))}
+	d := &Dir{path: path, run: run, overwrite: overwrite, created: err != nil, lock: flock.New(Work(path, "lock"))}
 	if err := os.MkdirAll(Work(path), 0o777); err != nil {
 		return nil, fmt.Errorf("--out must name a folder that can be written: %w", err)
 	}
@@ -115,17 +119,11 @@ func fingerprint(path string) (string, error) {
 // Publish replaces the earlier run's files with the staged ones. The file named last goes first and
 // comes last, so that it only ever stands beside a whole run.
 func (d *Dir) Publish(last string) error {
-	fresh := ledger{Version: 1, Run: d.run, Files: map[string]string{}}
-	err := fs.WalkDir(os.DirFS(d.Stage()), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			fresh.Files[name], err = fingerprint(filepath.Join(d.Stage(), name))
-		}
-		return err
-	})
+	staged, err := d.staged()
 	if err != nil {
 		return err
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(fresh.Files)), func(name string) bool { return name == last })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(staged)), func(name string) bool { return name == last })
 	names = append(names, last)
 	earlier, err := d.replaceable(names)
 	if err != nil {
@@ -136,16 +134,40 @@ func (d *Dir) Publish(last string) error {
 			return err
 		}
 	}
-	data, err := json.Marshal(fresh)
-	if err == nil {
-		err = renameio.WriteFile(Work(d.path, ledgerName), data, 0o666)
+	// The ledger comes before its files, so that those of a killed run are known as ours.
+	if err := d.record(staged); err != nil {
+		return err
 	}
 	for _, name := range names {
-		if path := filepath.Join(d.path, name); err == nil {
-			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.Rename(filepath.Join(d.Stage(), name), path))
+		path := filepath.Join(d.path, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := os.Rename(filepath.Join(d.Stage(), name), path); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// staged returns the fingerprint of each staged file.
+func (d *Dir) staged() (map[string]string, error) {
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(d.Stage()), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = fingerprint(filepath.Join(d.Stage(), name))
+		}
+		return err
+	})
+	return files, err
+}
+
+func (d *Dir) record(files map[string]string) error {
+	data, err := json.Marshal(ledger{Version: 1, Run: d.run, Files: files})
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(Work(d.path, ledgerName), data, 0o666, renameio.WithTempDir(d.Stage()))
 }
 
 // remove deletes a file and the folders that it leaves empty. No link leads it outside.
@@ -169,7 +191,7 @@ func (d *Dir) remove(name string) error {
 // Close unlocks the folder. A run that kept nothing leaves no trace.
 func (d *Dir) Close() {
 	_ = os.RemoveAll(d.Stage())
-	if kept, _ := os.ReadDir(Work(d.path)); len(kept) == 1 {
+	if kept, _ := os.ReadDir(Work(d.path)); len(kept) == 1 { // the lock alone
 		_ = os.RemoveAll(Work(d.path))
 		if d.created {
 			_ = os.Remove(d.path)

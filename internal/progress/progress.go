@@ -71,19 +71,33 @@ func (b *Bar) Close() {
 	}
 }
 
-// Downloads returns a callback that shows each file's bytes as they arrive, and a function that ends the last bar.
-func (l Log) Downloads() (report func(name string, done, total int64), finish func()) {
-	var bar *Bar
-	finish = func() {
-		if bar != nil {
-			bar.Close()
-		}
+// Downloads shows the megabytes of one file after another as they arrive.
+type Downloads struct {
+	log  Log
+	name string
+	bar  *Bar
+}
+
+// Downloads begins to show downloads. The caller must Close them.
+func (l Log) Downloads() *Downloads { return &Downloads{log: l} }
+
+// Report takes a file's bytes so far, and its size or -1. A file under a megabyte is not shown.
+func (d *Downloads) Report(name string, done, total int64) {
+	const megabyte = 1e6
+	if total >= 0 && total < megabyte {
+		return
 	}
-	return func(name string, done, total int64) {
-		if task := "Downloading " + name + " (MB)"; bar == nil || bar.task != task {
-			finish()
-			bar = l.Start(task, int(total/1e6))
-		}
-		bar.Add(int(done/1e6 - bar.done))
-	}, finish
+	if d.bar == nil || d.name != name {
+		d.Close()
+		d.name, d.bar = name, d.log.Start("Downloading "+name+" (MB)", int(total/megabyte))
+	}
+	d.bar.Add(int(done/megabyte - d.bar.done))
+}
+
+// Close ends the last file's bar.
+func (d *Downloads) Close() {
+	if d.bar != nil {
+		d.bar.Close()
+		d.bar = nil
+	}
 }

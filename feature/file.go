@@ -1,0 +1,68 @@
+package feature
+
+import (
+	"fmt"
+	"strings"
+
+	"soundbite/audio"
+	"soundbite/internal/expr"
+	"soundbite/internal/featurefile"
+	"soundbite/matrix"
+)
+
+// maxListed is how many of a table's ignored columns a note names.
+const maxListed = 10
+
+type importedTable struct {
+	*featurefile.Table
+	digest string
+}
+
+func (c *compiler) file(e expr.Expr) (node, error) {
+	if len(e.Args) != 1 || e.Args[0].Name == "" {
+		return nil, fmt.Errorf("%s: give a path, as in file(features.csv)", e)
+	}
+	table, err := c.importTable(e.Args[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	c.inputs, c.set.tables = append(c.inputs, table.digest), append(c.set.tables, table.Table)
+	return fileNode{c.place("file"), table.Table}, nil
+}
+
+// importTable reads a table once, however many sets and seeds use it.
+func (p *Planner) importTable(path string) (table importedTable, err error) {
+	if known, ok := p.imported[path]; ok {
+		return known, nil
+	}
+	if table.digest, err = audio.Digest(path); err != nil {
+		return table, err
+	}
+	if table.Table, err = featurefile.Open(path, p.Annotations...); err != nil {
+		return table, err
+	}
+	if p.imported == nil {
+		p.imported = map[string]importedTable{}
+	}
+	p.imported[path] = table
+	if len(table.Ignored) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("These columns of %s are not used as features: %s.", path, someOf(table.Ignored)))
+	}
+	return table, nil
+}
+
+func someOf(names []string) string {
+	if len(names) <= maxListed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+}
+
+type fileNode struct {
+	place
+	table *featurefile.Table
+}
+
+func (n fileNode) values(p *pass) (Values, error) {
+	return p.lazy(n.table.Columns, func(clip int) (matrix.Dense, error) { return n.table.Lookup(p.Clips[clip]) }), nil
+}

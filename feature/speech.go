@@ -1,0 +1,71 @@
+package feature
+
+import (
+	"fmt"
+	"sync"
+
+	"soundbite/asr"
+	"soundbite/encoder"
+	"soundbite/internal/checksum"
+	"soundbite/internal/expr"
+	"soundbite/matrix"
+)
+
+func (c *compiler) asr(e expr.Expr) (node, error) {
+	var owner string
+	chosen, err := e.Bind(map[string]expr.Setting{"encoder": func(name string) error { owner = name; return nil }})
+	if err != nil {
+		return nil, err
+	}
+	source, err := c.Sources.Recogniser(owner)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, name := range chosen {
+		names = append(names, name.String())
+	}
+	features, err := asr.NewFeatures(*source.Info.Alphabet, c.Decoding, names...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e, err)
+	}
+	if features.NeedsText() {
+		c.set.Needs = append(c.set.Needs, "text")
+	}
+	decoding := c.Decoding // a language model counts by its content, not by its address
+	if decoding.LM != nil {
+		c.inputs, decoding.LM = append(c.inputs, decoding.LM.Checksum), nil
+	}
+	c.inputs = append(c.inputs, checksum.Of(asr.Version, decoding))
+	scores, _ := source.tap(encoder.Scores)
+	leaf := Leaf{Name: source.Qualified(scores.Name), Source: source, Taps: []encoder.Tap{scores}, Pool: Pool{Kind: Frames}, Width: scores.Width}
+	return &asrNode{place: c.place("asr", owner, features.Names()), features: features, scores: c.share(leaf, "")}, nil
+}
+
+type asrNode struct {
+	place
+	features *asr.Features
+	scores   *Leaf
+	// measured saves a beam search in every fold of a set that learns.
+	measured sync.Map
+}
+
+func (n *asrNode) values(p *pass) (Values, error) {
+	return p.lazy(n.features.Names(), func(i int) (matrix.Dense, error) {
+		clip := p.Clips[i]
+		key := [2]any{clip.Segment, clip.Text}
+		if known, ok := n.measured.Load(key); ok {
+			return known.(matrix.Dense), nil
+		}
+		scores, err := p.Load(n.scores, i)
+		if err != nil {
+			return matrix.Dense{}, err
+		}
+		values, err := n.features.Measure(scores, float64(scores.Rows)*n.scores.Taps[0].Step.Seconds(), clip.Text)
+		if err != nil {
+			return matrix.Dense{}, fmt.Errorf("%s: %s: %w", clip.Origin, clip.File, err)
+		}
+		n.measured.Store(key, matrix.Vector(values))
+		return matrix.Vector(values), nil
+	}), nil
+}
