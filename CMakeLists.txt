@@ -7,8 +7,8 @@ project(soundbite C CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-# scripts/build links these two names to the roots, so that the built folder can move.
-set(CMAKE_INSTALL_RPATH "$ORIGIN/torch/lib;$ORIGIN/runtime/lib")
+# scripts/build links the names `runtime` and `torch` to the two roots, so that the built folder can move.
+set(CMAKE_INSTALL_RPATH "$ORIGIN/runtime/lib")
 
 # Links each library from one root only: find_package(Torch) would demand the CUDA toolkit, and the
 # system's folders may hold another version.
@@ -29,7 +29,9 @@ endfunction()
 add_library(soundbite_torch SHARED native/torch.cpp native/operators.cpp)
 target_include_directories(soundbite_torch SYSTEM PRIVATE "${TORCH_ROOT}/include/torch/csrc/api/include")
 link_from(soundbite_torch "${TORCH_ROOT}" REQUIRED c10 torch_cpu)
-link_from(soundbite_torch "${TORCH_ROOT}" "" torch_cuda)
+# libtorch would load its linear algebra at first use, which fails if two threads get there at once.
+link_from(soundbite_torch "${TORCH_ROOT}" "" torch_cuda torch_cuda_linalg)
+set_target_properties(soundbite_torch PROPERTIES INSTALL_RPATH "$ORIGIN/torch/lib;${CMAKE_INSTALL_RPATH}")
 install(TARGETS soundbite_torch DESTINATION lib/soundbite)
 
 if(AUDIO_ROOT)

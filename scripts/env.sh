@@ -96,10 +96,17 @@ copy_files() (
   cp -RL --parents -- "${@:3}" "$2"
 )
 
-# archive PARENT FOLDER FILE packs a folder, and prints the archive's path.
+# archive FOLDER FILE COMPRESSOR packs a folder, and prints the archive's path.
 archive() {
-  mkdir -p "${3%/*}"
-  tar --create --gzip --owner=0 --group=0 --file "$3.partial" --directory "$1" "$2"
-  mv "$3.partial" "$3"
-  echo "$3"
+  mkdir -p "$(dirname "$2")"
+  tar --create --owner=0 --group=0 --directory "${1%/*}" "${1##*/}" | $3 >"$1.packed"
+  mv "$1.packed" "$2"
+  echo "$2"
+}
+
+# make_stage PARENT sets $stage to a new folder, which is removed when the script ends.
+make_stage() {
+  mkdir -p "$1"
+  stage=$(mktemp -d "$1/.soundbite.XXXXXX")
+  trap 'rm -rf "$stage"' EXIT
 }
