@@ -10,7 +10,6 @@ import (
 	"soundbite/acoustic"
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/internal/report"
 	"soundbite/matrix"
@@ -28,16 +27,16 @@ const (
 // It looks at all training speakers together, and no prediction depends on it.
 func (t *trial) describeFeatures(ctx context.Context, run *results.Run) error {
 	wins := make([]int, len(t.sweep))
-	for _, chosen := range evaluate.Best(t.results[0]) {
+	for _, chosen := range t.best(0) {
 		wins[chosen]++
 	}
-	l := t.learner(t.sweep[slices.Index(wins, slices.Max(wins))], 0)
 	var rows []int
 	for row, clip := range t.clips.Clips {
 		if clip.Label != "" && !isTest(clip) {
 			rows = append(rows, row)
 		}
 	}
+	l, rows := t.learner(t.sweep[slices.Index(wins, slices.Max(wins))], 0).only(rows)
 	members, _, err := l.set.Fit(ctx, l.Inputs, l.training(rows))
 	if err != nil {
 		return err
@@ -46,16 +45,15 @@ func (t *trial) describeFeatures(ctx context.Context, run *results.Run) error {
 	if err != nil {
 		return err
 	}
-	means, targets := pick(means, rows), pick(t.task.Targets, rows)
 	if t.classes != nil {
-		run.Centres = centreDistances(means, targets, len(t.classes))
+		run.Centres = centreDistances(means, l.task.Targets, len(t.classes))
 		return nil
 	}
 	names, err := members[0].Names(l.set.Name)
 	if err != nil {
 		return err
 	}
-	for i, r2 := range transform.Relevance(means, targets, 0) {
+	for i, r2 := range transform.Relevance(means, l.task.Targets, 0) {
 		run.Predictive = append(run.Predictive, results.Predictive{Feature: names[i], R2: r2})
 	}
 	slices.SortStableFunc(run.Predictive, func(a, b results.Predictive) int { return cmp.Compare(b.R2, a.R2) })

@@ -75,17 +75,17 @@ func Train(ctx context.Context, recipe Recipe) (*Model, error) {
 }
 
 func (t *trial) fitBest(ctx context.Context) (*Model, error) {
-	best := evaluate.Best(t.results[0])[0]
+	best := t.best(0)[0]
 	system, setting := t.sweep[best], t.results[0][best][0].Setting
-	fitted, err := t.learner(system, 0).fit(ctx, t.folds[0].Train)
+	fitted, err := t.learner(system, 0).fitOne(ctx, t.folds[0].Train)
 	if err != nil {
 		return nil, err
 	}
 	m := &Model{
 		Classes: t.classes, Setting: system.classifier.Settings()[setting], recipe: t.ofModel(),
-		checksums: t.checksums(system.set), state: fitted[0].state, columns: fitted[0].columns,
+		checksums: t.checksums(system.set), state: fitted.state, columns: fitted.columns,
 	}
-	for _, settings := range fitted[0].models {
+	for _, settings := range fitted.models {
 		m.members = append(m.members, settings[setting])
 	}
 	m.recipe.Grid = Grid{Features: []string{system.set.Name}, Pool: []string{system.pool}, Classifier: []string{system.spec}}

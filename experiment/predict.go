@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"soundbite/audio"
 	"soundbite/classify"
 	"soundbite/corpus"
 	"soundbite/feature"
@@ -135,47 +134,16 @@ func (m *Model) compile(s *study) (*feature.Set, error) {
 	return systems[0].set, nil
 }
 
+// apply returns the outcomes in the manifest's order. It works in that of the clips' keys, as an evaluation does.
 func (m *Model) apply(ctx context.Context, set *feature.Set, c clips) ([]classify.Outcome, error) {
-	members, err := set.Apply(ctx, c.Inputs, m.state)
-	if err != nil {
-		return nil, err
-	}
-	if columnsOf(members) != m.columns {
-		return nil, errors.New("the features' columns differ, in name or order, from those that the model was trained on")
-	}
-	fitted := trained{runtime: c.Runtime}
+	fitted := trained{runtime: c.Runtime, state: m.state, columns: m.columns}
+	fitted.features = fitted.applying(set, c.Inputs)
 	for _, model := range m.members {
 		fitted.models = append(fitted.models, []*classify.Model{model})
 	}
-	if fitted.data, err = load(ctx, c.Runtime, members); err != nil {
-		return nil, err
-	}
-	outcomes, err := fitted.Predict(ctx, c.listed)
+	outcomes, err := fitted.Predict(ctx, upTo(len(c.Clips)))
 	if err != nil {
 		return nil, err
 	}
-	return outcomes[0], nil
-}
-
-const minWindow = 100 * time.Millisecond
-
-// windows cuts clips into windows. A remainder shorter than minWindow, or than a fifth of a window, joins the last one.
-func windows(ctx context.Context, clips []corpus.Clip, window time.Duration) (cut []corpus.Clip, err error) {
-	if window < minWindow {
-		return nil, usage(fmt.Errorf("--window is at least %v", minWindow))
-	}
-	for _, clip := range clips {
-		start, end := clip.Start, clip.End
-		if end == 0 {
-			end, _ = audio.Duration(ctx, clip.Path) // extraction reports the fault
-		}
-		for next := window; start+(next+max(minWindow, window/5)).Seconds() <= end; next += window {
-			clip.End = start + next.Seconds()
-			cut = append(cut, clip)
-			clip.Start = clip.End
-		}
-		clip.End = end
-		cut = append(cut, clip)
-	}
-	return cut, nil
+	return pick(outcomes[0], c.listed), nil
 }

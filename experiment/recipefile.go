@@ -22,7 +22,8 @@ const (
 	maxRecipeSize = 1 << 20
 )
 
-var plurals = strings.NewReplacer("_", "-", "encoders", "encoder", "pools", "pool", "pooling", "pool", "classifiers", "classifier", "grids", "grid")
+// spellings turns the keys that people try into the flags' names.
+var spellings = strings.NewReplacer("_", "-", "encoders", "encoder", "pools", "pool", "pooling", "pool", "classifiers", "classifier", "grids", "grid")
 
 // LoadRecipe reads a TOML file. Relative paths in it start in its folder.
 func LoadRecipe(path string) (Recipe, error) {
@@ -96,7 +97,7 @@ func fill(into reflect.Value, table map[string]any) error {
 	fields := fieldsByKey(into)
 	known := slices.Sorted(maps.Keys(fields))
 	for _, typed := range slices.Sorted(maps.Keys(table)) {
-		key := plurals.Replace(strings.ToLower(typed))
+		key := spellings.Replace(strings.ToLower(typed))
 		field, found := fields[key]
 		switch {
 		case !slices.Contains(known, key):
@@ -110,6 +111,12 @@ func fill(into reflect.Value, table map[string]any) error {
 		}
 	}
 	return nil
+}
+
+// forms says how a value of each kind is written.
+var forms = map[reflect.Kind]string{
+	reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Float64: "a number",
+	reflect.Bool: "true or false", reflect.Struct: "a table, under [[grid]]",
 }
 
 func set(field reflect.Value, value any) error {
@@ -134,7 +141,7 @@ func set(field reflect.Value, value any) error {
 	case kind == given.Kind() && kind != reflect.Struct, given.CanInt() && (field.CanInt() || field.CanFloat()):
 		field.Set(given.Convert(field.Type()))
 	default:
-		return fmt.Errorf("a value of type %s is expected, not %v", kind, value)
+		return fmt.Errorf("write %s, not %.60s", forms[kind], fmt.Sprint(value))
 	}
 	return nil
 }

@@ -24,13 +24,13 @@ var submissionFiles = map[string]string{"compare2015": "submission.arff", "eat20
 func (t *trial) write(ctx context.Context, dir string, started time.Time) (*results.Run, error) {
 	run := &results.Run{Version: results.Version, Adapted: t.Adapt, Skipped: t.skipped}
 	for i, system := range t.sweep {
-		summary, predictions := t.summarise(func(int) []int { return slices.Repeat([]int{i}, len(t.folds)) })
+		summary, predictions := t.summarise(t.always(i))
 		run.Systems = append(run.Systems, system.describe(summary))
 		if err := t.writePredictions(filepath.Join(dir, results.SystemsDir, system.name), predictions); err != nil {
 			return nil, err
 		}
 	}
-	headline, predictions := t.summarise(func(seed int) []int { return evaluate.Best(t.results[seed]) })
+	headline, predictions := t.summarise(t.best)
 	if len(t.sweep) == 1 {
 		run.Headline = t.sweep[0].describe(headline)
 	} else {
@@ -58,6 +58,14 @@ func (s system) describe(summary results.System) results.System {
 		summary.Tap = s.set.Name
 	}
 	return summary
+}
+
+// best chooses, for each fold, the system that its inner folds favour.
+func (t *trial) best(seed int) []int { return evaluate.Best(t.results[seed]) }
+
+// always chooses one system for all folds.
+func (t *trial) always(system int) func(seed int) []int {
+	return func(int) []int { return slices.Repeat([]int{system}, len(t.folds)) }
 }
 
 // summarise scores a choice of one system for each fold. All but the spread is of the first seed.

@@ -27,8 +27,11 @@ var flagWords = map[string][]string{
 // addCompletion adds cobra's completion command, with an example, and the words of each flag.
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
-	commands := root.Commands()
-	commands[len(commands)-1].Example = "  source <(soundbite completion bash)"
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(soundbite completion bash)"
+	for _, shell := range completion.Commands() {
+		shell.Example = "  " + shell.CommandPath() + " > soundbite." + shell.Name()
+	}
 	offerWords(root)
 }
 
