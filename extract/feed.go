@@ -3,72 +3,101 @@ package extract
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"soundbite/audio"
 	"soundbite/encoder"
 	"soundbite/feature"
 )
 
-// feed decodes the tasks' clips ahead of the workers, and sends them in batches. It returns when all
-// is sent or ctx ends, and no clip is being decoded any more.
-func (p *pass) feed(ctx context.Context, tasks []task, workers int, batches chan<- []task) {
-	defer close(batches)
-	var batch []task
-	left := len(tasks)
-	for decoded := range p.decodeAhead(ctx, tasks) {
-		t := <-decoded
-		left--
-		if t.samples == nil {
-			p.bar.Add(1)
-		} else {
-			batch = append(batch, t)
-		}
-		// Batches shrink towards the end, so that the workers finish together.
-		fairShare := len(batch)*(workers-1) >= left
-		if len(batch) > 0 && (fairShare || samplesOf(batch) >= p.batchSamples.Load()) {
-			send(ctx, batches, batch)
-			batch = nil
-		}
-	}
+// task is a clip of a batch, and the leaves that it lacks. One that lacks none is only there for its batch-mates.
+type task struct {
+	clip    int
+	leaves  []*feature.Leaf
+	samples []float32
 }
 
-// decodeAhead reads a clip on each core, and hands on a promise of each in order.
-func (p *pass) decodeAhead(ctx context.Context, tasks []task) <-chan chan task {
-	promises := make(chan chan task, p.runtime.Threads())
-	go func() {
-		defer close(promises)
-		for _, t := range tasks {
-			promise := make(chan task, 1)
-			if !send(ctx, promises, promise) {
-				return
-			}
-			go func() {
-				t.samples = p.read(ctx, t.clip, p.source)
-				promise <- t
-			}()
-		}
-	}()
-	return promises
-}
+func (t task) lacks() bool { return len(t.leaves) > 0 }
 
-// send reports whether the value went before ctx ended.
-func send[T any](ctx context.Context, to chan<- T, value T) bool {
-	if ctx.Err() != nil {
-		return false
-	}
-	select {
-	case to <- value:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
+// batch is the work of one call of an encoder.
+type batch []task
 
-func samplesOf(batch []task) (samples int64) {
-	for _, t := range batch {
+func (b batch) samples() (samples int64) {
+	for _, t := range b {
 		samples += int64(len(t.samples))
 	}
 	return samples
+}
+
+// lacking counts the clips that there is something to write for.
+func (b batch) lacking() int {
+	return len(slices.DeleteFunc(slices.Clone(b), func(t task) bool { return !t.lacks() }))
+}
+
+// estimate returns about how many samples each clip has, and all of them together.
+func (j *Job) estimate(ctx context.Context) (lengths []int, total int, err error) {
+	lengths = make([]int, len(j.Clips))
+	err = parallel(ctx, j.runtime.Threads(), j.Order, func(clip int) {
+		lengths[clip] = int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate)
+	})
+	for _, length := range lengths {
+		total += length
+	}
+	return lengths, total, err
+}
+
+// divide cuts the whole corpus, of so many samples left, into batches of about size. They shrink
+// towards the end, so that workers finish together.
+//
+// Batch-mates change the rounding of a clip's features. So batches do not depend on what is done
+// already or on the number of cores, and a resumed run or a shard gives an undisturbed run's bytes.
+func (p *pass) divide(lengths []int, left, size int) []batch {
+	var batches []batch
+	samples := 0
+	for _, clip := range p.Order {
+		if len(batches) == 0 || samples >= min(size, left) {
+			batches, samples = append(batches, nil), 0
+		}
+		last := &batches[len(batches)-1]
+		*last = append(*last, task{clip: clip, leaves: p.lacking[clip]})
+		samples, left = samples+lengths[clip], left-lengths[clip]
+	}
+	return batches
+}
+
+// feed decodes batches ahead of the workers, one on each core, until all are sent or ctx ends.
+func (p *pass) feed(ctx context.Context, batches []batch, to chan<- batch) {
+	defer close(to)
+	_ = parallel(ctx, p.runtime.Threads(), batches, func(planned batch) { // the workers report ctx's end
+		decoded := p.decode(ctx, planned)
+		p.bar.Add(planned.lacking() - decoded.lacking())
+		if len(decoded) == 0 {
+			return
+		}
+		select {
+		case to <- decoded:
+		case <-ctx.Done():
+		}
+	})
+}
+
+// decode returns a batch's usable clips with their samples, or nothing if none of those lacks a leaf.
+func (p *pass) decode(ctx context.Context, planned batch) batch {
+	b := slices.Clone(planned) // so that the samples go when the batch is done
+	read := func(lacks bool) (usable bool) {
+		for i, t := range b {
+			if t.lacks() == lacks && p.Faults[t.clip] == nil {
+				b[i].samples = p.read(ctx, t.clip, p.source)
+				usable = usable || b[i].samples != nil
+			}
+		}
+		return usable
+	}
+	if !read(true) {
+		return nil
+	}
+	read(false)
+	return slices.DeleteFunc(b, func(t task) bool { return t.samples == nil })
 }
 
 // read returns a clip's samples, or nil after noting its fault.

@@ -48,7 +48,7 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 		j.Order[i] = i
 		digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
 	}
-	err := j.parallel(ctx, j.Order, func(i int) {
+	err := parallel(ctx, runtime.Threads(), j.Order, func(i int) {
 		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
 		j.Keys[i] = fmt.Sprintf("%s-%v-%v", cmp.Or(j.Digests[i], checksum.Of(clips[i].File)), clips[i].Start, clips[i].End)
 	})
@@ -58,14 +58,14 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 	return j, err
 }
 
-// parallel works on clips on every core. Each clip's work touches only its own place in the job's lists.
-func (j *Job) parallel(ctx context.Context, clips []int, work func(clip int)) error {
+// parallel works on items in about their order, on so many cores, until ctx ends.
+func parallel[T any](ctx context.Context, threads int, items []T, work func(T)) error {
 	var group sync.WaitGroup
 	var next atomic.Int64
-	for range j.runtime.Threads() {
+	for range threads {
 		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(clips)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(clips[i])
+			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				work(items[i])
 			}
 		})
 	}
@@ -105,7 +105,8 @@ func (c cached) create(leaf *feature.Leaf, clip int) (entry, error) {
 	return c.cache.Create(leaf.Key, c.keys[clip])
 }
 
-// Fill computes what the cache lacks of the leaves, for some of the clips.
+// Fill computes what the cache lacks of the leaves, for some of the clips. It runs whole batches, so
+// clips that are neighbours in Order cost least.
 func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf, clips []int) error {
 	for _, leaf := range leaves {
 		into.Touch(leaf.Key)
@@ -115,41 +116,32 @@ func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf
 
 // Filled reports whether the cache holds every leaf of every clip that has no known fault.
 func (j *Job) Filled(ctx context.Context, in cache.Cache, leaves []*feature.Leaf) (bool, error) {
-	tasks, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Sound(j.Order))
-	return len(tasks) == 0, err
+	lacking, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Order)
+	return len(lacking) == 0, err
 }
 
-// task is a clip and the leaves that it lacks.
-type task struct {
-	clip    int
-	leaves  []*feature.Leaf
-	samples []float32
-}
-
-func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Leaf, clips []int) (tasks []task, err error) {
-	lacking := make([][]*feature.Leaf, len(j.Clips))
-	err = j.parallel(ctx, clips, func(clip int) {
+// missing returns the leaves that each of the clips lacks, if it lacks any.
+func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Leaf, clips []int) (map[int][]*feature.Leaf, error) {
+	var lock sync.Mutex
+	lacking := map[int][]*feature.Leaf{}
+	return lacking, parallel(ctx, j.runtime.Threads(), j.Sound(clips), func(clip int) {
 		for _, leaf := range leaves {
 			if !in.has(leaf, clip) {
+				lock.Lock()
 				lacking[clip] = append(lacking[clip], leaf)
+				lock.Unlock()
 			}
 		}
 	})
-	for _, clip := range clips {
-		if len(lacking[clip]) > 0 {
-			tasks = append(tasks, task{clip: clip, leaves: lacking[clip]})
-		}
-	}
-	return tasks, err
 }
 
 // compute makes one pass over the audio for each group of leaves.
 func (j *Job) compute(ctx context.Context, into destination, leaves []*feature.Leaf, clips []int) error {
 	for _, group := range byPass(leaves) {
-		tasks, err := j.missing(ctx, into, group, j.Sound(clips))
-		if err == nil && len(tasks) > 0 {
-			p := &pass{Job: j, source: group[0].Source, keepPadding: group[0].KeepPadding, into: into}
-			err = p.run(ctx, tasks)
+		lacking, err := j.missing(ctx, into, group, clips)
+		if err == nil && len(lacking) > 0 {
+			p := &pass{Job: j, source: group[0].Source, leaves: group, lacking: lacking, into: into}
+			err = p.run(ctx)
 		}
 		if err != nil {
 			return err

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"soundbite/audio"
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
 	"soundbite/feature"
@@ -28,17 +28,19 @@ const (
 // pass runs one source over clips.
 type pass struct {
 	*Job
-	source      *feature.Source
-	keepPadding bool
-	into        destination
+	source *feature.Source
+	// leaves are all of the source, and alike in KeepPadding. Lacking holds those to write, by clip.
+	leaves  []*feature.Leaf
+	lacking map[int][]*feature.Leaf
+	into    destination
 
 	bar  *progress.Bar
 	bulk bool
-	// batchSamples falls when a device runs out of memory.
-	batchSamples atomic.Int64
+	// tooLarge is the samples of the last batch that did not fit on a device.
+	tooLarge atomic.Int64
 }
 
-func (p *pass) run(ctx context.Context, tasks []task) error {
+func (p *pass) run(ctx context.Context) error {
 	runtime := p.runtime
 	if p.source.Info.Family == signal.Family {
 		runtime = runtime.OnCPU()
@@ -47,20 +49,31 @@ func (p *pass) run(ctx context.Context, tasks []task) error {
 	if err != nil {
 		return err
 	}
-	if err := runtime.Run(func() error { p.sizeBatches(devices); return nil }); err != nil {
+	scale, err := batchScale(runtime, devices)
+	if err != nil {
 		return err
 	}
-	p.bulk = p.isBulk()
-	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", p.source.Location, describe(devices)), len(tasks))
+	lengths, total, err := p.estimate(ctx)
+	if err != nil {
+		return err
+	}
+	batches := p.divide(lengths, total, scale*p.source.Info.BatchSamples)
+	p.bulk = total >= bulkSeconds*encoder.SampleRate
+	p.tooLarge.Store(math.MaxInt64)
+	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", p.source.Location, describe(devices)), len(p.lacking))
 	defer p.bar.Close()
+	return p.work(ctx, runtime, min(len(devices), len(batches)), batches)
+}
 
+// work has as many workers as the whole corpus would, since the cores that each has change its rounding.
+func (p *pass) work(ctx context.Context, runtime *torch.Runtime, workers int, batches []batch) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	workers, batches := min(len(devices), len(tasks)), make(chan []task)
+	decoded := make(chan batch)
 	var feeding sync.WaitGroup
-	feeding.Go(func() { p.feed(ctx, tasks, workers, batches) })
-	err = runtime.Each(ctx, workers, func(int) error {
-		for batch := range batches {
+	feeding.Go(func() { p.feed(ctx, batches, decoded) })
+	err := runtime.Each(ctx, workers, func(int) error {
+		for batch := range decoded {
 			if err := p.encodeWithin(ctx, batch); err != nil {
 				stop(err) // at once, as Each waits for the other workers
 			}
@@ -82,68 +95,62 @@ func describe(devices []torch.Device) string {
 	return strings.Join(slices.Compact(names), ",")
 }
 
-// isBulk looks at the whole corpus, not at what is left to do, so that a resumed run or a shard
-// computes as an undisturbed run would.
-func (j *Job) isBulk() bool {
-	seconds := 0.0
-	for _, i := range j.Order {
-		if seconds += audio.Estimate(j.Clips[i].Segment); seconds >= bulkSeconds {
-			return true
-		}
+// batchScale returns how many of one core's batches every device can take at once.
+func batchScale(runtime *torch.Runtime, devices []torch.Device) (int, error) {
+	if slices.ContainsFunc(devices, func(device torch.Device) bool { return !device.IsCUDA() }) {
+		return 1, nil
 	}
-	return false
-}
-
-func (p *pass) sizeBatches(devices []torch.Device) {
 	scale := maxBatchScale
-	for _, device := range devices {
-		if device.IsCUDA() {
+	err := runtime.Run(func() error {
+		for _, device := range devices {
 			scale = min(scale, device.FreeMemory()/batchMemory)
-		} else {
-			scale = 1
 		}
-	}
-	p.batchSamples.Store(int64(max(1, scale) * p.source.Info.BatchSamples))
+		return nil
+	})
+	return max(1, scale), err
 }
 
 // encodeWithin halves a batch until it fits the device's memory.
-func (p *pass) encodeWithin(ctx context.Context, batch []task) error {
-	err := torch.Try(func() error {
-		torch.Scoped(func() { p.encode(ctx, batch) })
-		return nil
-	})
-	switch {
-	case err == nil:
-		p.bar.Add(len(batch))
-		return nil
-	case !errors.Is(err, torch.ErrOutOfMemory):
-		return err
-	case len(batch) == 1:
-		return fmt.Errorf("%s alone does not fit on %s (free the GPU, or pass --device cpu): %w",
-			p.Clips[batch[0].clip].File, torch.CurrentDevice(), err)
+func (p *pass) encodeWithin(ctx context.Context, b batch) error {
+	if len(b) == 1 || b.samples() < p.tooLarge.Load() {
+		err := torch.Try(func() error {
+			torch.Scoped(func() { p.encode(ctx, b) })
+			return nil
+		})
+		switch {
+		case err == nil:
+			p.bar.Add(b.lacking())
+			return nil
+		case !errors.Is(err, torch.ErrOutOfMemory):
+			return err
+		case len(b) == 1:
+			return fmt.Errorf("%s alone does not fit on %s (free the GPU, or pass --device cpu): %w",
+				p.Clips[b[0].clip].File, torch.CurrentDevice(), err)
+		}
+		p.tooLarge.Store(b.samples())
 	}
-	p.batchSamples.Store(min(p.batchSamples.Load(), samplesOf(batch)/2))
-	if err := p.encodeWithin(ctx, batch[:len(batch)/2]); err != nil {
+	if err := p.encodeWithin(ctx, b[:len(b)/2]); err != nil {
 		return err
 	}
-	return p.encodeWithin(ctx, batch[len(batch)/2:])
+	return p.encodeWithin(ctx, b[len(b)/2:])
 }
 
-func (p *pass) encode(ctx context.Context, tasks []task) {
-	batch := encoder.Batch{Bulk: p.bulk, KeepPadding: p.keepPadding}
-	for _, t := range tasks {
-		batch.Clips = append(batch.Clips, t.samples)
-		for _, leaf := range t.leaves {
-			for _, tap := range leaf.Taps {
-				if !slices.Contains(batch.Taps, tap.Name) {
-					batch.Taps = append(batch.Taps, tap.Name)
-				}
+// encode asks for the taps of every leaf, lacking or not, as the deepest changes the rounding of the others.
+func (p *pass) encode(ctx context.Context, b batch) {
+	input := encoder.Batch{Bulk: p.bulk, KeepPadding: p.leaves[0].KeepPadding}
+	for _, t := range b {
+		input.Clips = append(input.Clips, t.samples)
+	}
+	for _, leaf := range p.leaves {
+		for _, tap := range leaf.Taps {
+			if !slices.Contains(input.Taps, tap.Name) {
+				input.Taps = append(input.Taps, tap.Name)
 			}
 		}
 	}
-	pooler := newPooler(p.Job, p.into, tasks)
+	pooler := newPooler(p.Job, p.into, b)
 	defer pooler.close()
-	p.source.Encoder.Encode(batch, func(piece encoder.Piece) {
+	p.source.Encoder.Encode(input, func(piece encoder.Piece) {
 		if err := ctx.Err(); err != nil {
 			torch.Abort(err)
 		}

@@ -41,9 +41,9 @@ type part struct {
 	values       torch.Tensor
 }
 
-func newPooler(job *Job, into destination, tasks []task) *pooler {
-	p := &pooler{outputs: make([][]*output, len(tasks)), fusions: map[*feature.Leaf]*cbp.Frames{}, unpaired: map[pairKey]*unpaired{}}
-	for i, t := range tasks {
+func newPooler(job *Job, into destination, b batch) *pooler {
+	p := &pooler{outputs: make([][]*output, len(b)), fusions: map[*feature.Leaf]*cbp.Frames{}, unpaired: map[pairKey]*unpaired{}}
+	for i, t := range b {
 		for _, leaf := range t.leaves {
 			p.outputs[i] = append(p.outputs[i], newOutput(job, into, leaf, t))
 			if leaf.Fusion != nil && p.fusions[leaf] == nil {

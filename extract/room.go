@@ -21,7 +21,7 @@ func (j *Job) Measure(ctx context.Context, leaves []*feature.Leaf) ([]int, error
 	lengths, clips := make([]int, len(j.Clips)), j.Sound(j.Order)
 	bar := j.log.Start("Measuring clips", len(clips))
 	defer bar.Close()
-	return lengths, j.parallel(ctx, clips, func(clip int) {
+	return lengths, parallel(ctx, j.runtime.Threads(), clips, func(clip int) {
 		lengths[clip] = len(j.read(ctx, clip, strictest))
 		bar.Add(1)
 	})

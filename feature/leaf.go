@@ -33,15 +33,6 @@ func (l *Leaf) Rows(samples int) (frames, rows int) {
 	return frames, l.Pool.Rows(samples, frames)
 }
 
-// TapNames returns the names of the leaf's one tap, or of the two that it fuses.
-func (l *Leaf) TapNames() []string {
-	names := make([]string, len(l.Taps))
-	for i, tap := range l.Taps {
-		names[i] = tap.Name
-	}
-	return names
-}
-
 // columns names the values of a leaf's rows, if its tap's have names.
 func (l *Leaf) columns() (names []string) {
 	switch {
@@ -71,7 +62,11 @@ func (c *compiler) share(leaf Leaf, tables string) *Leaf {
 	if leaf.Source == c.Sources.signal {
 		precision, leaf.KeepPadding = torch.Full, false
 	}
-	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(leaf.TapNames(), ","),
+	var taps []string
+	for _, tap := range leaf.Taps {
+		taps = append(taps, tap.Name)
+	}
+	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
 		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
 	i := slices.IndexFunc(c.Leaves, func(l *Leaf) bool { return l.Key == leaf.Key })
 	if i < 0 {
