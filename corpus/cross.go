@@ -1,14 +1,15 @@
 package corpus
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 )
 
 // LoadCross is Load with another corpus as the test partition, in place of any that the first has.
-// The options apply to both. A speaker's name means a different person in each, so a test speaker
-// whose name is taken gets a prefix.
+// The options apply to both. A speaker's name means a different person in each, so the test
+// speakers' names get a prefix.
 func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	c, err := read(path)
 	if err != nil {
@@ -23,9 +24,13 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	if left := listed - len(c.Clips); left > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows of %s are left out.", left, path))
 	}
+	group := test.column(cmp.Or(options.Group, "speaker"))
 	for _, clip := range test.Clips {
 		clip.Columns = maps.Clone(clip.Columns)
 		clip.Columns["partition"] = Test
+		if speaker := known(clip.Columns[group]); speaker != "" {
+			clip.Columns[group] = Test + ":" + speaker
+		}
 		c.Clips = append(c.Clips, clip)
 	}
 	c.addColumns(test)
@@ -35,17 +40,5 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Partition == Test }) {
 		return nil, fmt.Errorf("no row of %s is left to test on (--where applies to both corpora)", testPath)
 	}
-	c.scopeTestSpeakers()
 	return c, nil
-}
-
-func (c *Corpus) scopeTestSpeakers() {
-	taken := map[string]bool{}
-	for i, clip := range c.Clips {
-		if clip.Partition != Test {
-			taken[clip.Speaker] = clip.Speaker != ""
-		} else if taken[clip.Speaker] {
-			c.Clips[i].Speaker = Test + ":" + clip.Speaker
-		}
-	}
 }

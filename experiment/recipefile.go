@@ -115,8 +115,8 @@ func fill(into reflect.Value, table map[string]any) error {
 
 // forms says how a value of each kind is written.
 var forms = map[reflect.Kind]string{
-	reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Float64: "a number",
-	reflect.Bool: "true or false", reflect.Struct: "a table, under [[grid]]",
+	reflect.String: "text in quotes", reflect.Int: "a whole number, without quotes", reflect.Float64: "a number, without quotes",
+	reflect.Bool: "true or false, without quotes", reflect.Struct: "a table, under [[grid]]",
 }
 
 func set(field reflect.Value, value any) error {
@@ -141,7 +141,7 @@ func set(field reflect.Value, value any) error {
 	case kind == given.Kind() && kind != reflect.Struct, given.CanInt() && (field.CanInt() || field.CanFloat()):
 		field.Set(given.Convert(field.Type()))
 	default:
-		return fmt.Errorf("write %s, not %.60s", forms[kind], fmt.Sprint(value))
+		return fmt.Errorf("write %s", forms[kind])
 	}
 	return nil
 }

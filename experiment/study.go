@@ -73,7 +73,7 @@ func open(ctx context.Context, recipe Recipe) (s *study, err error) {
 	if err != nil {
 		return nil, usage(err)
 	}
-	if s.decoding, err = s.Decoding.options(); err != nil {
+	if s.decoding, err = s.searchOptions(); err != nil {
 		return nil, err
 	}
 	if s.NoCache {
@@ -101,7 +101,7 @@ func (s *study) checkSettings() (err error) {
 	return err
 }
 
-func (d Decoding) options() (options asr.Options, err error) {
+func (d Decoding) searchOptions() (options asr.Options, err error) {
 	if options.Beam = d.Beam; d.LM == "" {
 		return options, nil
 	}
