@@ -18,11 +18,10 @@ import (
 //go:embed synthetic.flac
 var synthetic []byte
 
-const (
-	spokenText = "the old man walked down to the river in the morning and he sat there for a long time"
-	// maxErrorRate, in characters, lies far from both a working recogniser's and random weights'.
-	maxErrorRate = 0.25
-)
+var spokenText = "the old man walked down to the river in the morning and he sat there for a long time"
+
+// maxErrorRate, in characters, lies far from both a working recogniser's and random weights'.
+const maxErrorRate = 0.25
 
 // Verify proves a recogniser's weights by transcribing a synthetic English clip, and returns what it found.
 // Of any other encoder it can only show that the clip runs through.
