@@ -2,6 +2,8 @@ package experiment
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"soundbite/encoder/signal"
@@ -57,18 +59,25 @@ func (s *study) completeFeatures() error {
 	})
 }
 
-// defaultFeatures joins the layers of every encoder.
+// defaultDepths holds, for each kind of layer, the shares of a network's depth between which the default
+// features lie: a transformer's middle blocks, and the convolutions that Sertolli et al. tap.
+var defaultDepths = map[string][2]float64{"block": {1. / 3, 3. / 4}, "conv": {3. / 18, 8. / 18}}
+
+// defaultFeatures joins those layers of every encoder.
 func (s *study) defaultFeatures() ([]string, error) {
 	networks, err := s.sources.Networks("")
 	var ranges []string
 	for _, network := range networks {
-		var layers []string
+		kind, depth := "", 0
 		for _, tap := range network.Info.Taps {
-			if strings.HasPrefix(tap.Name, "block") || strings.HasPrefix(tap.Name, "conv") {
-				layers = append(layers, tap.Name)
+			name := strings.TrimRight(tap.Name, "0123456789")
+			if _, layered := defaultDepths[name]; layered {
+				kind = name
+				depth, _ = strconv.Atoi(tap.Name[len(name):])
 			}
 		}
-		ranges = append(ranges, network.Qualified(layers[0]+".."+layers[len(layers)-1]))
+		layer := func(share float64) string { return fmt.Sprint(kind, max(1, math.Round(share*float64(depth)))) }
+		ranges = append(ranges, network.Qualified(layer(defaultDepths[kind][0])+".."+layer(defaultDepths[kind][1])))
 	}
 	return []string{fmt.Sprintf("concat(%s)", strings.Join(ranges, ","))}, err
 }
