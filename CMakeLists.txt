@@ -1,7 +1,7 @@
 # Builds the native libraries. scripts/build runs this.
 #   TORCH_ROOT  holds libtorch's include/ and lib/: a conda prefix, an unpacked libtorch, or pip's torch/
 #   AUDIO_ROOT  holds libsndfile's and libsoxr's; without it only the torch library is built
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(soundbite C CXX)
 
 set(CMAKE_CXX_STANDARD 20)

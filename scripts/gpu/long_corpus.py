@@ -1,4 +1,4 @@
-"""Makes a synthetic corpus of any length, for timing, by joining clips of the sample and adding faint noise."""
+"""Makes a synthetic corpus of any length, for timing, from joined clips of the sample and faint noise."""
 
 import argparse
 import csv
