@@ -29,7 +29,8 @@ const (
 	hop    = second / 100
 )
 
-var twoThreads = torch.Config{Threads: 2}
+// twoThreads is for tests that count on the size of batches, which a GPU would raise.
+var twoThreads = torch.Config{Device: "cpu", Threads: 2}
 
 // fake is an encoder whose frames are samples of the clip. It cuts its pieces at random.
 type fake struct {

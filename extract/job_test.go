@@ -160,7 +160,7 @@ func TestSegmentsAreClipsOfTheirOwn(t *testing.T) {
 }
 
 func TestSharesOfAJobAddUp(t *testing.T) {
-	b, e := newBench(t), &fake{}
+	b, e := newBench(t).on(twoThreads), &fake{}
 	job, leaves := b.job(saved(t, noises(20)...)), everyPath(t, e)
 	for i, share := range [][]int{job.Order[:10], job.Order[10:]} {
 		require.NoError(t, job.Fill(t.Context(), b.cache, leaves, share))

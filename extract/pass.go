@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -60,7 +61,7 @@ func (p *pass) run(ctx context.Context) error {
 	batches := p.divide(lengths, total, scale*p.source.Info.BatchSamples)
 	p.bulk = total >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
-	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", p.source.Location, describe(devices)), len(p.lacking))
+	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), describe(devices)), len(p.lacking))
 	defer p.bar.Close()
 	return p.work(ctx, runtime, min(len(devices), len(batches)), batches)
 }

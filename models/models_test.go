@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"soundbite/encoder/transformer/transformertest"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 )
@@ -124,8 +125,7 @@ func TestManyCallersDownloadOnce(t *testing.T) {
 }
 
 func TestARealRecogniserIsVerified(t *testing.T) {
-	testenv.Data(t) // real weights go with the real corpora
-	verdict, err := Shelf{Runtime: tensors.Runtime(t)}.Verify(t.Context(), "facebook/wav2vec2-base-960h")
+	verdict, err := Shelf{Runtime: tensors.Runtime(t)}.Verify(t.Context(), transformertest.Download(t, "facebook/wav2vec2-base-960h"))
 	require.NoError(t, err)
 	assert.Contains(t, verdict, "is verified")
 }

@@ -19,8 +19,8 @@ var sample = matrix.Dense{Rows: 3, Cols: 2, Data: []float32{1, 2, 3, 4, 5, 6}}
 
 const sampleBytes = 6*4 + trailerSize
 
-func (c Cache) put(group, key string) error {
-	entry, err := c.Create(group, key)
+func (c Cache) put(group string) error {
+	entry, err := c.Create(group, "key")
 	for row := 0; row < sample.Rows && err == nil; row++ {
 		err = entry.Append(sample.Slice(row, row+1))
 	}
@@ -39,7 +39,7 @@ func TestAnEntryAppearsOnlyWhenCommitted(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	entry.Discard()
 
-	require.NoError(t, c.put("group", "key"))
+	require.NoError(t, c.put("group"))
 	got, err := c.Read("group", "key")
 	require.NoError(t, err)
 	assert.Equal(t, sample, got)
@@ -50,7 +50,7 @@ func TestAnEntryAppearsOnlyWhenCommitted(t *testing.T) {
 
 func TestDamageIsSeen(t *testing.T) {
 	c := Cache{t.TempDir()}
-	require.NoError(t, c.put("group", "key"))
+	require.NoError(t, c.put("group"))
 	path := c.path("group", "key")
 	whole, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -70,7 +70,7 @@ func TestReadersSeeWholeEntriesAmongWriters(t *testing.T) {
 	var group errgroup.Group
 	for range 100 {
 		group.Go(func() error {
-			if err := c.put("group", "key"); err != nil {
+			if err := c.put("group"); err != nil {
 				return err
 			}
 			_, err := c.Read("group", "key")
@@ -86,7 +86,7 @@ func TestPrune(t *testing.T) {
 		require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
 	}
 	for _, group := range []string{"old", "touched", "new"} {
-		require.NoError(t, c.put(group, "key"))
+		require.NoError(t, c.put(group))
 	}
 	age(c.path("old", ""), 48*time.Hour)
 	age(c.path("touched", ""), 48*time.Hour)
@@ -118,5 +118,5 @@ func TestACacheThatCannotBeWrittenNamesTheFix(t *testing.T) {
 	t.Setenv("SOUNDBITE_CACHE", file)
 	c, err := Default()
 	require.NoError(t, err)
-	assert.ErrorContains(t, c.put("group", "key"), "set SOUNDBITE_CACHE")
+	assert.ErrorContains(t, c.put("group"), "set SOUNDBITE_CACHE")
 }
