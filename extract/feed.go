@@ -10,6 +10,9 @@ import (
 	"soundbite/feature"
 )
 
+// spareBatches may be computed again whole, beside one for each worker, to mend damaged entries exactly.
+const spareBatches = 4
+
 // task is a clip of a batch, and the leaves that it lacks. One that lacks none is only there for its batch-mates.
 type task struct {
 	clip    int
@@ -46,15 +49,31 @@ func (j *Job) estimate(ctx context.Context) (lengths []int, total int, err error
 	return lengths, total, err
 }
 
-// divide cuts the whole corpus, of so many samples left, into batches of about size. They shrink
-// towards the end, so that workers finish together.
+// plan returns batches of about size samples.
 //
-// Batch-mates change the rounding of a clip's features. So batches do not depend on what is done
-// already or on the number of cores, and a resumed run or a shard gives an undisturbed run's bytes.
-func (p *pass) divide(lengths []int, left, size int) []batch {
-	var batches []batch
-	samples := 0
-	for _, clip := range p.Order {
+// Batch-mates change the rounding of a clip's features. So batches are cut from the whole corpus, and a
+// resumed run or a shard gives an undisturbed run's bytes. A kill leaves a batch half done on each worker.
+// Many more mean that the corpus has grown, and then only its new clips are computed.
+func (p *pass) plan(lengths []int, size, workers int) []batch {
+	batches, halfDone := p.divide(p.Order, lengths, size), 0
+	for _, b := range batches {
+		if lacking := b.lacking(); lacking > 0 && lacking < len(b) {
+			halfDone++
+		}
+	}
+	if halfDone <= workers+spareBatches {
+		return batches
+	}
+	return p.divide(slices.DeleteFunc(slices.Clone(p.Order), func(clip int) bool { return p.lacking[clip] == nil }), lengths, size)
+}
+
+// divide makes batches that shrink towards the end, so that workers finish together.
+func (p *pass) divide(clips, lengths []int, size int) (batches []batch) {
+	samples, left := 0, 0
+	for _, clip := range clips {
+		left += lengths[clip]
+	}
+	for _, clip := range clips {
 		if len(batches) == 0 || samples >= min(size, left) {
 			batches, samples = append(batches, nil), 0
 		}

@@ -42,6 +42,15 @@ func TestADamagedEntryCostsOneBatch(t *testing.T) {
 	assert.Contains(t, undisturbed, e.batches[0], "the batch is as it was, since batch-mates change rounding")
 }
 
+func TestAGrownCorpusCostsItsNewClips(t *testing.T) {
+	b, network := newBench(t).on(torch.Config{Device: "cpu", Threads: 2}), &fake{}
+	clips, leaves := saved(t, noises(80)...), leavesOf(t, feature.Planner{}, network, "x", "mean")
+	b.fill(clips[:60], leaves)
+	network.encoded()
+	b.fill(clips, leaves)
+	assert.Equal(t, 20, network.encoded())
+}
+
 func TestBatchesAreTheSameOnAnyMachineAndInAnyOrder(t *testing.T) {
 	clips := saved(t, noises(20)...)
 	batchesOn := func(config torch.Config) []encoder.Batch {

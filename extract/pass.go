@@ -58,7 +58,7 @@ func (p *pass) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	batches := p.divide(lengths, total, scale*p.source.Info.BatchSamples)
+	batches := p.plan(lengths, scale*p.source.Info.BatchSamples, len(devices))
 	p.bulk = total >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
 	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), describe(devices)), len(p.lacking))
