@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/experiment"
+	"soundbite/torch"
 )
 
 const (
@@ -22,6 +23,7 @@ const (
 func main() { os.Exit(run()) }
 
 func run() int {
+	torch.SpareProcessors()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
