@@ -3,6 +3,7 @@ package extract
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"soundbite/feature"
 	"soundbite/matrix"
@@ -33,8 +34,35 @@ func (o *output) rowEnd(frame int) int {
 	if o.leaf.Pool.Kind == feature.Frames {
 		return o.frames
 	}
-	row := ((frame+1)*o.rows - 1) / o.frames
-	return (row + 1) * o.frames / o.rows
+	return chunkEnd(frame, o.frames, o.rows)
+}
+
+func chunkEnd(frame, frames, rows int) int {
+	row := ((frame+1)*rows - 1) / frames
+	return (row + 1) * frames / rows
+}
+
+// minAveraged is the shortest chunk whose mean an encoder may compute for less than its frames.
+const minAveraged = 500 * time.Millisecond
+
+// averaged returns encoder.Batch's Averaged, for the taps that a single leaf only takes means of.
+func averaged(leaves []*feature.Leaf, b batch) map[string]func(clip, frame int) int {
+	ends, uses := map[string]func(clip, frame int) int{}, map[string]int{}
+	for _, leaf := range leaves {
+		for _, tap := range leaf.Taps {
+			uses[tap.Name]++
+		}
+	}
+	for _, leaf := range leaves {
+		tap := leaf.Taps[0].Name
+		if uses[tap] == 1 && leaf.Fusion == nil && (leaf.Pool.Kind == feature.Mean || leaf.Pool.Chunk >= minAveraged) {
+			ends[tap] = func(clip, frame int) int {
+				frames, rows := leaf.Rows(len(b[clip].samples))
+				return chunkEnd(frame, frames, rows)
+			}
+		}
+	}
+	return ends
 }
 
 // add takes what pooler.summarise made of the next so many frames.

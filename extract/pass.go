@@ -138,7 +138,7 @@ func (p *pass) encodeWithin(ctx context.Context, b batch) error {
 
 // encode asks for the taps of every leaf, lacking or not, as the deepest changes the rounding of the others.
 func (p *pass) encode(ctx context.Context, b batch) {
-	input := encoder.Batch{Bulk: p.bulk, KeepPadding: p.leaves[0].KeepPadding}
+	input := encoder.Batch{Bulk: p.bulk, KeepPadding: p.leaves[0].KeepPadding, Averaged: averaged(p.leaves, b)}
 	for _, t := range b {
 		input.Clips = append(input.Clips, t.samples)
 	}

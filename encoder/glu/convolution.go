@@ -50,10 +50,11 @@ func (m *model) convolution(stage int, bulk bool) convolution {
 
 // helpPrepare prepares the layers that no other worker has begun, the largest first. Workers that
 // just went through the network would all wait for the same layer.
-func (m *model) helpPrepare(deepest int, bulk bool) {
-	for stage := deepest; stage > 0; stage-- {
-		if p, _ := m.preparation(stage, bulk); p.claimed.CompareAndSwap(false, true) {
-			m.convolution(stage, bulk)
+func (p *pass) helpPrepare() {
+	for stage := p.deepest; stage > 0; stage-- {
+		bulk := p.batch.Bulk && (stage < p.deepest || p.averagedTap() == "")
+		if work, _ := p.preparation(stage, bulk); work.claimed.CompareAndSwap(false, true) {
+			p.convolution(stage, bulk)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"soundbite/encoder"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
+	"soundbite/matrix"
 	"soundbite/torch"
 )
 
@@ -82,6 +83,28 @@ func TestAnyGeometryLengthAndTapsMatchThePlainNetwork(t *testing.T) {
 			}
 		}
 		require.NoError(t, m.Close())
+	}
+}
+
+func TestAveragingBeforeTheDeepestConvolutionKeepsItsMeans(t *testing.T) {
+	const run = 70
+	runtime, m := tensors.Runtime(t), open(t, fixture("torch7/toy-gpu61.bin"))
+	runMeans := func(frames matrix.Dense) matrix.Dense {
+		means := matrix.New(ceilDiv(frames.Rows, run), frames.Cols)
+		for i, value := range frames.Data {
+			means.Row(i / frames.Cols / run)[i%frames.Cols] += value / run
+		}
+		return means
+	}
+	for round, tap := range []string{"conv1", "conv1", "conv8", "conv8", "glu3", "scores"} {
+		batch := encoder.Batch{Clips: [][]float32{noise(1, 1, 0.1), noise(2, segmentFrames+9, 0.1)}, Taps: []string{"input", tap}, KeepPadding: round%2 == 1}
+		want := encode(t, runtime, m, batch)
+		batch.Averaged = map[string]func(int, int) int{tap: func(_, frame int) int { return (frame/run + 1) * run }}
+		got := encode(t, runtime, m, batch)
+		for i := range got {
+			assertClose(t, runMeans(want[i][tap]), runMeans(got[i][tap]), 1e-5, "round %d, clip %d", round, i)
+		}
+		assert.Equal(t, tap != "glu3", slices.Equal(got[1][tap].Row(0), got[1][tap].Row(1)), "a gate is not linear, and a convolution is")
 	}
 }
 

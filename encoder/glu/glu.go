@@ -72,19 +72,18 @@ func (m *model) Frames(tap string, samples int, keepPadding bool) int {
 }
 
 func (m *model) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
-	deepest := 0
+	p := pass{model: m, batch: batch, emit: emit}
 	for _, tap := range batch.Taps {
-		deepest = max(deepest, m.places[tap].stage)
+		p.deepest = max(p.deepest, m.places[tap].stage)
 	}
-	m.helpPrepare(deepest, batch.Bulk)
+	p.helpPrepare()
 	features := make([]torch.Tensor, len(batch.Clips))
 	torch.Scoped(func() {
 		analyser := m.front.analyser()
 		for i, clip := range batch.Clips {
 			features[i] = analyser.features(clip)
 		}
-		for _, segments := range m.schedule(batch.Clips, deepest) {
-			p := pass{model: m, batch: batch, emit: emit, deepest: deepest, segments: segments}
+		for _, p.segments = range m.schedule(batch.Clips, p.deepest) {
 			torch.Scoped(func() { p.run(features) })
 		}
 	})

@@ -39,6 +39,10 @@ func (p *pass) run(features []torch.Tensor) {
 	x := p.input(features)
 	p.offer(x, place{})
 	for stage := 1; stage <= p.deepest; stage++ {
+		if tap := p.averagedTap(); tap != "" && stage == p.deepest {
+			p.offerMeans(x, tap)
+			return
+		}
 		x.values = torch.Compute(func() torch.Tensor {
 			x = p.convolve(x, stage)
 			p.offer(x, place{stage: stage})
