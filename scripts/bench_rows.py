@@ -301,15 +301,13 @@ def predict(bench: Bench) -> Row:
     return Row(ours, hidden_states(bench, WAV2VEC2, one), 5, check)
 
 
-def cached(bench: Bench, encoder: object, taps: str) -> Row:
+def cached(bench: Bench) -> Row:
     """The peer is soundbite's own cold run, which fills the cache."""
-    cold = bench.extract(encoder, taps, out=bench.theirs)
-    return Row(bench.extract(encoder, taps), cold, 20, partial(bench.same_arrays, 0))
+    cold = bench.extract(bench.checkpoint, FIVE_TAPS, out=bench.theirs)
+    return Row(bench.extract(bench.checkpoint, FIVE_TAPS), cold, 20, partial(bench.same_arrays, 0))
 
 
 ROWS: dict[str, Callable[[Bench], Row]] = {
-    "cached-glu5": lambda bench: cached(bench, bench.checkpoint, FIVE_TAPS),
-    "cached-wav2vec2": partial(cached, encoder=WAV2VEC2, taps="block0..block12"),
     "glu5": partial(glu, taps=FIVE_TAPS, depth=8),
     "glu-all": partial(glu, taps="all", depth=19),
     "wav2vec2": partial(transformer, model=WAV2VEC2),
@@ -321,4 +319,5 @@ ROWS: dict[str, Callable[[Bench], Row]] = {
     "acoustic": acoustic,
     "framecbp": framecbp,
     "predict": predict,
+    "cached": cached,
 }

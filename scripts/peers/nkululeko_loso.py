@@ -2,7 +2,7 @@
 
 Usage: nkululeko_loso.py CORPUS FEATURES OUT.csv
 
-FEATURES is nkululeko's name, such as os or whisper-base. `soundbite score OUT.csv CORPUS` scores the result.
+FEATURES is nkululeko's name, such as os or wav2vec2-base-960h. `soundbite score OUT.csv CORPUS` scores the result.
 """
 
 import configparser
@@ -36,6 +36,7 @@ def main(corpus: Path, features: str, out: Path, work: Path) -> None:
         "target": "emotion",
     }
     config["FEATS"] = {"type": str([features]), "scale": "standard", "set": "ComParE_2016"}
+    config["FEATS"]["wav2vec2.layer"] = "6"  # the middle block; by default it takes the last
     config["MODEL"] = {
         "type": "svm",
         "kernel": "linear",
