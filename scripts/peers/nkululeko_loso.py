@@ -2,7 +2,7 @@
 
 Usage: nkululeko_loso.py CORPUS FEATURES OUT.csv
 
-FEATURES is nkululeko's name, such as os or wav2vec2-base-960h. `soundbite score OUT.csv CORPUS` scores the result.
+FEATURES is its name for them, such as os or wav2vec2-base-960h. `soundbite score` scores OUT.csv.
 """
 
 import configparser
