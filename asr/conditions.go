@@ -11,6 +11,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -106,7 +107,7 @@ func newStudy(decoder *Decoder, clips []Utterance, options AdaptOptions) (*study
 }
 
 func (o AdaptOptions) heldOut(speakers []string) ([]string, error) {
-	held := slices.Compact(slices.Sorted(slices.Values(o.TestSpeakers)))
+	held := lists.Distinct(o.TestSpeakers)
 	for _, speaker := range held {
 		if !slices.Contains(speakers, speaker) {
 			return nil, fmt.Errorf("the test speaker %q has no clips", speaker)
@@ -152,12 +153,7 @@ func conditionOf(u Utterance) string { return u.Condition }
 
 // distinct returns the sorted values of one field.
 func distinct(clips []Utterance, field func(Utterance) string) []string {
-	values := make([]string, len(clips))
-	for i, clip := range clips {
-		values[i] = field(clip)
-	}
-	slices.Sort(values)
-	return slices.Compact(values)
+	return lists.Distinct(lists.Map(clips, field))
 }
 
 func shuffled[T any](items []T, random *rand.Rand) []T {

@@ -128,7 +128,3 @@ func (r *resampler) write(in []float32, emit sink) error {
 func (r *resampler) close() { C.free_resampler(r.api, r.handle) }
 
 func floats(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }
-
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
-}

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"soundbite/matrix"
 )
 
 // ffmpeg finds a place in an MP3 by reading up to it, and lands only near it. So a file is decoded
@@ -64,7 +66,7 @@ func readSpooled(ctx context.Context, segment Segment, rate int) ([]float32, err
 		return nil, err
 	}
 	samples := make([]float32, count)
-	if _, err := s.file.ReadAt(bytesOf(samples), 4*first); err != nil {
+	if _, err := s.file.ReadAt(matrix.Vector(samples).Bytes(), 4*first); err != nil {
 		return nil, err
 	}
 	return samples, nil
@@ -129,7 +131,7 @@ func (s *spool) decodeInto(ctx context.Context, file *os.File, mix *mixer) error
 	s.frames = 0
 	return withFFmpeg(ctx, s.key.path, func(piped *sound) error {
 		return piped.convert(ctx, 0, piped.frames, s.key.rate, mix, func(block []float32) error {
-			if _, err := file.WriteAt(bytesOf(block), 4*s.frames); err != nil {
+			if _, err := file.WriteAt(matrix.Vector(block).Bytes(), 4*s.frames); err != nil {
 				return noRoom(err)
 			}
 			s.frames += int64(len(block))

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/zeebo/xxh3"
+
+	"soundbite/matrix"
 )
 
 const (
@@ -58,7 +60,7 @@ func (s *sound) survey(ctx context.Context) (*Profile, error) {
 	previous := make([]float32, s.channels)
 	err := s.decode(ctx, 0, s.frames, func(block []float32) error {
 		p.add(block, previous)
-		_, err := hash.Write(bytesOf(block))
+		_, err := hash.Write(matrix.Vector(block).Bytes())
 		return err
 	})
 	p.Digest = hexDigest(hash)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -72,7 +73,7 @@ func TestEveryKindConforms(t *testing.T) {
 			}
 			tasks++
 			s := subject{classifier: classifier, data: toyTones(regression)}
-			s.fit = Fit{Rows: firstRows(toyTraining), Settings: firstRows(len(classifier.Settings())), Seed: 1}
+			s.fit = Fit{Rows: lists.UpTo(toyTraining), Settings: lists.UpTo(len(classifier.Settings())), Seed: 1}
 			s.models, s.unseen = mustTrain(t, classifier, s.data, s.fit)[0], s.data.Clips[toyTraining:]
 			s.model = s.models[len(s.models)-1]
 			require.Equal(t, name, s.model.Kind)
@@ -109,7 +110,7 @@ func (s subject) dependsOnlyOnItsFit(t *testing.T) {
 	}
 	runtime, err := torch.NewRuntime(torch.Config{Threads: 3})
 	require.NoError(t, err)
-	other := Fit{Rows: firstRows(9), Settings: []int{0}, Seed: 2}
+	other := Fit{Rows: lists.UpTo(9), Settings: []int{0}, Seed: 2}
 	same := Fit{Rows: s.fit.Rows, Settings: []int{len(s.models) - 1}, Seed: s.fit.Seed}
 	models, err := s.classifier.Train(t.Context(), runtime, data, []Fit{other, same})
 	require.NoError(t, err)

@@ -107,7 +107,7 @@ func (l *linear) examples(data Dataset, rows []int) ([][]float32, *task, error) 
 	t, counts := new(task), make([]int, data.Classes)
 	for _, row := range rows {
 		clip, target := data.Clips[row], data.Targets[row]
-		if !whole(clip) || clip.Cols != data.Clips[rows[0]].Cols {
+		if !clip.Whole() || clip.Cols != data.Clips[rows[0]].Cols {
 			return nil, nil, fmt.Errorf("%s: clip %d has no vectors, or not of the others' width", l.kind, row+1)
 		}
 		for chunk := range clip.Rows {

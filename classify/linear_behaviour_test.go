@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -40,7 +41,7 @@ func TestWideNoiseIsPredictedAtChance(t *testing.T) {
 	data := noisyVectors(390, 5000, 0)
 	for _, name := range linearKinds {
 		right := 0.0
-		for i, outcome := range mustPredict(t, trainLast(t, name, data, firstRows(90)), data.Clips[90:]) {
+		for i, outcome := range mustPredict(t, trainLast(t, name, data, lists.UpTo(90)), data.Clips[90:]) {
 			if math.Round(outcome.Target) == data.Targets[90+i] {
 				right++
 			}
@@ -51,13 +52,13 @@ func TestWideNoiseIsPredictedAtChance(t *testing.T) {
 
 func TestOrderOfRowsAndClassesDoesNotMatter(t *testing.T) {
 	data := noisyVectors(80, 600, 3)
-	mirrored, backward := Dataset{Clips: data.Clips, Classes: 3}, firstRows(60)
+	mirrored, backward := Dataset{Clips: data.Clips, Classes: 3}, lists.UpTo(60)
 	for _, target := range data.Targets {
 		mirrored.Targets = append(mirrored.Targets, 2-target)
 	}
 	slices.Reverse(backward)
 	for _, name := range linearKinds {
-		want := mustPredict(t, trainLast(t, name, data, firstRows(60)), data.Clips[60:])
+		want := mustPredict(t, trainLast(t, name, data, lists.UpTo(60)), data.Clips[60:])
 		for i, got := range mustPredict(t, trainLast(t, name, mirrored, backward), data.Clips[60:]) {
 			assert.InDelta(t, want[i].Target, 2-got.Target, 1e-4, name)
 			slices.Reverse(got.Scores)
@@ -74,8 +75,8 @@ func TestUnitsOfFeaturesDoNotMatter(t *testing.T) {
 		rescaled.Clips = append(rescaled.Clips, matrix.Vector([]float32{v[0] * 1e-14, v[1] * 1e14, v[2] + 500, -v[3], 0.1}))
 	}
 	for _, name := range linearKinds {
-		want := mustPredict(t, trainLast(t, name, data, firstRows(60)), data.Clips[60:])
-		got := mustPredict(t, trainLast(t, name, rescaled, firstRows(60)), rescaled.Clips[60:])
+		want := mustPredict(t, trainLast(t, name, data, lists.UpTo(60)), data.Clips[60:])
+		got := mustPredict(t, trainLast(t, name, rescaled, lists.UpTo(60)), rescaled.Clips[60:])
 		assert.Less(t, testenv.RelativeError(flatten(want), flatten(got)), 1e-3, name)
 	}
 }
@@ -99,7 +100,7 @@ func TestDegenerateTrainingSetsGiveUsableModels(t *testing.T) {
 		for _, name := range linearKinds {
 			for _, text := range []string{name, name + "(scale=none)"} {
 				t.Run(text+" on "+shape, func(t *testing.T) {
-					for _, score := range flatten(mustPredict(t, trainLast(t, text, data, firstRows(len(clips))), clips)) {
+					for _, score := range flatten(mustPredict(t, trainLast(t, text, data, lists.UpTo(len(clips))), clips)) {
 						assert.Less(t, math.Abs(score), 10.0)
 					}
 				})
@@ -127,13 +128,13 @@ func TestChunksVote(t *testing.T) {
 
 func TestPredictAllTakesModelsOfSeveralFits(t *testing.T) {
 	data := noisyVectors(600, 1500, 2)
-	models := []*Model{trainLast(t, "ridge", data, firstRows(30)), trainLast(t, "ridge", data, firstRows(50))}
+	models := []*Model{trainLast(t, "ridge", data, lists.UpTo(30)), trainLast(t, "ridge", data, lists.UpTo(50))}
 	all, err := PredictAll(t.Context(), tensors.Runtime(t), models, data.Clips)
 	require.NoError(t, err)
 	for i, model := range models {
 		assert.Equal(t, mustPredict(t, model, data.Clips[500:]), all[i][500:])
 	}
-	_, err = PredictAll(t.Context(), tensors.Runtime(t), append(models, trainLast(t, "pls", data, firstRows(30))), data.Clips)
+	_, err = PredictAll(t.Context(), tensors.Runtime(t), append(models, trainLast(t, "pls", data, lists.UpTo(30))), data.Clips)
 	assert.ErrorContains(t, err, "ridge and pls")
 }
 
@@ -187,7 +188,7 @@ func BenchmarkLinear(b *testing.B) {
 	for _, name := range linearKinds {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				trainLast(b, name, data, firstRows(len(data.Clips)))
+				trainLast(b, name, data, lists.UpTo(len(data.Clips)))
 			}
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -51,7 +52,7 @@ func TestLinearKindsMatchScikitLearn(t *testing.T) {
 					}
 					classifier := mustParse(t, c.Classifier, c.Regression)
 					classifier.(*linear).side = side
-					fit := Fit{Rows: firstRows(problem.Training), Settings: []int{slices.Index(classifier.Settings(), c.Setting)}}
+					fit := Fit{Rows: lists.UpTo(problem.Training), Settings: []int{slices.Index(classifier.Settings(), c.Setting)}}
 					got := flatten(mustPredict(t, mustTrain(t, classifier, data, fit)[0][0], clips[problem.Training:]))
 					assert.Less(t, testenv.RelativeError(c.Want, got), 1e-4)
 				})
@@ -79,14 +80,6 @@ func mustPredict(t testing.TB, model *Model, clips []matrix.Dense) []Outcome {
 	outcomes, err := Predict(t.Context(), tensors.Runtime(t), model, clips)
 	require.NoError(t, err)
 	return outcomes
-}
-
-func firstRows(count int) []int {
-	rows := make([]int, count)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
 }
 
 // flatten lists the scores of outcomes, or their values.

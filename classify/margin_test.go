@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/torch"
@@ -95,7 +96,7 @@ func TestSpacesAgreeAndKeepToTheirLimit(t *testing.T) {
 		for _, side := range []int{90, 80, 10} {
 			classifier := mustParse(t, name, false)
 			classifier.(*linear).side = side
-			got := flatten(mustPredict(t, mustTrain(t, classifier, data, Fit{Rows: firstRows(90), Settings: []int{0}})[0][0], data.Clips))
+			got := flatten(mustPredict(t, mustTrain(t, classifier, data, Fit{Rows: lists.UpTo(90), Settings: []int{0}})[0][0], data.Clips))
 			if want == nil {
 				want = got
 			}

@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -53,9 +52,10 @@ func (f *netFold) start(shape netShape, data Dataset, standardise bool) {
 		}
 	}
 	if standardise {
-		scaling, copies := standardScale(clips), weights["input.centre"].Cols/clips[0].Cols
-		weights["input.centre"] = matrix.Vector(slices.Repeat(scaling.centre, copies))
-		weights["input.factor"] = matrix.Vector(slices.Repeat(scaling.factor, copies))
+		centre, factor := standardScale(clips)
+		copies := weights["input.centre"].Cols / clips[0].Cols
+		weights["input.centre"] = matrix.Vector(slices.Repeat(centre, copies))
+		weights["input.factor"] = matrix.Vector(slices.Repeat(factor, copies))
 	}
 	if shape.classes == 0 {
 		mean, deviation := stat.PopMeanStdDev(targets, nil)
@@ -63,27 +63,15 @@ func (f *netFold) start(shape netShape, data Dataset, standardise bool) {
 	}
 }
 
-// standardScale measures the clips' rows in one pass, without gathering them. It counts from the
-// first row, so that a large mean does not drown the variance. A constant feature gets a factor of 0.
-func standardScale(clips []matrix.Dense) featureScale {
-	origin, count := clips[0].Row(0), 0.0
-	sums, squares := make([]float64, len(origin)), make([]float64, len(origin))
-	for _, clip := range clips {
-		for row := range slices.Chunk(clip.Data, len(origin)) {
-			for j, value := range row {
-				distance := float64(value) - float64(origin[j])
-				sums[j], squares[j] = sums[j]+distance, squares[j]+distance*distance
-			}
-			count++
+// standardScale gives the clips' rows unit variance. A constant feature gets a factor of 0.
+func standardScale(clips []matrix.Dense) (centre, factor []float32) {
+	spread := matrix.Measure(clips...)
+	centre, factor = slices.Clone(spread.Origin), make([]float32, len(spread.Origin))
+	for j, deviation := range spread.Deviation {
+		centre[j] += float32(spread.Shift[j])
+		if deviation > leastSpread {
+			factor[j] = float32(1 / deviation)
 		}
 	}
-	scaling := featureScale{centre: slices.Clone(origin), factor: make([]float32, len(origin))}
-	for j, sum := range sums {
-		mean := sum / count
-		scaling.centre[j] += float32(mean)
-		if deviation := math.Sqrt(squares[j]/count - mean*mean); deviation > leastSpread {
-			scaling.factor[j] = float32(1 / deviation)
-		}
-	}
-	return scaling
+	return centre, factor
 }

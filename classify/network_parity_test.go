@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -61,7 +62,7 @@ func (r networkReference) onTrainer(t *testing.T, work func(*netTrainer)) {
 	tensors.Run(t, func() {
 		clips := newSequences(n.kind, data.Clips)
 		defer clips.free()
-		trainer := newNetTrainer(n, data, clips, []*netFold{newNetFold(n, Fit{Rows: firstRows(len(r.Rows))})})
+		trainer := newNetTrainer(n, data, clips, []*netFold{newNetFold(n, Fit{Rows: lists.UpTo(len(r.Rows))})})
 		for name := range r.Weights {
 			weight, offset := trainer.weights[name], float32(0)
 			if strings.HasSuffix(name, "gain") || strings.HasSuffix(name, "variance") {
@@ -87,7 +88,7 @@ func eachNetworkReference(t *testing.T, test func(*testing.T, networkReference))
 func TestNetworkGradientsMatchPyTorch(t *testing.T) {
 	eachNetworkReference(t, func(t *testing.T, r networkReference) {
 		r.onTrainer(t, func(trainer *netTrainer) {
-			_, gradients := trainer.differentiate([][]int{firstRows(len(r.Rows))})
+			_, gradients := trainer.differentiate([][]int{lists.UpTo(len(r.Rows))})
 			assert.Len(t, gradients, len(r.Gradients))
 			for i, w := range trainer.learned {
 				assert.InDeltaSlice(t, r.Gradients[w.name], evenlySpaced(torch.Values[float32](gradients[i])), 2e-6, w.name)

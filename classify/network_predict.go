@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -44,11 +45,7 @@ func predictionBatches(clips []matrix.Dense) []int {
 func predictBatch(model *Model, clips []matrix.Dense, outcomes []Outcome) error {
 	steps := newSequences(model.Kind, clips)
 	defer steps.free()
-	all := make([]int, len(clips))
-	for i := range all {
-		all[i] = i
-	}
-	pass := netPass{kind: model.Kind, weights: uploadWeights(model), batch: steps.pack(all)}
+	pass := netPass{kind: model.Kind, weights: uploadWeights(model), batch: steps.pack(lists.UpTo(len(clips)))}
 	outputs, order := pass.forward(steps), pass.batch.clips[0]
 	if !outputs.Matrix().Finite() {
 		return fmt.Errorf("the %s model overflows on these clips (use the features that it was trained on)", model.Kind)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -45,7 +46,7 @@ func tonesInNoise(count int) Dataset {
 }
 
 func networkFit(first, end int) Fit {
-	return Fit{Rows: firstRows(end)[first:], Settings: []int{0}, Seed: uint64(first + end)}
+	return Fit{Rows: lists.UpTo(end)[first:], Settings: []int{0}, Seed: uint64(first + end)}
 }
 
 func TestNetworksLearn(t *testing.T) {
@@ -152,7 +153,7 @@ func TestALastBatchOfOneJoinsTheOneBefore(t *testing.T) {
 func TestDropoutKeepsTheMeanAndVariesByRow(t *testing.T) {
 	fold := newNetFold(network{batch: 4}, networkFit(0, 4))
 	tensors.Run(t, func() {
-		masks := newNetDropout(0.2, 100, []*netFold{fold}).draw([][]int{firstRows(500)})
+		masks := newNetDropout(0.2, 100, []*netFold{fold}).draw([][]int{lists.UpTo(500)})
 		assert.InDelta(t, 1, masks.Mean().Item(), 0.02)
 		assert.Equal(t, []float32{0, 1.25}, slices.Compact(slices.Sorted(slices.Values(masks.Matrix().Data))))
 		assert.Less(t, torch.Call("aten::max", masks.Mean(0).Sub(1).Abs()).Item(), 0.1, "one unit is dropped more than others")

@@ -79,16 +79,11 @@ func (m *Model) width() (int, error) {
 		return 0, fmt.Errorf("the %s model has %d classes (it needs 2 to %d)", m.Kind, m.Classes, maxClasses)
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Weights)) {
-		if weight := m.Weights[name]; !whole(weight) || !weight.Finite() {
+		if weight := m.Weights[name]; !weight.Whole() || !weight.Finite() {
 			return 0, fmt.Errorf("the %s model's weight %.40q is damaged (train the model again)", m.Kind, name)
 		}
 	}
 	return found.width(m)
-}
-
-// whole reports whether a matrix is not empty and holds as many values as its shape says.
-func whole(m matrix.Dense) bool {
-	return m.Rows > 0 && m.Cols > 0 && len(m.Data)%m.Cols == 0 && len(m.Data)/m.Cols == m.Rows
 }
 
 // Predict returns a model's outcome for each clip.
@@ -115,7 +110,7 @@ func PredictAll(ctx context.Context, runtime *torch.Runtime, models []*Model, cl
 			return nil, fmt.Errorf("cannot predict with %s and %s models in one call", models[0].Kind, model.Kind)
 		}
 		for i, clip := range clips {
-			if !whole(clip) || clip.Cols != width {
+			if !clip.Whole() || clip.Cols != width {
 				return nil, fmt.Errorf("clip %d has %d vectors of width %d; the %s model needs at least one of width %d "+
 					"(use the features that it was trained on)", i+1, clip.Rows, clip.Cols, model.Kind, width)
 			}

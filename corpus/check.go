@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"soundbite/audio"
+	"soundbite/internal/parallel"
 )
 
 const (
@@ -66,25 +65,16 @@ func surveyAll(ctx context.Context, clips []Clip, threads int) ([]finding, error
 		threads = runtime.GOMAXPROCS(0)
 	}
 	findings := make([]finding, len(clips))
-	var workers errgroup.Group
-	workers.SetLimit(threads)
-	for _, path := range slices.Sorted(maps.Keys(rows)) {
-		if ctx.Err() != nil {
-			break
-		}
-		workers.Go(func() error {
-			profile, err := audio.Survey(ctx, path)
-			for _, i := range rows[path] {
-				found := &findings[i]
-				if found.err = err; err == nil {
-					found.rate, found.digest = profile.Rate, profile.Digest
-					found.levels, found.err = profile.Levels(clips[i].Start, clips[i].End)
-				}
+	return findings, parallel.Visit(ctx, threads, slices.Sorted(maps.Keys(rows)), func(path string) {
+		profile, err := audio.Survey(ctx, path)
+		for _, i := range rows[path] {
+			found := &findings[i]
+			if found.err = err; err == nil {
+				found.rate, found.digest = profile.Rate, profile.Digest
+				found.levels, found.err = profile.Levels(clips[i].Start, clips[i].End)
 			}
-			return nil
-		})
-	}
-	return findings, errors.Join(workers.Wait(), ctx.Err())
+		}
+	})
 }
 
 func (r *Report) judge(clip Clip, found finding) {

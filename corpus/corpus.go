@@ -12,6 +12,7 @@ import (
 
 	"soundbite/audio"
 	"soundbite/internal/filename"
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -132,9 +133,9 @@ func wholeFile(name, path string) Clip {
 }
 
 func (c *Corpus) addColumns(other *Corpus) {
-	c.Columns = appendNew(c.Columns, other.Columns...)
-	c.synonyms = appendNew(c.synonyms, other.synonyms...)
-	c.Notes = appendNew(c.Notes, other.Notes...)
+	c.Columns = lists.AppendNew(c.Columns, other.Columns...)
+	c.synonyms = lists.AppendNew(c.synonyms, other.synonyms...)
+	c.Notes = lists.AppendNew(c.Notes, other.Notes...)
 }
 
 // column returns the key in Clip.Columns of a name as a user might type it, or "".
@@ -198,13 +199,4 @@ func joinSome(problems []error) error {
 		problems = append(problems[:shown], fmt.Errorf("and %d more", len(problems)-shown))
 	}
 	return errors.Join(problems...)
-}
-
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

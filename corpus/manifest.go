@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -141,9 +142,9 @@ func (c timeColumns) read(t *table.Table, row table.Row) (start, end float64, er
 
 // WriteManifest writes the corpus as CSV. Its paths are absolute, so it works wherever it is saved.
 func (c *Corpus) WriteManifest(w io.Writer) error {
-	header := appendNew([]string{"file"}, c.Columns...)
+	header := lists.AppendNew([]string{"file"}, c.Columns...)
 	if slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Start > 0 || clip.End > 0 }) {
-		header = appendNew(header, "start", "end")
+		header = lists.AppendNew(header, "start", "end")
 	}
 	rows := make([][]string, len(c.Clips))
 	for i, clip := range c.Clips {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"soundbite/internal/lists"
 )
 
 // A pattern matches relative paths. It is not a regular expression because Go's cannot require
@@ -41,7 +43,7 @@ func (p pattern) columns() []string {
 	var names []string
 	for _, token := range p {
 		if token.column != "" {
-			names = appendNew(names, token.column)
+			names = lists.AppendNew(names, token.column)
 		}
 	}
 	return names

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"soundbite/internal/lists"
 )
 
 // maxClassColumns is the most classes that the table shows. A numeric target has one for each value.
@@ -106,7 +108,7 @@ func writeProblems(text *strings.Builder, severity string, problems []Problem) {
 	var kinds []string
 	messages := map[string][]string{}
 	for _, problem := range problems {
-		kinds = appendNew(kinds, problem.Kind)
+		kinds = lists.AppendNew(kinds, problem.Kind)
 		messages[problem.Kind] = append(messages[problem.Kind], problem.Message)
 	}
 	for _, kind := range kinds {

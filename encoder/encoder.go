@@ -12,6 +12,12 @@ import (
 // SampleRate is the rate, in Hz, of the audio that every encoder takes.
 const SampleRate = 16000
 
+// SampleTime is the time between two samples.
+const SampleTime = time.Second / SampleRate
+
+// CeilDiv returns a/b rounded up: how many frames or blocks of size b it takes to cover a.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
 // Encoder maps audio to frames at named taps. Opening one reads its geometry and does not load
 // libtorch; weights go to a device when Encode first needs them there.
 type Encoder interface {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 	"soundbite/results"
 )
 
@@ -30,14 +31,6 @@ func inPartition(name string) func(corpus.Clip) bool {
 }
 
 func isLabelled(clip corpus.Clip) bool { return clip.Label != "" }
-
-func (d divider) all() []int {
-	rows := make([]int, len(d.clips))
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
 
 func (d divider) cut(rows []int, test func(corpus.Clip) bool) (passed, failed []int) {
 	for _, row := range rows {
@@ -72,11 +65,7 @@ func (d divider) whole(rows []int) Fold {
 }
 
 func (d divider) speakers(rows []int) []string {
-	seen := map[string]bool{}
-	for _, row := range rows {
-		seen[d.clips[row].Speaker] = true
-	}
-	return slices.Sorted(maps.Keys(seen))
+	return lists.Distinct(lists.Map(rows, func(row int) string { return d.clips[row].Speaker }))
 }
 
 // deal gives the speakers to the folds in turn. A fold of one speaker is named after the speaker.

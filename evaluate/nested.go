@@ -7,6 +7,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
 	"soundbite/stats"
 )
 
@@ -169,15 +170,8 @@ func (r *round) score(trials []*trial, setting int) float64 {
 	if r.Classes == 0 {
 		return stats.Regress(truth, predicted).Concordance
 	}
-	return stats.UAR(whole(truth), whole(predicted), r.Classes)
-}
-
-func whole(values []float64) []int {
-	numbers := make([]int, len(values))
-	for i, value := range values {
-		numbers[i] = int(value)
-	}
-	return numbers
+	class := func(target float64) int { return int(target) }
+	return stats.UAR(lists.Map(truth, class), lists.Map(predicted, class), r.Classes)
 }
 
 // Best returns, for each fold, the system with the highest inner score among results[system][fold]. The first wins ties.

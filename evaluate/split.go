@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 )
 
 // The kinds of Split.
@@ -56,7 +57,7 @@ type Fold struct {
 // Divide returns the folds of the clips outside the test partition, and then one for that partition if it has clips.
 func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 	d := divider{s, clips}
-	test, rest := d.cut(d.all(), inPartition(corpus.Test))
+	test, rest := d.cut(lists.UpTo(len(clips)), inPartition(corpus.Test))
 	dev, _ := d.cut(rest, inPartition(corpus.Dev))
 	switch {
 	case s.Kind == Partition && len(dev) > 0:
@@ -84,5 +85,5 @@ func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 // Whole returns the fold that trains on all labelled clips, as the test partition's fold does.
 func (s Split) Whole(clips []corpus.Clip) Fold {
 	d := divider{s, clips}
-	return d.whole(d.all())
+	return d.whole(lists.UpTo(len(clips)))
 }

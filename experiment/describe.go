@@ -11,6 +11,7 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/internal/report"
 	"soundbite/matrix"
 	"soundbite/results"
@@ -100,7 +101,7 @@ func centreDistances(clips []matrix.Dense, targets []float64, classes int) [][]f
 
 // spectrograms shows the start of each class's first clip. With imported features there may be no audio to show.
 func (t *trial) spectrograms(ctx context.Context) (all []report.Spectrogram) {
-	listed := pick(t.clips.Clips, t.clips.listed)
+	listed := lists.Pick(t.clips.Clips, t.clips.listed)
 	for _, class := range t.classes[:min(len(t.classes), maxSpectrograms)] {
 		clip := listed[slices.IndexFunc(listed, func(clip corpus.Clip) bool { return clip.Label == class })]
 		if clip.End == 0 {

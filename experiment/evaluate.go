@@ -11,6 +11,7 @@ import (
 	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
 	"soundbite/results"
 )
@@ -99,7 +100,7 @@ func (s *study) prepare(evaluation bool) (evaluate.Split, error) {
 	if err := s.loadLabelled(evaluation && (split.Kind == evaluate.Partition || s.Test != ""), columns...); err != nil {
 		return split, err
 	}
-	split.Column, split.InnerFolds, s.By = s.corpus.Key(split.Column), s.InnerFolds, columnKeys(s.corpus, s.By)
+	split.Column, split.InnerFolds, s.By = s.corpus.Key(split.Column), s.InnerFolds, lists.Map(s.By, s.corpus.Key)
 	return split, nil
 }
 

@@ -11,14 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"soundbite/corpus"
 	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
 	"soundbite/internal/featurefile"
+	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
+	"soundbite/internal/parallel"
 	"soundbite/results"
 )
 
@@ -163,10 +163,7 @@ func (e *exporter) write(ctx context.Context) (*Catalogue, error) {
 func (e *exporter) writeIndexes(clips []corpus.Clip) error {
 	for i := range e.exported {
 		set := &e.exported[i]
-		for _, rows := range set.rows {
-			set.Rows += rows
-		}
-		set.Index = indexFile
+		set.Rows, set.Index = lists.Sum(set.rows), indexFile
 		differs := !slices.Equal(set.rows, e.exported[0].rows)
 		if differs {
 			set.Index = strings.TrimSuffix(set.File, e.Format) + indexFile
@@ -185,12 +182,9 @@ func (e *exporter) writeThroughCache(ctx context.Context) ([]corpus.Clip, error)
 	if err != nil {
 		return nil, err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(e.runtime.Threads())
-	for i, set := range e.sets {
-		group.Go(func() error { return e.writeSet(ctx, c, set, &e.exported[i]) })
-	}
-	return pick(c.Clips, c.listed), group.Wait()
+	return lists.Pick(c.Clips, c.listed), parallel.Each(ctx, e.runtime.Threads(), len(e.sets), func(i int) error {
+		return e.writeSet(ctx, c, e.sets[i], &e.exported[i])
+	})
 }
 
 func (e *exporter) writeSet(ctx context.Context, c clips, set *feature.Set, into *Exported) error {

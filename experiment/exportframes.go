@@ -9,6 +9,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 )
 
 // keepsFrames reports whether the features are too large for the shared cache, and stay beside the output.
@@ -60,7 +61,7 @@ func (e *exporter) stream(ctx context.Context, lengths []int) ([]corpus.Clip, er
 		}
 	}
 	slices.Sort(usable)
-	return pick(e.job.Clips, usable), nil
+	return lists.Pick(e.job.Clips, usable), nil
 }
 
 // roomThroughCache estimates the bytes of the cached frames and of the files together.

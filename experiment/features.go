@@ -9,6 +9,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder/signal"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/results"
 )
@@ -82,7 +83,7 @@ func collect(ctx context.Context, recipe Recipe, inputs []string, reduce func(fe
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Features{Name: set.Name, Columns: values.Columns, Clips: pick(c.Clips, c.listed), Values: pick(loaded, c.listed)})
+		all = append(all, Features{Name: set.Name, Columns: values.Columns, Clips: lists.Pick(c.Clips, c.listed), Values: lists.Pick(loaded, c.listed)})
 	}
 	return all, nil
 }

@@ -13,6 +13,7 @@ import (
 	"soundbite/classify"
 	"soundbite/corpus"
 	"soundbite/evaluate"
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 	"soundbite/results"
 )
@@ -119,8 +120,7 @@ func (s *study) task(clips []corpus.Clip) (task evaluate.Task, classes []string,
 			classes = append(classes, clip.Label)
 		}
 	}
-	slices.Sort(classes)
-	switch classes = slices.Compact(classes); {
+	switch classes = lists.Distinct(classes); {
 	case len(classes) < 2:
 		return task, nil, fmt.Errorf("%s has fewer than two different labels to train on (is --target the right column?)", s.corpus.Path)
 	case s.Regress:

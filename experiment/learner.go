@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"soundbite/classify"
 	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
+	"soundbite/internal/parallel"
 	"soundbite/matrix"
 )
 
@@ -34,19 +34,15 @@ func (l learner) Learn(ctx context.Context, trainings [][]int, visit func(int, e
 		}
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(l.Runtime.Threads())
+	threads := l.Runtime.Threads()
 	l.Runtime = l.Runtime.Among(len(trainings))
-	for i, rows := range trainings {
-		group.Go(func() error {
-			fitted, err := l.fitOne(ctx, rows)
-			if err != nil {
-				return err
-			}
-			return visit(i, fitted)
-		})
-	}
-	return group.Wait()
+	return parallel.Each(ctx, threads, len(trainings), func(i int) error {
+		fitted, err := l.fitOne(ctx, trainings[i])
+		if err != nil {
+			return err
+		}
+		return visit(i, fitted)
+	})
 }
 
 // fitOne trains on one set of rows. Features that learn are shown no other clips, and meet those later as a
@@ -67,21 +63,21 @@ func (l learner) fitOne(ctx context.Context, rows []int) (trained, error) {
 
 // only returns a learner that has no clips but the rows given, and their numbers in it.
 func (l learner) only(rows []int) (learner, []int) {
-	l.clips = clips{Inputs: subset(l.Inputs, rows), keys: pick(l.keys, rows)}
-	l.task.Targets = pick(l.task.Targets, rows)
-	return l, upTo(len(rows))
+	l.clips = clips{Inputs: subset(l.Inputs, rows), keys: lists.Pick(l.keys, rows)}
+	l.task.Targets = lists.Pick(l.task.Targets, rows)
+	return l, lists.UpTo(len(rows))
 }
 
 func subset(in feature.Inputs, rows []int) feature.Inputs {
 	load := in.Load
-	in.Clips = pick(in.Clips, rows)
+	in.Clips = lists.Pick(in.Clips, rows)
 	in.Load = func(leaf *feature.Leaf, row int) (matrix.Dense, error) { return load(leaf, rows[row]) }
 	return in
 }
 
 // training has a seed that depends on what the clips are, not on where they stand.
 func (l learner) training(rows []int) feature.Training {
-	identity := checksum.Bytes([]byte(strings.Join(pick(l.keys, rows), "\n")))
+	identity := checksum.Bytes([]byte(strings.Join(lists.Pick(l.keys, rows), "\n")))
 	return feature.Training{Rows: rows, Targets: l.task.Targets, Classes: l.task.Classes, Seed: checksum.Seed(l.seed, l.spec, identity)}
 }
 
@@ -101,7 +97,7 @@ func (l learner) fit(ctx context.Context, trainings ...[]int) ([]trained, error)
 	shared := trained{runtime: l.Runtime, state: state, columns: columnsOf(members), features: picking(data)}
 	all, fits := slices.Repeat([]trained{shared}, len(trainings)), make([]classify.Fit, len(trainings))
 	for i, rows := range trainings {
-		fits[i] = classify.Fit{Rows: rows, Settings: upTo(len(l.Settings())), Seed: l.training(rows).Seed}
+		fits[i] = classify.Fit{Rows: rows, Settings: lists.UpTo(len(l.Settings())), Seed: l.training(rows).Seed}
 	}
 	for _, clips := range data {
 		models, err := l.classifier.Train(ctx, l.Runtime, classify.Dataset{Clips: clips, Targets: l.task.Targets, Classes: l.task.Classes}, fits)
@@ -113,20 +109,4 @@ func (l learner) fit(ctx context.Context, trainings ...[]int) ([]trained, error)
 		}
 	}
 	return all, nil
-}
-
-func pick[T any](all []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = all[row]
-	}
-	return picked
-}
-
-func upTo(count int) []int {
-	numbers := make([]int, count)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

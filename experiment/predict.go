@@ -11,6 +11,7 @@ import (
 	"soundbite/classify"
 	"soundbite/corpus"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/results"
 )
 
@@ -81,9 +82,7 @@ func replaceTables(features, tables []string) ([]string, error) {
 	}
 	var own []string
 	features = withTables(features, func(path string) string {
-		if !slices.Contains(own, path) {
-			own = append(own, path)
-		}
+		own = lists.AppendNew(own, path)
 		return tables[slices.Index(own, path)%len(tables)]
 	})
 	if len(own) != len(tables) {
@@ -141,9 +140,9 @@ func (m *Model) apply(ctx context.Context, set *feature.Set, c clips) ([]classif
 	for _, model := range m.members {
 		fitted.models = append(fitted.models, []*classify.Model{model})
 	}
-	outcomes, err := fitted.Predict(ctx, upTo(len(c.Clips)))
+	outcomes, err := fitted.Predict(ctx, lists.UpTo(len(c.Clips)))
 	if err != nil {
 		return nil, err
 	}
-	return pick(outcomes[0], c.listed), nil
+	return lists.Pick(outcomes[0], c.listed), nil
 }

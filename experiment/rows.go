@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 	"soundbite/results"
 )
 
@@ -33,15 +34,7 @@ func Score(predictions string, recipe Recipe) (*results.FileScore, error) {
 	if err != nil {
 		return nil, err
 	}
-	return results.ScoreFile(predictions, c, columnKeys(c, recipe.By))
-}
-
-// columnKeys spells column names as the corpus does.
-func columnKeys(c *corpus.Corpus, names []string) (keys []string) {
-	for _, name := range names {
-		keys = append(keys, c.Key(name))
-	}
-	return keys
+	return results.ScoreFile(predictions, c, lists.Map(recipe.By, c.Key))
 }
 
 // settleRows checks the form of Where and Map, and replaces each table that `soundbite scale` wrote with its pairs.

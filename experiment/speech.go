@@ -1,21 +1,20 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"soundbite/asr"
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
+	"soundbite/internal/parallel"
 	"soundbite/internal/table"
 	"soundbite/matrix"
 )
@@ -95,19 +94,15 @@ func Transcribe(ctx context.Context, recipe Recipe, inputs ...string) (*Transcri
 	if err != nil {
 		return nil, err
 	}
-	t := &Transcripts{Clips: pick(c.Clips, c.listed), Texts: make([]string, len(c.listed))}
-	var group errgroup.Group
-	group.SetLimit(r.runtime.Threads())
-	for i, row := range c.listed {
-		group.Go(func() error {
-			scores, err := c.Load(leaves[0], row)
-			if err = cmp.Or(err, ctx.Err()); err == nil {
-				t.Texts[i] = decoder.Decode(scores).Text
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	t := &Transcripts{Clips: lists.Pick(c.Clips, c.listed), Texts: make([]string, len(c.listed))}
+	err = parallel.Each(ctx, r.runtime.Threads(), len(c.listed), func(i int) error {
+		scores, err := c.Load(leaves[0], c.listed[i])
+		if err == nil {
+			t.Texts[i] = decoder.Decode(scores).Text
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	for i, clip := range t.Clips {

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"soundbite/evaluate"
+	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
 	"soundbite/internal/report"
 	"soundbite/results"
@@ -101,7 +101,7 @@ func (t *trial) predictions(seed int, chosen []int) results.Predictions {
 			byRow[row].Fold = fold.Name
 		}
 	}
-	rows := slices.DeleteFunc(pick(byRow, t.clips.listed), func(p results.Prediction) bool { return p.Predicted == "" })
+	rows := slices.DeleteFunc(lists.Pick(byRow, t.clips.listed), func(p results.Prediction) bool { return p.Predicted == "" })
 	return results.Predictions{Classes: t.classes, Rows: rows}
 }
 
@@ -128,13 +128,9 @@ func (s *study) provenance(started time.Time) (results.Provenance, error) {
 	if err != nil {
 		return results.Provenance{}, err
 	}
-	var names []string
-	for _, device := range devices {
-		names = append(names, string(device))
-	}
 	libtorch, err := torch.Version()
 	return results.Provenance{
-		Soundbite: Version(), Libtorch: libtorch, Device: strings.Join(names, ","), Corpus: s.Corpus, Split: s.Split,
+		Soundbite: Version(), Libtorch: libtorch, Device: torch.DeviceList(devices), Corpus: s.Corpus, Split: s.Split,
 		Encoders: s.encoders(), Seconds: time.Since(started).Seconds(), Recipe: s.text(),
 	}, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 	"soundbite/transform"
@@ -34,7 +35,7 @@ type featureSource func(ctx context.Context, rows []int) ([][]matrix.Dense, erro
 func picking(data [][]matrix.Dense) featureSource {
 	return func(_ context.Context, rows []int) (picked [][]matrix.Dense, err error) {
 		for _, clips := range data {
-			picked = append(picked, pick(clips, rows))
+			picked = append(picked, lists.Pick(clips, rows))
 		}
 		return picked, nil
 	}

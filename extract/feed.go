@@ -8,6 +8,8 @@ import (
 	"soundbite/audio"
 	"soundbite/encoder"
 	"soundbite/feature"
+	"soundbite/internal/lists"
+	"soundbite/internal/parallel"
 )
 
 // spareBatches may be computed again whole, beside one for each worker, to mend damaged entries exactly.
@@ -40,13 +42,10 @@ func (b batch) lacking() int {
 // estimate returns about how many samples each clip has, and all of them together.
 func (j *Job) estimate(ctx context.Context) (lengths []int, total int, err error) {
 	lengths = make([]int, len(j.Clips))
-	err = parallel(ctx, j.runtime.Threads(), j.Order, func(clip int) {
+	err = parallel.Visit(ctx, j.runtime.Threads(), j.Order, func(clip int) {
 		lengths[clip] = int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate)
 	})
-	for _, length := range lengths {
-		total += length
-	}
-	return lengths, total, err
+	return lengths, lists.Sum(lengths), err
 }
 
 // plan returns batches of about size samples.
@@ -69,10 +68,7 @@ func (p *pass) plan(lengths []int, size, workers int) []batch {
 
 // divide makes batches that shrink towards the end, so that workers finish together.
 func (p *pass) divide(clips, lengths []int, size int) (batches []batch) {
-	samples, left := 0, 0
-	for _, clip := range clips {
-		left += lengths[clip]
-	}
+	samples, left := 0, lists.Sum(lists.Pick(lengths, clips))
 	for _, clip := range clips {
 		if len(batches) == 0 || samples >= min(size, left) {
 			batches, samples = append(batches, nil), 0
@@ -87,7 +83,7 @@ func (p *pass) divide(clips, lengths []int, size int) (batches []batch) {
 // feed decodes batches ahead of the workers, one on each core, until all are sent or ctx ends.
 func (p *pass) feed(ctx context.Context, batches []batch, to chan<- batch) {
 	defer close(to)
-	_ = parallel(ctx, p.runtime.Threads(), batches, func(planned batch) { // the workers report ctx's end
+	_ = parallel.Visit(ctx, p.runtime.Threads(), batches, func(planned batch) { // the workers report ctx's end
 		decoded := p.decode(ctx, planned)
 		p.bar.Add(planned.lacking() - decoded.lacking())
 		if len(decoded) == 0 {

@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
+	"soundbite/internal/parallel"
 	"soundbite/internal/progress"
 	"soundbite/matrix"
 	"soundbite/torch"
@@ -40,15 +41,14 @@ type Job struct {
 func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips []corpus.Clip) (*Job, error) {
 	n := len(clips)
 	j := &Job{
-		Clips: clips, Digests: make([]string, n), Keys: make([]string, n), Order: make([]int, n), Faults: make([]error, n),
+		Clips: clips, Digests: make([]string, n), Keys: make([]string, n), Order: lists.UpTo(n), Faults: make([]error, n),
 		runtime: runtime, log: log,
 	}
 	digests := map[string]func() (string, error){} // segments share their file's
-	for i, clip := range clips {
-		j.Order[i] = i
+	for _, clip := range clips {
 		digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
 	}
-	err := parallel(ctx, runtime.Threads(), j.Order, func(i int) {
+	err := parallel.Visit(ctx, runtime.Threads(), j.Order, func(i int) {
 		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
 		j.Keys[i] = fmt.Sprintf("%s-%v-%v", cmp.Or(j.Digests[i], checksum.Of(clips[i].File)), clips[i].Start, clips[i].End)
 	})
@@ -56,21 +56,6 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 		return cmp.Or(cmp.Compare(j.Keys[a], j.Keys[b]), cmp.Compare(clips[a].File, clips[b].File), cmp.Compare(clips[a].Label, clips[b].Label))
 	})
 	return j, err
-}
-
-// parallel works on items in about their order, on so many cores, until ctx ends.
-func parallel[T any](ctx context.Context, threads int, items []T, work func(T)) error {
-	var group sync.WaitGroup
-	var next atomic.Int64
-	for range threads {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(items[i])
-			}
-		})
-	}
-	group.Wait()
-	return ctx.Err()
 }
 
 // Sound returns those of the clips that have no fault.
@@ -124,7 +109,7 @@ func (j *Job) Filled(ctx context.Context, in cache.Cache, leaves []*feature.Leaf
 func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Leaf, clips []int) (map[int][]*feature.Leaf, error) {
 	var lock sync.Mutex
 	lacking := map[int][]*feature.Leaf{}
-	return lacking, parallel(ctx, j.runtime.Threads(), j.Sound(clips), func(clip int) {
+	return lacking, parallel.Visit(ctx, j.runtime.Threads(), j.Sound(clips), func(clip int) {
 		for _, leaf := range leaves {
 			if !in.has(leaf, clip) {
 				lock.Lock()

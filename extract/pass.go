@@ -7,13 +7,13 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/internal/progress"
 	"soundbite/torch"
 )
@@ -61,7 +61,8 @@ func (p *pass) run(ctx context.Context) error {
 	batches := p.plan(lengths, scale*p.source.Info.BatchSamples, len(devices))
 	p.bulk = total >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
-	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), describe(devices)), len(p.lacking))
+	names := torch.DeviceList(slices.Compact(slices.Clone(devices)))
+	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), names), len(p.lacking))
 	defer p.bar.Close()
 	return p.work(ctx, runtime, min(len(devices), len(batches)), batches)
 }
@@ -86,14 +87,6 @@ func (p *pass) work(ctx context.Context, runtime *torch.Runtime, workers int, ba
 	}
 	feeding.Wait()
 	return context.Cause(ctx)
-}
-
-func describe(devices []torch.Device) string {
-	var names []string
-	for _, device := range devices {
-		names = append(names, string(device))
-	}
-	return strings.Join(slices.Compact(names), ",")
 }
 
 // batchScale returns how many of one core's batches every device can take at once.
@@ -144,9 +137,7 @@ func (p *pass) encode(ctx context.Context, b batch) {
 	}
 	for _, leaf := range p.leaves {
 		for _, tap := range leaf.Taps {
-			if !slices.Contains(input.Taps, tap.Name) {
-				input.Taps = append(input.Taps, tap.Name)
-			}
+			input.Taps = lists.AppendNew(input.Taps, tap.Name)
 		}
 	}
 	pooler := newPooler(p.Job, p.into, b)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"soundbite/feature"
+	"soundbite/internal/parallel"
 )
 
 // Measure decodes the clips and returns their lengths in samples. One that is too short for a leaf gets a fault.
@@ -21,7 +22,7 @@ func (j *Job) Measure(ctx context.Context, leaves []*feature.Leaf) ([]int, error
 	lengths, clips := make([]int, len(j.Clips)), j.Sound(j.Order)
 	bar := j.log.Start("Measuring clips", len(clips))
 	defer bar.Close()
-	return lengths, parallel(ctx, j.runtime.Threads(), clips, func(clip int) {
+	return lengths, parallel.Visit(ctx, j.runtime.Threads(), clips, func(clip int) {
 		lengths[clip] = len(j.read(ctx, clip, strictest))
 		bar.Add(1)
 	})

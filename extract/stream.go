@@ -18,6 +18,7 @@ import (
 	"soundbite/feature"
 	"soundbite/internal/checksum"
 	"soundbite/internal/featurefile"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -123,11 +124,7 @@ func (s *streamed) start(dir string) error {
 	s.done = map[string]map[int]bool{}
 	for leaf, array := range s.arrays {
 		s.done[leaf.Key] = map[int]bool{}
-		rows := 0
-		for _, count := range array.Rows {
-			rows += count
-		}
-		header := featurefile.NpyHeader(rows, leaf.Width, s.half)
+		header := featurefile.NpyHeader(lists.Sum(array.Rows), leaf.Width, s.half)
 		if err := errors.Join(os.WriteFile(array.Path, header, 0o666), os.Truncate(array.Path, array.size)); err != nil {
 			return err
 		}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"soundbite/corpus"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
+	"soundbite/internal/parallel"
 	"soundbite/matrix"
 	"soundbite/torch"
 	"soundbite/transform"
@@ -43,18 +43,10 @@ type Values struct {
 // All loads every clip.
 func (v Values) All(ctx context.Context, threads int) ([]matrix.Dense, error) {
 	clips := make([]matrix.Dense, v.Len)
-	group, ctx := errgroup.WithContext(ctx)
-	for first := range threads {
-		group.Go(func() (err error) {
-			for i := first; i < v.Len && err == nil; i += threads {
-				if err = ctx.Err(); err == nil {
-					clips[i], err = v.Load(i)
-				}
-			}
-			return err
-		})
-	}
-	return clips, group.Wait()
+	return clips, parallel.Each(ctx, threads, v.Len, func(i int) (err error) {
+		clips[i], err = v.Load(i)
+		return err
+	})
 }
 
 func (v Values) rows(rows []int) transform.Clips {
@@ -121,12 +113,8 @@ func (p *pass) fitted(at place, t transform.Transform, input Values, training *T
 		}
 		return state, nil
 	}
-	targets := make([]float64, len(training.Rows))
-	for i, row := range training.Rows {
-		targets[i] = training.Targets[row]
-	}
 	state, err := t.Fit(p.ctx, p.Runtime, transform.Training{
-		Clips: input.rows(training.Rows), Targets: targets, Classes: training.Classes,
+		Clips: input.rows(training.Rows), Targets: lists.Pick(training.Targets, training.Rows), Classes: training.Classes,
 		Columns: input.Columns, Seed: checksum.Seed(training.Seed, prefix),
 	})
 	for name, value := range state {

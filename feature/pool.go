@@ -47,8 +47,7 @@ func (p Pool) Rows(samples, frames int) int {
 	case Frames:
 		return frames
 	case Chunks:
-		chunk := int(p.Chunk / (time.Second / encoder.SampleRate))
-		return min(frames, (samples+chunk-1)/chunk)
+		return min(frames, encoder.CeilDiv(samples, int(p.Chunk/encoder.SampleTime)))
 	default:
 		return 1
 	}

@@ -2,7 +2,10 @@
 // vectors, or a model's weights.
 package matrix
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Dense is a row-major matrix. For a clip, a row is one frame or one chunk.
 type Dense struct {
@@ -52,4 +55,15 @@ func (m Dense) Finite() bool {
 		}
 	}
 	return true
+}
+
+// Whole reports whether the matrix is not empty and holds as many values as its shape says. One that
+// was read from a file may not be.
+func (m Dense) Whole() bool {
+	return m.Rows > 0 && m.Cols > 0 && len(m.Data)%m.Cols == 0 && len(m.Data)/m.Cols == m.Rows
+}
+
+// Bytes returns the values in the machine's byte order, sharing their memory.
+func (m Dense) Bytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(m.Data))), 4*len(m.Data))
 }

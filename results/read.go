@@ -3,12 +3,12 @@ package results
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"math"
 	"os"
 	"slices"
 	"strings"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -55,12 +55,7 @@ func (p Predictions) values() []string {
 
 // distinct returns the texts that are not empty, once each and in order.
 func distinct(texts []string) []string {
-	set := map[string]bool{}
-	for _, text := range texts {
-		set[text] = true
-	}
-	delete(set, "")
-	return slices.Sorted(maps.Keys(set))
+	return slices.DeleteFunc(lists.Distinct(texts), func(text string) bool { return text == "" })
 }
 
 // measurements tells distinct values on a scale from the names of classes, which may be numbers too:

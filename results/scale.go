@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 	"soundbite/stats"
 )
@@ -59,22 +60,14 @@ func (r *Run) dissimilarities(from string) (classes []string, distances [][]floa
 	// A class that was never scored, or could not be predicted, has no confusions to place it by.
 	var kept []int
 	for class, row := range score.Confusion {
-		if total(row) > 0 && !slices.Contains(score.Unknown, score.Classes[class]) {
+		if lists.Sum(row) > 0 && !slices.Contains(score.Unknown, score.Classes[class]) {
 			kept = append(kept, class)
 		}
 	}
-	for _, row := range pick(stats.Dissimilarities(score.Confusion), kept) {
-		distances = append(distances, pick(row, kept))
+	for _, row := range lists.Pick(stats.Dissimilarities(score.Confusion), kept) {
+		distances = append(distances, lists.Pick(row, kept))
 	}
-	return pick(score.Classes, kept), distances, nil
-}
-
-func pick[T any](items []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = items[index]
-	}
-	return picked
+	return lists.Pick(score.Classes, kept), distances, nil
 }
 
 // Table lists the classes in their order on the line.

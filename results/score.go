@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"soundbite/internal/lists"
 	"soundbite/stats"
 )
 
@@ -96,18 +97,11 @@ func (s *Score) countClasses(m metric, p Predictions) {
 	correct := 0
 	for class, row := range s.Confusion {
 		correct += row[class]
-		if clips := total(row); clips > 0 {
+		if clips := lists.Sum(row); clips > 0 {
 			s.ByClass = append(s.ByClass, Group{Name: m.classes[class], Clips: clips, Value: percent(row[class], clips)})
 		}
 	}
 	s.Accuracy = percent(correct, s.Clips)
-}
-
-func total(counts []int) (sum int) {
-	for _, count := range counts {
-		sum += count
-	}
-	return sum
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 )
 
 // FileScore is the score of a file of predictions against a corpus's labels.
@@ -118,11 +119,7 @@ func (p Predictions) onlyPredictsLabels() bool {
 }
 
 func (p Predictions) labels() []string {
-	labels := make([]string, len(p.Rows))
-	for i, row := range p.Rows {
-		labels[i] = row.Label
-	}
-	return distinct(labels)
+	return distinct(lists.Map(p.Rows, func(row Prediction) string { return row.Label }))
 }
 
 func looseName(text string) string {

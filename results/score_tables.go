@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"soundbite/internal/lists"
 	"soundbite/stats"
 )
 
@@ -126,7 +127,7 @@ func (s *Score) ConfusionTable() Table {
 func (s *Score) ClassTable() Table {
 	t := Table{Header: []string{"Class", "Most often taken for", "Clips", "Precision %", "Recall %"}, TextColumns: 2}
 	for class, counts := range s.Confusion {
-		clips, predicted := total(counts), 0
+		clips, predicted := lists.Sum(counts), 0
 		if clips == 0 {
 			continue
 		}

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"soundbite/internal/lists"
 )
 
 // Device is "cpu" or "cuda:N". "cpu:N" is the CPU too, scheduled as a device of its own.
@@ -29,6 +31,11 @@ func (d Device) torchName() string {
 		return string(d)
 	}
 	return string(CPU)
+}
+
+// DeviceList writes devices as Config.Device takes them.
+func DeviceList(devices []Device) string {
+	return strings.Join(lists.Map(devices, func(d Device) string { return string(d) }), ",")
 }
 
 // FreeMemory returns the bytes that a GPU has free.
@@ -64,7 +71,7 @@ type Runtime struct {
 	devices   func() ([]Device, error)
 }
 
-var deviceList = regexp.MustCompile(`^(auto|(cpu|cuda)(:\d{1,2})?(,(cpu|cuda)(:\d{1,2})?)*)$`)
+var deviceListForm = regexp.MustCompile(`^(auto|(cpu|cuda)(:\d{1,2})?(,(cpu|cuda)(:\d{1,2})?)*)$`)
 
 // cores is read at start-up, before SpareProcessors.
 var cores = runtime.GOMAXPROCS(0)
@@ -83,7 +90,7 @@ func NewRuntime(config Config) (*Runtime, error) {
 		devices:   sync.OnceValues(func() ([]Device, error) { return findDevices(names) }),
 	}
 	switch {
-	case !deviceList.MatchString(names):
+	case !deviceListForm.MatchString(names):
 		return nil, fmt.Errorf("unknown device %q (use auto, cpu, cuda, or a list such as cuda:0,cuda:1)", config.Device)
 	case !slices.Contains([]Precision{Full, TF32, Brain}, r.precision):
 		return nil, fmt.Errorf("unknown precision %q (use float32, tf32 or bfloat16)", config.Precision)

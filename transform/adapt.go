@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -17,7 +18,7 @@ const MinAdaptClips = 10
 func Adapt(clips []matrix.Dense, groups []int) []matrix.Dense {
 	adapted := make([]matrix.Dense, len(clips))
 	for _, group := range members(groups) {
-		scaler := newScaler(gather(clips, group)...)
+		scaler := newScaler(lists.Pick(clips, group)...)
 		for _, i := range group {
 			adapted[i] = scaler.apply(clips[i])
 		}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/acoustic"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -35,9 +36,9 @@ func TestBagMatchesASearchOfEveryWord(t *testing.T) {
 	for _, columns := range acoustic.Groups() {
 		counts, distances := make([]float64, size), make([]float64, size)
 		for frame := range clips[0].Rows {
-			x := gather(zScores(state, clips[0].Row(frame)), columns)
+			x := lists.Pick(zScores(state, clips[0].Row(frame)), columns)
 			for word := range distances {
-				distances[word] = floats.Distance(x, gather(widen(state["words"].Row(word)), columns), 2)
+				distances[word] = floats.Distance(x, lists.Pick(widen(state["words"].Row(word)), columns), 2)
 			}
 			counts[floats.MinIdx(distances)]++
 		}

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
+	"soundbite/internal/parallel"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -55,15 +54,7 @@ type scheduler func(ctx context.Context, count int, job func(i int) error) error
 // goroutines schedules work that needs no libtorch.
 func goroutines(runtime *torch.Runtime) scheduler {
 	return func(ctx context.Context, count int, job func(i int) error) error {
-		group, running := errgroup.WithContext(ctx)
-		group.SetLimit(runtime.Threads())
-		for i := 0; i < count && running.Err() == nil; i++ {
-			group.Go(func() error { return job(i) })
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		return ctx.Err()
+		return parallel.Each(ctx, runtime.Threads(), count, job)
 	}
 }
 

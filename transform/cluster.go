@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -25,7 +26,7 @@ func Cluster(clips []matrix.Dense, seed uint64) []int {
 			points[i] = append(points[i], float64(value))
 		}
 	}
-	centres := findCentres(gather(points, draw(rand.New(rand.NewPCG(seed, 0)), len(points), clusterClips)))
+	centres := findCentres(lists.Pick(points, draw(rand.New(rand.NewPCG(seed, 0)), len(points), clusterClips)))
 	groups := make([]int, len(points))
 	for len(centres) > 1 {
 		sizes := make([]float64, len(centres))

@@ -18,7 +18,7 @@ type codebook struct {
 // newCodebook keeps the first of equal words, such as unvoiced frames give, so that rounding cannot
 // choose between them.
 func newCodebook(store *torch.Store, words matrix.Dense, columns []int) codebook {
-	words = pick(words, columns)
+	words = pickColumns(words, columns)
 	var distinct []int
 	known := map[string]bool{}
 	for i := range words.Rows {

@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -16,20 +17,12 @@ func Relevance(clips []matrix.Dense, targets []float64, classes int) []float64 {
 	if len(clips) == 0 {
 		return nil
 	}
-	means := meanRows(clips)
+	means := lists.Map(clips, meanRow)
 	scaler := newScaler(means...)
 	if classes == 0 {
 		return explainedByLine(means, scaler, targets)
 	}
 	return fRatios(means, scaler, targets)
-}
-
-func meanRows(clips []matrix.Dense) []matrix.Dense {
-	means := make([]matrix.Dense, len(clips))
-	for i, clip := range clips {
-		means[i] = meanRow(clip)
-	}
-	return means
 }
 
 // addScores adds a multiple of a row's z-scores to sums, and their squares to squares.

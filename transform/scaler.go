@@ -14,22 +14,10 @@ type scaler struct{ mean, scale []float32 }
 
 // newScaler measures all the rows of parts.
 func newScaler(parts ...matrix.Dense) scaler {
-	origin := parts[0].Row(0) // sums about a value in the data do not cancel
-	sums, squares, count := make([]float64, len(origin)), make([]float64, len(origin)), 0.0
-	for _, part := range parts {
-		for t := range part.Rows {
-			for j, value := range part.Row(t) {
-				d := float64(value) - float64(origin[j])
-				sums[j] += d
-				squares[j] += d * d
-			}
-		}
-		count += float64(part.Rows)
-	}
-	s := scaler{make([]float32, len(origin)), make([]float32, len(origin))}
-	for j := range origin {
-		shift := sums[j] / count
-		mean, deviation := float64(origin[j])+shift, math.Sqrt(max(0, squares[j]/count-shift*shift))
+	spread := matrix.Measure(parts...)
+	s := scaler{make([]float32, len(spread.Origin)), make([]float32, len(spread.Origin))}
+	for j, deviation := range spread.Deviation {
+		mean := float64(spread.Origin[j]) + spread.Shift[j]
 		s.mean[j] = float32(mean)
 		if deviation > max(flatShare*math.Abs(mean), 1/math.MaxFloat32) {
 			s.scale[j] = float32(1 / deviation)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"soundbite/internal/expr"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -32,10 +33,7 @@ func (s selection) Fit(ctx context.Context, runtime *torch.Runtime, training Tra
 		return nil, err
 	}
 	relevance := Relevance(means, training.Targets, training.Classes)
-	ranked := make([]int, len(relevance))
-	for column := range ranked {
-		ranked[column] = column
-	}
+	ranked := lists.UpTo(len(relevance))
 	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(relevance[b], relevance[a]) })
 	return State{"width": indexRow(width), "columns": indexRow(ranked[:min(s.count, len(ranked))]...)}, nil
 }
@@ -54,7 +52,7 @@ func (s selection) Apply(ctx context.Context, runtime *torch.Runtime, state Stat
 	if err != nil {
 		return nil, err
 	}
-	return clips.convert(ctx, goroutines(runtime), width, func(clip matrix.Dense) matrix.Dense { return pick(clip, columns) })
+	return clips.convert(ctx, goroutines(runtime), width, func(clip matrix.Dense) matrix.Dense { return pickColumns(clip, columns) })
 }
 
 func (s selection) Columns(state State, input []string) []string {
@@ -62,22 +60,14 @@ func (s selection) Columns(state State, input []string) []string {
 	if err != nil || width != len(input) {
 		return nil
 	}
-	return gather(input, columns)
+	return lists.Pick(input, columns)
 }
 
-// pick copies some columns of a matrix.
-func pick(m matrix.Dense, columns []int) matrix.Dense {
+// pickColumns copies some columns of a matrix.
+func pickColumns(m matrix.Dense, columns []int) matrix.Dense {
 	picked := matrix.New(m.Rows, len(columns))
 	for t := range m.Rows {
-		copy(picked.Row(t), gather(m.Row(t), columns))
+		copy(picked.Row(t), lists.Pick(m.Row(t), columns))
 	}
 	return picked
-}
-
-func gather[T any](values []T, indices []int) []T {
-	gathered := make([]T, len(indices))
-	for i, index := range indices {
-		gathered[i] = values[index]
-	}
-	return gathered
 }

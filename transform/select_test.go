@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/stats"
 )
@@ -24,11 +25,11 @@ func TestRelevanceMatchesOneColumnAtATime(t *testing.T) {
 	for j := range 6 {
 		var means []float64
 		for _, clip := range clips {
-			means = append(means, stat.Mean(widen(pick(clip, []int{j}).Data), nil))
+			means = append(means, stat.Mean(widen(pickColumns(clip, []int{j}).Data), nil))
 		}
 		var classes [][]float64
 		for _, class := range members(targets) {
-			classes = append(classes, gather(means, class))
+			classes = append(classes, lists.Pick(means, class))
 		}
 		assert.InEpsilon(t, stats.ANOVA(classes).Statistic, ratios[j], 1e-3)
 		assert.InDelta(t, math.Pow(stat.Correlation(means, targets, nil), 2), explained[j], 1e-4)

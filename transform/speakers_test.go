@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
 )
@@ -23,10 +24,10 @@ func TestAdaptGivesZScoresWithinEachGroup(t *testing.T) {
 	}
 	adapted := Adapt(clips, groups)
 	for _, group := range members(groups) {
-		rows := matrix.Stack(gather(adapted, group)...)
-		mean, deviation := stat.PopMeanStdDev(widen(pick(rows, []int{0}).Data), nil)
+		rows := matrix.Stack(lists.Pick(adapted, group)...)
+		mean, deviation := stat.PopMeanStdDev(widen(pickColumns(rows, []int{0}).Data), nil)
 		assert.InDeltaSlice(t, []float64{0, 1}, []float64{mean, deviation}, 1e-5)
-		assert.Equal(t, make([]float32, rows.Rows), pick(rows, []int{1}).Data)
+		assert.Equal(t, make([]float32, rows.Rows), pickColumns(rows, []int{1}).Data)
 	}
 }
 

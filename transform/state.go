@@ -22,9 +22,8 @@ type stateReader struct {
 // matrix returns an entry that has the given shape, and only finite values.
 func (r *stateReader) matrix(name string, rows, cols int) matrix.Dense {
 	m := r.state[name]
-	whole := m.Rows > 0 && m.Cols > 0 && len(m.Data)%m.Cols == 0 && len(m.Data)/m.Cols == m.Rows
 	fits := (rows == anySize || rows == m.Rows) && (cols == anySize || cols == m.Cols)
-	r.require(name, whole && fits && m.Finite())
+	r.require(name, m.Whole() && fits && m.Finite())
 	return m
 }
 

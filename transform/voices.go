@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -43,7 +44,7 @@ func (Voices) Fit(ctx context.Context, runtime *torch.Runtime, training Training
 	err = runtime.EachExact(ctx, 1, func(int) error {
 		rows := torch.FromMatrix(scaler.apply(matrix.Stack(means...)))
 		axes := principalAxes(rows, min(voiceDims, width, len(means)), random)
-		state["axes"] = whitener(torch.Product(rows, axes), gather(training.Targets, drawn)).MatMul(axes).Matrix()
+		state["axes"] = whitener(torch.Product(rows, axes), lists.Pick(training.Targets, drawn)).MatMul(axes).Matrix()
 		return nil
 	})
 	return state, err

@@ -1,6 +1,9 @@
 package glu
 
-import "soundbite/torch"
+import (
+	"soundbite/encoder"
+	"soundbite/torch"
+)
 
 // direct multiplies each window of frames by the weights. It is quick to prepare.
 type direct struct {
@@ -17,7 +20,7 @@ func (d direct) block() (reads, yields int) { return d.kernel, 1 }
 
 func (d direct) apply(x, rows torch.Tensor) torch.Tensor {
 	var parts []torch.Tensor
-	for _, tile := range split(rows, ceilDiv(heapValues, d.kernel*d.in)) {
+	for _, tile := range split(rows, encoder.CeilDiv(heapValues, d.kernel*d.in)) {
 		parts = append(parts, torch.Compute(func() torch.Tensor {
 			return d.linear.Forward(x.IndexSelect(0, tile.Reshape(-1)).Reshape(tile.Size(0), -1))
 		}))

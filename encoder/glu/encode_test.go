@@ -90,7 +90,7 @@ func TestAveragingBeforeTheDeepestConvolutionKeepsItsMeans(t *testing.T) {
 	const run = 70
 	runtime, m := tensors.Runtime(t), open(t, fixture("torch7/toy-gpu61.bin"))
 	runMeans := func(frames matrix.Dense) matrix.Dense {
-		means := matrix.New(ceilDiv(frames.Rows, run), frames.Cols)
+		means := matrix.New(encoder.CeilDiv(frames.Rows, run), frames.Cols)
 		for i, value := range frames.Data {
 			means.Row(i / frames.Cols / run)[i%frames.Cols] += value / run
 		}

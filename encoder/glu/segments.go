@@ -1,6 +1,9 @@
 package glu
 
-import "soundbite/torch"
+import (
+	"soundbite/encoder"
+	"soundbite/torch"
+)
 
 const (
 	// segmentFrames is the longest stretch of a clip that goes through the network at once. It gives
@@ -32,7 +35,7 @@ func (n *network) schedule(clips [][]float32, deepest int) (passes [][]segment) 
 	room, margins := 0, n.field(deepest)/2+blockFrames/2
 	for clip, samples := range clips {
 		frames := frameCount(len(samples))
-		count := ceilDiv(frames, segmentFrames)
+		count := encoder.CeilDiv(frames, segmentFrames)
 		for i := range count {
 			s := segment{clip, frames, span{i * frames / count, (i + 1) * frames / count}}
 			cost := s.frames.length() + margins
@@ -72,5 +75,3 @@ func (n *network) computed(s segment, stage, deepest int, keepPadding bool) span
 	needed.end += n.field(deepest) - field
 	return span{max(needed.first, -field), min(needed.end, s.clipFrames+1)}
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

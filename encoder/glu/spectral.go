@@ -3,6 +3,7 @@ package glu
 import (
 	"math"
 
+	"soundbite/encoder"
 	"soundbite/torch"
 )
 
@@ -59,7 +60,7 @@ func (s spectral) block() (reads, yields int) { return blockFrames, blockFrames 
 func (s spectral) apply(x, rows torch.Tensor) torch.Tensor {
 	blocks := rows.Size(0)
 	tile := s.mixer.tile(blocks)
-	spectra := s.analyse(x, rows.Pad(0, 0, 0, ceilDiv(blocks, tile)*tile-blocks), tile)
+	spectra := s.analyse(x, rows.Pad(0, 0, 0, encoder.CeilDiv(blocks, tile)*tile-blocks), tile)
 	tiles := s.mixer.mix(spectra)
 	spectra.Free()
 	return s.synthesise(tiles)

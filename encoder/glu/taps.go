@@ -43,9 +43,8 @@ func newModel(n network) *model {
 }
 
 func (m *model) addTap(name string, at place, width, modules int) {
-	const sample = time.Second / encoder.SampleRate
-	window := time.Duration((m.field(at.stage)-1)*frameStep+frameLength) * sample
-	m.info.Taps = append(m.info.Taps, encoder.Tap{Name: name, Width: width, Step: frameStep * sample, Window: window})
+	window := time.Duration((m.field(at.stage)-1)*frameStep+frameLength) * encoder.SampleTime
+	m.info.Taps = append(m.info.Taps, encoder.Tap{Name: name, Width: width, Step: frameStep * encoder.SampleTime, Window: window})
 	m.places[name] = at
 	for range modules {
 		m.info.Aliases[fmt.Sprint("layer", len(m.info.Aliases)+1)] = name

@@ -75,6 +75,3 @@ func Patches(x torch.Tensor, lengths []int, size, step, before int) torch.Tensor
 	}
 	return Gather(x.Pad(0, 0, 0, 1), rows).Reshape(-1, size, x.Size(1))
 }
-
-// CeilDiv returns a/b rounded up.
-func CeilDiv(a, b int) int { return (a + b - 1) / b }

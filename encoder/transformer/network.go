@@ -87,9 +87,8 @@ func New(checkpoint *weights.Checkpoint, design Design, info encoder.Info, setti
 func BlockName(blocks int) string { return fmt.Sprint("block", blocks) }
 
 func (n *Network) addTap(name string, width int) {
-	const sample = time.Second / encoder.SampleRate
 	n.info.Taps = append(n.info.Taps, encoder.Tap{
-		Name: name, Width: width, Step: time.Duration(n.design.Step) * sample, Window: time.Duration(n.design.Reach) * sample,
+		Name: name, Width: width, Step: time.Duration(n.design.Step) * encoder.SampleTime, Window: time.Duration(n.design.Reach) * encoder.SampleTime,
 	})
 }
 

@@ -47,7 +47,7 @@ func (f *frontEnd) Cut(clip []float32, _ bool) []transformer.Window {
 	frames, context := f.Frames(len(clip), false), contextSamples/f.hop
 	parts := 1
 	if len(clip) > windowSamples {
-		parts = transformer.CeilDiv(frames, f.Frames(windowSamples, false)-2*context-1)
+		parts = encoder.CeilDiv(frames, f.Frames(windowSamples, false)-2*context-1)
 	}
 	windows := make([]transformer.Window, parts)
 	for i := range windows {

@@ -3,6 +3,7 @@ package wav2vec2
 import (
 	"slices"
 
+	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
 	"soundbite/torch"
@@ -20,7 +21,7 @@ type position struct {
 
 func newPosition(m weights.Module, c config) position {
 	p := position{taps: c.PositionKernel, groups: c.PositionGroups, bias: transformer.Parameter(m, "bias", c.Width)}
-	p.step = transformer.CeilDiv(p.taps, 2)
+	p.step = encoder.CeilDiv(p.taps, 2)
 	p.block = p.taps + p.step
 	// PyTorch has spelled the two halves of a weight norm in two ways.
 	lengthName, directionName := "weight_g", "weight_v"
@@ -50,7 +51,7 @@ func (p position) forward(x torch.Tensor, lengths []int) torch.Tensor {
 
 	computed := slices.Clone(lengths)
 	for i, length := range lengths {
-		computed[i] = transformer.CeilDiv(length, p.step) * p.step
+		computed[i] = encoder.CeilDiv(length, p.step) * p.step
 	}
 	return transformer.Gather(y, transformer.LeadingRows(computed, lengths)).AddInPlace(p.bias()).GELU()
 }

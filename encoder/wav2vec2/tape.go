@@ -3,6 +3,7 @@ package wav2vec2
 import (
 	"math"
 
+	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 )
 
@@ -23,7 +24,7 @@ func newTape(pass transformer.Pass, c config, spare int) tape {
 	var t tape
 	hop := c.hop()
 	for i, window := range pass {
-		t.slots = append(t.slots, transformer.CeilDiv(len(window.Samples), hop))
+		t.slots = append(t.slots, encoder.CeilDiv(len(window.Samples), hop))
 		patches := (len(window.Samples)-c.Kernels[0])/c.Strides[0] + 1
 		for slot := range t.slots[i] {
 			t.owners, t.patches = append(t.owners, i), append(t.patches, patches-slot*hop/c.Strides[0])

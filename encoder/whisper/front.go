@@ -3,6 +3,7 @@ package whisper
 import (
 	"slices"
 
+	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
 	"soundbite/torch"
@@ -38,9 +39,9 @@ func newFrontEnd(m weights.Module, c config, padded bool) *frontEnd {
 
 // Frames counts those that are centred on audio, unless there is padding and it is kept.
 func (f *frontEnd) Frames(samples int, keepPadding bool) int {
-	frames := transformer.CeilDiv(samples, frameSamples)
+	frames := encoder.CeilDiv(samples, frameSamples)
 	if keepPadding && f.padded {
-		return transformer.CeilDiv(frames, f.rows) * f.rows
+		return encoder.CeilDiv(frames, f.rows) * f.rows
 	}
 	return frames
 }

@@ -91,7 +91,7 @@ func (c Cache) Create(group, key string) (*Entry, error) {
 // Append adds rows.
 func (e *Entry) Append(rows matrix.Dense) error {
 	e.cols = rows.Cols
-	data := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows.Data))), 4*len(rows.Data))
+	data := rows.Bytes()
 	_, _ = e.hash.Write(data)
 	_, err := e.file.Write(data)
 	return cannotWrite(err)

@@ -2,13 +2,15 @@
 package checksum
 
 import (
+	"context"
 	"encoding/hex"
 	"fmt"
 	"runtime"
 	"slices"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
+
+	"soundbite/internal/parallel"
 )
 
 const blockSize = 16 << 20
@@ -20,15 +22,10 @@ func Bytes(parts ...[]byte) string {
 		blocks = append(slices.AppendSeq(blocks, slices.Chunk(part, blockSize)), nil)
 	}
 	sums := make([]xxh3.Uint128, len(blocks))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, block := range blocks {
-		group.Go(func() error {
-			sums[i] = xxh3.Hash128(block)
-			return nil
-		})
-	}
-	_ = group.Wait() // hashing cannot fail
+	_ = parallel.Each(context.Background(), runtime.GOMAXPROCS(0), len(blocks), func(i int) error { // hashing cannot fail
+		sums[i] = xxh3.Hash128(blocks[i])
+		return nil
+	})
 	return Of(sums)
 }
 

@@ -2,7 +2,10 @@
 // arithmetic of its namesake in torch.optim, and keeps its state in the scope that made it.
 package train
 
-import "soundbite/torch"
+import (
+	"soundbite/internal/lists"
+	"soundbite/torch"
+)
 
 // Optimiser changes parameters in place. Step takes a gradient of the same shape for each
 // parameter, in order, and is called with autograd off.
@@ -44,21 +47,15 @@ func (o *adam) Step(gradients []torch.Tensor, rate float64) {
 	const beta1, beta2, weightDecay, epsilon, amsgrad, maximise = 0.9, 0.999, 0.0, 1e-8, false, false
 	o.steps.AddInPlace(1)
 	torch.CallAll("aten::_fused_adam_", o.parameters, contiguous(gradients), o.means, o.squares, []torch.Tensor{},
-		each(o.parameters, func(torch.Tensor) torch.Tensor { return o.steps }),
+		lists.Map(o.parameters, func(torch.Tensor) torch.Tensor { return o.steps }),
 		rate, beta1, beta2, weightDecay, epsilon, amsgrad, maximise)
 }
 
 func zerosLike(tensors []torch.Tensor) []torch.Tensor {
-	return each(tensors, func(t torch.Tensor) torch.Tensor { return torch.Zeros(t.Shape()...) })
+	return lists.Map(tensors, func(t torch.Tensor) torch.Tensor { return torch.Zeros(t.Shape()...) })
 }
 
 // contiguous is needed because the fused steps read memory in order, whatever the strides.
-func contiguous(tensors []torch.Tensor) []torch.Tensor { return each(tensors, torch.Tensor.Contiguous) }
-
-func each(tensors []torch.Tensor, convert func(torch.Tensor) torch.Tensor) []torch.Tensor {
-	converted := make([]torch.Tensor, len(tensors))
-	for i, t := range tensors {
-		converted[i] = convert(t)
-	}
-	return converted
+func contiguous(tensors []torch.Tensor) []torch.Tensor {
+	return lists.Map(tensors, torch.Tensor.Contiguous)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"soundbite/internal/lists"
 )
 
 // Confusion shades each cell by its share of the true class's clips.
@@ -44,10 +46,7 @@ func (m Confusion) draw(c *canvas) {
 }
 
 func drawRow(c *canvas, counts []int, corner Point, cell float64, numbered bool) {
-	clips := 0
-	for _, count := range counts {
-		clips += count
-	}
+	clips := lists.Sum(counts)
 	for j, count := range counts {
 		if count == 0 {
 			continue
