@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"soundbite/audio"
+	"soundbite/internal/disk"
 	"soundbite/internal/filename"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
@@ -72,11 +73,11 @@ func Load(path string, options Options) (*Corpus, error) {
 
 func read(path string) (*Corpus, error) {
 	switch {
-	case filename.IsAudio(path) && !isFolder(path):
+	case filename.IsAudio(path) && !disk.IsFolder(path):
 		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder that holds manifest.csv)", path)
-	case !isFolder(path):
+	case !disk.IsFolder(path):
 		return readManifest(path)
-	case exists(filepath.Join(path, manifestName)):
+	case disk.Exists(filepath.Join(path, manifestName)):
 		return readManifest(filepath.Join(path, manifestName))
 	case eatAudioFolder(path) != "":
 		return readEAT(path)
@@ -104,14 +105,14 @@ func gather(path string) (*Corpus, error) {
 	}
 	names := []string{path}
 	switch {
-	case isTable(path), exists(filepath.Join(path, manifestName)):
+	case isTable(path), disk.Exists(filepath.Join(path, manifestName)):
 		return read(path)
 	case eatAudioFolder(path) != "":
 		if c, err := readEAT(path); !errors.Is(err, errNoLabelTable) {
 			return c, err
 		}
 		fallthrough
-	case isFolder(path):
+	case disk.IsFolder(path):
 		found, err := listAudio(path)
 		if err != nil {
 			return nil, err

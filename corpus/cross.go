@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"soundbite/internal/table"
 )
 
 // LoadCross is Load with another corpus as the test partition, in place of any that the first has.
@@ -28,7 +30,7 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	for _, clip := range test.Clips {
 		clip.Columns = maps.Clone(clip.Columns)
 		clip.Columns["partition"] = Test
-		if speaker := known(clip.Columns[group]); speaker != "" {
+		if speaker := table.Given(clip.Columns[group]); speaker != "" {
 			clip.Columns[group] = Test + ":" + speaker
 		}
 		c.Clips = append(c.Clips, clip)

@@ -8,18 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"soundbite/internal/disk"
 	"soundbite/internal/filename"
 )
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
 
 func isTable(name string) bool {
 	return slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(name)))
@@ -50,7 +41,7 @@ func listFiles(root, folder string, above []os.FileInfo, wanted func(name string
 		name := path.Join(folder, entry.Name())
 		switch {
 		case strings.HasPrefix(entry.Name(), "."):
-		case !entry.Type().IsRegular() && isFolder(filepath.Join(root, name)):
+		case !entry.Type().IsRegular() && disk.IsFolder(filepath.Join(root, name)):
 			below, err := listFiles(root, name, append(above, here), wanted)
 			if err != nil {
 				return nil, err
@@ -72,7 +63,7 @@ type locator struct {
 // locate allows for backslashes, a missing extension and macOS's spelling of accents. A file that
 // is not there keeps the path that it should have had.
 func (l *locator) locate(name string) (string, error) {
-	if literal := l.resolve(name); exists(literal) && !isFolder(literal) {
+	if literal := l.resolve(name); disk.Exists(literal) && !disk.IsFolder(literal) {
 		return literal, nil
 	}
 	wanted := l.resolve(strings.ReplaceAll(name, `\`, "/"))

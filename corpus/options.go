@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"soundbite/internal/table"
 )
 
 // apply filters the rows, and fills each clip's fields from its columns.
@@ -28,7 +30,7 @@ func (c *Corpus) apply(options Options) (*Corpus, error) {
 	}
 	for i := range c.Clips {
 		clip := &c.Clips[i]
-		clip.Speaker, clip.Label, clip.Text = known(clip.Columns[c.group]), known(clip.Columns[c.target]), clip.Columns["text"]
+		clip.Speaker, clip.Label, clip.Text = table.Given(clip.Columns[c.group]), table.Given(clip.Columns[c.target]), clip.Columns["text"]
 	}
 	if err := c.rename(options.Map); err != nil {
 		return nil, err
@@ -39,14 +41,6 @@ func (c *Corpus) apply(options Options) (*Corpus, error) {
 	return c, joinSome(slices.Concat(
 		c.nearMisses("label", "spell them alike, or join them with --map", func(clip Clip) string { return clip.Label }),
 		c.nearMisses("speaker", "spell them alike, or give them distinct names", func(clip Clip) string { return clip.Speaker })))
-}
-
-// known turns the challenges' "?" into "".
-func known(cell string) string {
-	if cell == "?" {
-		return ""
-	}
-	return cell
 }
 
 var partitionNames = map[string]string{
@@ -141,7 +135,7 @@ func (c *Corpus) rename(pairs []string) error {
 			label, found = renamed["*"]
 		}
 		if found {
-			c.Clips[i].Label = known(label)
+			c.Clips[i].Label = table.Given(label)
 		}
 	}
 	return nil

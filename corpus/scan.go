@@ -126,7 +126,7 @@ func (c Clip) withRows(rows []Clip) (segments []Clip, conflicts []error) {
 		}
 		cells := segments[positions[times]].Columns
 		for _, name := range slices.Sorted(maps.Keys(row.Columns)) {
-			if old, cell := known(cells[name]), known(row.Columns[name]); old == "" {
+			if old, cell := table.Given(cells[name]), table.Given(row.Columns[name]); old == "" {
 				cells[name] = cell
 			} else if cell != "" && cell != old && old != rows[0].File && name != "file" {
 				conflicts = append(conflicts, fmt.Errorf("%s: %s has %s %q here, but %q in its path or another row (correct one)",

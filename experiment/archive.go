@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"soundbite/evaluate"
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 )
 
 // archive is a folder that keeps each finished system's results, behind a line with their checksum.
@@ -20,11 +19,8 @@ func (a archive) keep(key string, folds []evaluate.Result) error {
 	if err := gob.NewEncoder(&data).Encode(folds); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(string(a), 0o777); err != nil {
-		return err
-	}
 	file := append([]byte(checksum.Bytes(data.Bytes())+"\n"), data.Bytes()...)
-	return renameio.WriteFile(filepath.Join(string(a), key), file, 0o666, renameio.WithTempDir(string(a)))
+	return disk.WriteBytes(filepath.Join(string(a), key), file)
 }
 
 // recall takes a damaged file for a missing one.

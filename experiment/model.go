@@ -11,7 +11,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/evaluate"
 	"soundbite/feature"
-	"soundbite/results"
+	"soundbite/internal/wording"
 	"soundbite/transform"
 )
 
@@ -38,7 +38,7 @@ func (m *Model) String() string {
 		task = "a number"
 	}
 	return fmt.Sprintf("%s, pooled by %s, into %s, for %s", m.recipe.Features[0], m.recipe.Pool[0],
-		results.Remarked(m.recipe.Classifier[0], m.Setting), results.OneLine(task))
+		wording.Remarked(m.recipe.Classifier[0], m.Setting), wording.OneLine(task))
 }
 
 // Train fits one model on all labelled clips outside the test partition. Among several systems or

@@ -12,6 +12,7 @@ import (
 	"soundbite/encoder"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
 	"soundbite/internal/parallel"
@@ -162,7 +163,7 @@ func AdaptRecogniser(ctx context.Context, recipe Recipe, options asr.AdaptOption
 	options.Decoding, options.Seed = r.decoding, uint64(r.Seed)
 	rates, err := asr.AdaptByCondition(ctx, r.runtime, r.alphabet, utterances, options)
 	if err == nil {
-		err = outdir.File{Path: filepath.Join(dir.Stage(), conditionsFile)}.Write(rates.WriteCSV)
+		err = disk.Write(filepath.Join(dir.Stage(), conditionsFile), rates.WriteCSV)
 	}
 	if err != nil {
 		return nil, err

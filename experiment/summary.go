@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"soundbite/evaluate"
+	"soundbite/internal/disk"
 	"soundbite/internal/lists"
-	"soundbite/internal/outdir"
 	"soundbite/internal/report"
 	"soundbite/results"
 	"soundbite/torch"
@@ -113,12 +113,12 @@ func optimistic(systems []results.System) string {
 }
 
 func (t *trial) writePredictions(dir string, predictions results.Predictions) error {
-	err := outdir.File{Path: filepath.Join(dir, results.PredictionsFile)}.Write(predictions.WriteCSV)
+	err := disk.Write(filepath.Join(dir, results.PredictionsFile), predictions.WriteCSV)
 	if err != nil || t.Submission == "" {
 		return err
 	}
 	predictions.Rows = slices.DeleteFunc(slices.Clone(predictions.Rows), func(p results.Prediction) bool { return p.Fold != results.TestFold })
-	return outdir.File{Path: filepath.Join(dir, submissionFiles[t.Submission])}.Write(func(w io.Writer) error {
+	return disk.Write(filepath.Join(dir, submissionFiles[t.Submission]), func(w io.Writer) error {
 		return results.WriteSubmission(w, t.Submission, predictions)
 	})
 }

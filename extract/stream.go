@@ -7,16 +7,16 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
@@ -140,11 +140,7 @@ func (s *streamed) save() error {
 			return err
 		}
 	}
-	var journal bytes.Buffer
-	if err := gob.NewEncoder(&journal).Encode(s.done); err != nil {
-		return err
-	}
-	return renameio.WriteFile(s.journal, journal.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(s.journal)))
+	return disk.Write(s.journal, func(w io.Writer) error { return gob.NewEncoder(w).Encode(s.done) })
 }
 
 func (s *streamed) has(leaf *feature.Leaf, clip int) bool { return s.done[leaf.Key][clip] }

@@ -2,16 +2,13 @@ package feature
 
 import (
 	"fmt"
-	"strings"
 
 	"soundbite/audio"
 	"soundbite/internal/expr"
 	"soundbite/internal/featurefile"
+	"soundbite/internal/wording"
 	"soundbite/matrix"
 )
-
-// maxListed is how many of a table's ignored columns a note names.
-const maxListed = 10
 
 type importedTable struct {
 	*featurefile.Table
@@ -46,16 +43,9 @@ func (p *Planner) importTable(path string) (table importedTable, err error) {
 	}
 	p.imported[path] = table
 	if len(table.Ignored) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("These columns of %s are not used as features: %s.", path, someOf(table.Ignored)))
+		p.Notes = append(p.Notes, fmt.Sprintf("These columns of %s are not used as features: %s.", path, wording.Listed(table.Ignored)))
 	}
 	return table, nil
-}
-
-func someOf(names []string) string {
-	if len(names) <= maxListed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
 }
 
 type fileNode struct {

@@ -4,7 +4,6 @@ package models
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"soundbite/encoder/glu"
 	"soundbite/encoder/wav2vec2"
 	"soundbite/encoder/whisper"
+	"soundbite/internal/disk"
 	"soundbite/internal/hub"
 	"soundbite/internal/progress"
 	"soundbite/internal/weights"
@@ -43,7 +43,7 @@ func Resolve(dir, location string) string {
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.Abs(path)
-	if err != nil || !exists(path) {
+	if err != nil || !disk.Exists(path) {
 		return location
 	}
 	if padded {
@@ -56,7 +56,7 @@ func Resolve(dir, location string) string {
 func (s Shelf) Get(ctx context.Context, location string) (string, error) {
 	location = strings.TrimSuffix(location, paddedSuffix)
 	switch {
-	case exists(location):
+	case disk.Exists(location):
 		return location, nil
 	case location == Release:
 		return s.getRelease(ctx)
@@ -96,7 +96,7 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 const gatedConvNet = "wav2letter checkpoint"
 
 func modelType(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if disk.IsFolder(path) {
 		return weights.ModelType(path)
 	}
 	return gatedConvNet, nil

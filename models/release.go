@@ -7,10 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"soundbite/internal/disk"
 	"soundbite/internal/hub"
 )
 
@@ -21,24 +19,9 @@ const Release = "librispeech-glu"
 const releaseURL = "https://dl.fbaipublicfiles.com/wav2letter/lexicon_free/librispeech/models/am/baseline_dev-clean%2Bother.bin"
 
 // getRelease gives the download its name only once it has proved itself, as no checksum is published.
-// Processes that want it at once take turns, so that one downloads it.
 func (s Shelf) getRelease(ctx context.Context) (string, error) {
 	path := filepath.Join(s.Dir, Release+".bin")
-	if exists(path) {
-		return path, nil
-	}
-	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
-		return "", err
-	}
-	lock := flock.New(path+".lock", flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return "", fmt.Errorf("waiting for %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
-	if exists(path) {
-		return path, nil
-	}
-	return path, s.downloadRelease(ctx, path)
+	return path, disk.Once(ctx, path, path+".lock", func() error { return s.downloadRelease(ctx, path) })
 }
 
 func (s Shelf) downloadRelease(ctx context.Context, path string) error {
@@ -55,9 +38,4 @@ func (s Shelf) downloadRelease(ctx context.Context, path string) error {
 	}
 	s.Log.Note("%s", strings.Replace(verdict, unverified, Release, 1))
 	return os.Rename(unverified, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"soundbite/internal/wording"
 )
 
 const (
@@ -28,7 +30,7 @@ func (c *Comparison) Print(w io.Writer) {
 	printNotes(w, c.Notes)
 }
 
-func (r ComparedRun) title() string { return Remarked(r.Dir, r.Mark) }
+func (r ComparedRun) title() string { return wording.Remarked(r.Dir, r.Mark) }
 
 func (p ComparedPart) runTable() Table {
 	t := Table{Header: []string{"Run", p.Runs[0].Score.Heading(), "95% interval"}, TextColumns: 1}

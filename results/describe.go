@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/internal/table"
+	"soundbite/internal/wording"
 	"soundbite/matrix"
 	"soundbite/stats"
 )
@@ -156,10 +157,10 @@ func (f *FeatureTests) Print(w io.Writer) {
 			t.Rows = append(t.Rows, []string{test.Feature, highest, lowest, fixed(test.Statistic, 3), fixed(test.R2, 3), pValue(test.P), pValue(test.Corrected)})
 		}
 	}
-	printLines(w, name+", on "+counted(f.Clips, "clip"))
+	printLines(w, name+", on "+wording.Counted(f.Clips, "clip"))
 	t.withoutEmptyColumns().print(w)
 	printLines(w, "", fmt.Sprintf("Significant at %g after Holm's correction: %d of %s. The table shows the strongest %d.",
-		significanceLevel, found, counted(len(f.Features), "feature"), len(t.Rows)))
+		significanceLevel, found, wording.Counted(len(f.Features), "feature"), len(t.Rows)))
 	printNotes(w, []string{"These tests take clips for independent. One speaker's clips are not, so the p-values may be too small."})
 }
 

@@ -139,7 +139,7 @@ func findColumns(path string, header []string, file int) (predictionColumns, err
 
 func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, err error) {
 	p = Prediction{File: row.Cell(c.file), Speaker: row.Cell(c.speaker), Fold: row.Cell(c.fold),
-		Label: known(row.Cell(c.label)), Predicted: known(row.Cell(c.predicted))}
+		Label: table.Given(row.Cell(c.label)), Predicted: table.Given(row.Cell(c.predicted))}
 	if p.File == "" || p.Predicted == "" {
 		return p, fmt.Errorf("%s: the row lacks a file name or a prediction (fill it in)", t.Origin(row))
 	}
@@ -158,12 +158,4 @@ func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, er
 		p.Scores = append(p.Scores, score)
 	}
 	return p, nil
-}
-
-// known turns the challenges' "?" into "".
-func known(cell string) string {
-	if cell == "?" {
-		return ""
-	}
-	return cell
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
+
+	"soundbite/internal/wording"
 )
 
 // Main returns the held-out score or, without one, the test partition's. It may be nil.
@@ -82,7 +84,7 @@ func (r *Run) Caveats() []string {
 			"without their labels. They cannot be compared with results from single clips.")
 	}
 	if len(r.Skipped) > 0 {
-		caveats = append(caveats, "--skip-bad left out "+counted(len(r.Skipped), "clip")+", which no figure counts.")
+		caveats = append(caveats, "--skip-bad left out "+wording.Counted(len(r.Skipped), "clip")+", which no figure counts.")
 	}
 	parts := r.Headline.Parts()
 	for _, part := range parts {
@@ -108,7 +110,7 @@ func (r *Run) SweepTable() Table {
 	for _, system := range r.Systems {
 		title := system.Title()
 		if system.Name == r.Optimistic {
-			title = Remarked(title, "best, optimistic")
+			title = wording.Remarked(title, "best, optimistic")
 		}
 		t.Rows = append(t.Rows, append([]string{title, strconv.Itoa(chosen[system.Name])}, system.cells()...))
 	}
@@ -127,7 +129,7 @@ func (r *Run) HeadlineTable() Table {
 		TextColumns: 1,
 	}
 	if best := r.Best(); best != nil {
-		t.Rows = append(t.Rows, append([]string{Remarked(best.Title(), "best, optimistic")}, best.cells()...))
+		t.Rows = append(t.Rows, append([]string{wording.Remarked(best.Title(), "best, optimistic")}, best.cells()...))
 	}
 	return t.withoutEmptyColumns()
 }
@@ -175,12 +177,12 @@ func (r *Run) Print(w io.Writer) {
 	printNotes(w, r.Caveats())
 	printLines(w, "", "System: "+r.Method())
 	for _, part := range parts {
-		printLines(w, Remarked(part.Score.sentence()+" on the "+part.Name+", "+part.Score.Size(), r.Mark()))
+		printLines(w, wording.Remarked(part.Score.sentence()+" on the "+part.Name+", "+part.Score.Size(), r.Mark()))
 	}
 	if spread := r.Headline.Spread(); spread != "" {
-		printLines(w, Remarked(fmt.Sprintf("Over %d seeds: %s, mean and standard deviation", len(r.Headline.Seeds), spread), r.Mark()))
+		printLines(w, wording.Remarked(fmt.Sprintf("Over %d seeds: %s, mean and standard deviation", len(r.Headline.Seeds), spread), r.Mark()))
 	}
 	if best := r.Best(); best != nil {
-		printLines(w, Remarked("Optimistic, since it is picked on the scored speakers: "+best.Title()+", "+best.Main().sentence(), r.Mark()))
+		printLines(w, wording.Remarked("Optimistic, since it is picked on the scored speakers: "+best.Title()+", "+best.Main().sentence(), r.Mark()))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/lists"
+	"soundbite/internal/wording"
 )
 
 // FileScore is the score of a file of predictions against a corpus's labels.
@@ -74,13 +75,13 @@ func againstLabels(rows []Prediction, c *corpus.Corpus) (p Predictions, notes []
 		clips := missing[partition]
 		if len(clips) > 0 && (covered[partition] || partition == "") {
 			return p, nil, fmt.Errorf("no prediction for %s of %s: %s (predict every clip, or choose some with --where)",
-				counted(len(clips), "labelled clip"), c.Path, listed(clips))
+				wording.Counted(len(clips), "labelled clip"), c.Path, wording.Listed(clips))
 		} else if len(clips) > 0 {
 			notes = append(notes, "The "+partition+" partition has no predictions, and is left out.")
 		}
 	}
 	if spare := len(rows) - len(p.Rows); spare > 0 {
-		notes = append(notes, "No labelled clip matches "+counted(spare, "prediction")+", which no figure counts.")
+		notes = append(notes, "No labelled clip matches "+wording.Counted(spare, "prediction")+", which no figure counts.")
 	}
 	return p, notes, nil
 }
@@ -104,7 +105,7 @@ func (p *Predictions) settleClasses(hasScores bool) error {
 		matched = matched || slices.Contains(alike, p.Rows[i].Predicted)
 	}
 	if !matched {
-		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)", p.Rows[0].Predicted, listed(labels))
+		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)", p.Rows[0].Predicted, wording.Listed(labels))
 	}
 	p.Classes = p.values()
 	return nil
@@ -139,7 +140,7 @@ func (p Predictions) strangers() []string {
 	if len(strange) == 0 {
 		return nil
 	}
-	return []string{"No scored clip is labelled " + listed(strange) + ", so every such prediction counts as wrong."}
+	return []string{"No scored clip is labelled " + wording.Listed(strange) + ", so every such prediction counts as wrong."}
 }
 
 // Print writes the scores for a terminal.
@@ -155,7 +156,7 @@ func (f *FileScore) Print(w io.Writer) {
 			printLines(w, "", "On "+cmp.Or(where, "the other partitions, ")+part.Score.Size()+":")
 		}
 		part.Score.printDetails(w, f.mark)
-		headlines = append(headlines, Remarked(part.Score.sentence()+" on "+where+part.Score.Size(), f.mark))
+		headlines = append(headlines, wording.Remarked(part.Score.sentence()+" on "+where+part.Score.Size(), f.mark))
 	}
 	printNotes(w, f.Notes)
 	printLines(w, append([]string{""}, headlines...)...)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"soundbite/internal/lists"
+	"soundbite/internal/wording"
 	"soundbite/stats"
 )
 
@@ -54,16 +55,9 @@ func (s *Score) Range() string {
 // Size says how many clips and speakers were scored.
 func (s *Score) Size() string {
 	if len(s.BySpeaker) == 1 && s.BySpeaker[0].Name == "" {
-		return counted(s.Clips, "clip") + " without speaker ids"
+		return wording.Counted(s.Clips, "clip") + " without speaker ids"
 	}
-	return counted(s.Clips, "clip") + " of " + counted(len(s.BySpeaker), "speaker")
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
+	return wording.Counted(s.Clips, "clip") + " of " + wording.Counted(len(s.BySpeaker), "speaker")
 }
 
 // Caveats says what the labels do to the score.
@@ -72,16 +66,7 @@ func (s *Score) Caveats() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("The system was not trained on %s: each counts in the UAR with a recall of 0. "+
-		"Rename such labels with --map, or leave them out with --where.", listed(s.Unknown))}
-}
-
-// listed names the first few items and counts the rest.
-func listed(items []string) string {
-	const shown = 10
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+		"Rename such labels with --map, or leave them out with --where.", wording.Listed(s.Unknown))}
 }
 
 // MetricsTable lists the figures beside Value.
@@ -181,7 +166,7 @@ func (s *Score) sentence() string {
 	if s.Interval == nil {
 		return text
 	}
-	return Remarked(text, "95% interval "+s.Range())
+	return wording.Remarked(text, "95% interval "+s.Range())
 }
 
 func (s *Score) printDetails(w io.Writer, mark string) {

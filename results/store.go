@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
+	"soundbite/internal/disk"
 )
 
 // The files of a run's folder that this package reads.
@@ -27,7 +27,7 @@ func (r *Run) Write(dir string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return renameio.WriteFile(path, append(data, '\n'), 0o666)
+	return disk.WriteBytes(path, append(data, '\n'))
 }
 
 // Read reads dir/results.json.

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"soundbite/internal/wording"
 )
 
 // Table is a result laid out once, for the terminal and for each of the report's formats.
@@ -23,16 +25,8 @@ type Table struct {
 // every format and being pasted elsewhere.
 func (t Table) Marked(mark string) Table {
 	t.Header = slices.Clone(t.Header)
-	t.Header[0] = Remarked(t.Header[0], mark)
+	t.Header[0] = wording.Remarked(t.Header[0], mark)
 	return t
-}
-
-// Remarked returns text followed by a remark in brackets, if there is one.
-func Remarked(text, remark string) string {
-	if remark == "" {
-		return text
-	}
-	return text + " (" + remark + ")"
 }
 
 // withoutEmptyColumns drops the columns, but for the first, that no row fills.
@@ -92,18 +86,8 @@ func displayWidth(text string) (cells int) {
 // printLines is the only way to the terminal, so that no label can send it a command.
 func printLines(w io.Writer, lines ...string) {
 	for _, line := range lines {
-		_, _ = fmt.Fprintln(w, OneLine(line))
+		_, _ = fmt.Fprintln(w, wording.OneLine(line))
 	}
-}
-
-// OneLine replaces line breaks and other control characters with spaces.
-func OneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 // DisplayName shows an empty speaker or column value as such.

@@ -4,10 +4,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"log"
 	"maps"
@@ -17,13 +17,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/google/renameio/v2"
-
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 	"soundbite/internal/table"
+	"soundbite/internal/wav"
 )
 
 const noFood = "No_Food"
@@ -65,17 +65,15 @@ func simulate(ctx context.Context, speechPath, chewingPath, out string, decibels
 		for c, condition := range conditions {
 			file := fmt.Sprintf("simulated_%05d_%d.wav", i, c)
 			mixed := mix(samples, foods[condition], checksum.Seed(clip.File, condition), decibels)
-			if err := writeWAV(filepath.Join(out, file), mixed); err != nil {
+			if err := os.WriteFile(filepath.Join(out, file), wav.Encode(mixed, encoder.SampleRate), 0o666); err != nil {
 				return err
 			}
 			rows = append(rows, []string{file, clip.Speaker, condition, clip.Text})
 		}
 	}
-	var manifest bytes.Buffer
-	if err := table.Write(&manifest, []string{"file", "speaker", "label", "text"}, rows); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(out, "manifest.csv"), manifest.Bytes(), 0o644)
+	return disk.Write(filepath.Join(out, "manifest.csv"), func(w io.Writer) error {
+		return table.Write(w, []string{"file", "speaker", "label", "text"}, rows)
+	})
 }
 
 func load(path string, columns ...string) (*corpus.Corpus, error) {

@@ -16,7 +16,7 @@ import (
 
 func writeCorpus(t *testing.T, manifest string, samples []float32) string {
 	dir := t.TempDir()
-	require.NoError(t, writeWAV(filepath.Join(dir, "a.wav"), samples))
+	testenv.WriteWAV(t, filepath.Join(dir, "a.wav"), samples)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "manifest.csv"), []byte(manifest), 0o600))
 	return dir
 }

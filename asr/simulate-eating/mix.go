@@ -1,13 +1,6 @@
 package main
 
-import (
-	"encoding/binary"
-	"math"
-	"os"
-	"slices"
-
-	"soundbite/encoder"
-)
+import "math"
 
 // mix adds chewing that is so many decibels weaker than the speech. It starts at a place that the
 // seed picks, and loops.
@@ -35,22 +28,4 @@ func energy(samples []float32) (sum float64) {
 		sum += float64(sample) * float64(sample)
 	}
 	return sum
-}
-
-// writeWAV keeps floats, since a crunch can pass full scale.
-func writeWAV(path string, samples []float32) error {
-	const floatFormat, channels, sampleBytes = 3, 1, 4
-	format := struct {
-		Format, Channels uint16
-		Rate, ByteRate   uint32
-		FrameBytes, Bits uint16
-	}{floatFormat, channels, encoder.SampleRate, encoder.SampleRate * sampleBytes, sampleBytes, 8 * sampleBytes}
-	file := chunk("RIFF", slices.Concat([]byte("WAVE"), chunk("fmt ", format), chunk("data", samples)))
-	return os.WriteFile(path, file, 0o644)
-}
-
-func chunk(name string, content any) []byte {
-	header := binary.LittleEndian.AppendUint32([]byte(name), uint32(binary.Size(content)))
-	whole, _ := binary.Append(header, binary.LittleEndian, content) // fails only for content of no fixed size
-	return whole
 }

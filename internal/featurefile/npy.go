@@ -12,6 +12,7 @@ import (
 	"github.com/x448/float16"
 
 	"soundbite/corpus"
+	"soundbite/internal/disk"
 	"soundbite/internal/table"
 	"soundbite/matrix"
 )
@@ -95,13 +96,7 @@ func WriteIndex(path string, clips []corpus.Clip, rows []int) error {
 		lines[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatEnd(clip.End), strconv.Itoa(first), strconv.Itoa(rows[i])}
 		first += rows[i]
 	}
-	file, err := createPending(path)
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // It has work only after an earlier error.
-	if err := table.Write(file, []string{"file", "start", "end", "row", "rows"}, lines); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return disk.Write(path, func(w io.Writer) error {
+		return table.Write(w, []string{"file", "start", "end", "row", "rows"}, lines)
+	})
 }

@@ -6,12 +6,12 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"soundbite/corpus"
+	"soundbite/internal/disk"
 	"soundbite/matrix"
 )
 
@@ -55,7 +55,7 @@ func Create(path, format string, columns []string, options Options) (*Writer, er
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	file, err := createPending(path)
+	file, err := disk.Begin(path)
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +77,6 @@ func Create(path, format string, columns []string, options Options) (*Writer, er
 		return nil, err
 	}
 	return w, nil
-}
-
-// createPending keeps the unfinished file beside its place, since it may not fit in the temporary folder.
-func createPending(path string) (*renameio.PendingFile, error) {
-	return renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 }
 
 // Write adds a clip's rows.

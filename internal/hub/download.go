@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
+	"soundbite/internal/disk"
 )
 
 const (
@@ -55,20 +55,11 @@ func (t transfer) partial() string { return t.path + ".incomplete" }
 func (t transfer) version() string { return t.path + ".etag" }
 
 func (t transfer) run(ctx context.Context) error {
-	if exists(t.path) {
-		return nil
-	}
-	if err := errors.Join(makeParent(t.path), makeParent(t.lock)); err != nil {
-		return err
-	}
-	lock := flock.New(t.lock, flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return fmt.Errorf("waiting for %s: %w", t.lock, err)
-	}
-	defer lock.Close()
-	if exists(t.path) {
-		return nil
-	}
+	return disk.Once(ctx, t.path, t.lock, func() error { return t.persist(ctx) })
+}
+
+// persist makes further attempts for as long as they are cut short, up to a limit.
+func (t transfer) persist(ctx context.Context) error {
 	err := t.attempt(ctx)
 	for tried := 1; tried < attempts && errors.Is(err, errCut) && ctx.Err() == nil; tried++ {
 		err = t.attempt(ctx)
@@ -191,10 +182,3 @@ func (r watchedReader) Read(buffer []byte) (int, error) {
 	}
 	return count, err
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func makeParent(path string) error { return os.MkdirAll(filepath.Dir(path), 0o777) }

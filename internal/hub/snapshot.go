@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"soundbite/internal/disk"
 	"soundbite/internal/weights"
 )
 
@@ -73,7 +74,7 @@ func (s *snapshot) path(parts ...string) string {
 
 func (s *snapshot) dir() string { return s.path("snapshots", s.commit) }
 
-func (s *snapshot) has(file string) bool { return exists(filepath.Join(s.dir(), file)) }
+func (s *snapshot) has(file string) bool { return disk.Exists(filepath.Join(s.dir(), file)) }
 
 func (s *snapshot) findCommit(ctx context.Context) error {
 	ref := s.path("refs", "main")
@@ -88,7 +89,7 @@ func (s *snapshot) findCommit(ctx context.Context) error {
 		return err
 	}
 	s.commit = remote.commit
-	return writeFile(ref, s.commit)
+	return disk.WriteBytes(ref, []byte(s.commit))
 }
 
 func (s *snapshot) fetchSettings(ctx context.Context) error {
@@ -150,12 +151,12 @@ func (s *snapshot) fetch(ctx context.Context, file string) error {
 		return nil
 	}
 	absence := s.path(".no_exist", s.commit, file)
-	if exists(absence) {
+	if disk.Exists(absence) {
 		return fmt.Errorf("%s: %w", file, errAbsent)
 	}
 	remote, err := s.server.describe(ctx, s.model, s.commit, file)
 	if errors.Is(err, errAbsent) {
-		_ = writeFile(absence, "") // a read-only cache only has to ask again
+		_ = disk.WriteBytes(absence, nil) // a read-only cache only has to ask again
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
@@ -172,11 +173,4 @@ func (s *snapshot) fetch(ctx context.Context, file string) error {
 		return err
 	}
 	return renameio.Symlink(filepath.Join("..", "..", "blobs", remote.hash), filepath.Join(s.dir(), file))
-}
-
-func writeFile(path, content string) error {
-	if err := makeParent(path); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, []byte(content), 0o666)
 }

@@ -24,6 +24,8 @@ import (
 	"runtime"
 	"strings"
 	"unsafe"
+
+	"soundbite/internal/disk"
 )
 
 const fix = "run scripts/build, or set SOUNDBITE_NATIVE to the lib/soundbite folder that it made"
@@ -33,8 +35,7 @@ const fix = "run scripts/build, or set SOUNDBITE_NATIVE to the lib/soundbite fol
 func Find(name string) (string, error) {
 	folders := searchPath()
 	for _, folder := range folders {
-		path := filepath.Join(folder, name)
-		if _, err := os.Stat(path); err == nil {
+		if path := filepath.Join(folder, name); disk.Exists(path) {
 			return path, nil
 		}
 	}

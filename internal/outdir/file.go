@@ -7,10 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
+	"soundbite/internal/disk"
 )
 
 // File is a single output.
@@ -50,20 +49,5 @@ func (f File) Write(content func(io.Writer) error) error {
 	if err := f.Check(); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
-		return err
-	}
-	pending, err := renameio.NewPendingFile(f.Path, renameio.WithTempDir(filepath.Dir(f.Path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer pending.Cleanup() //nolint:errcheck // nothing is left to clean after success
-	buffered := bufio.NewWriter(pending)
-	if err := content(buffered); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return disk.Write(f.Path, content)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 )
 
 const (
@@ -52,8 +53,7 @@ func Open(path, run string, overwrite bool, names ...string) (*Dir, error) {
 	if path == "" {
 		return nil, errors.New("--out must name a folder")
 	}
-	_, err := os.Stat(path)
-	d := &Dir{path: path, run: run, overwrite: overwrite, created: err != nil, lock: flock.New(Work(path, "lock"))}
+	d := &Dir{path: path, run: run, overwrite: overwrite, created: !disk.Exists(path), lock: flock.New(Work(path, "lock"))}
 	if err := os.MkdirAll(Work(path), 0o777); err != nil {
 		return nil, fmt.Errorf("--out must name a folder that can be written: %w", err)
 	}
@@ -62,7 +62,8 @@ func Open(path, run string, overwrite bool, names ...string) (*Dir, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("another soundbite is writing to %s (wait for it, or choose another --out)", path)
 	}
-	if _, err = d.replaceable(names); err == nil {
+	_, err := d.replaceable(names)
+	if err == nil {
 		err = errors.Join(os.RemoveAll(d.Stage()), os.Mkdir(d.Stage(), 0o777))
 	}
 	if err != nil {
@@ -140,7 +141,7 @@ func (d *Dir) Publish(last string) error {
 	}
 	for _, name := range names {
 		path := filepath.Join(d.path, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		if err := disk.MakeParent(path); err != nil {
 			return err
 		}
 		if err := os.Rename(filepath.Join(d.Stage(), name), path); err != nil {

@@ -2,18 +2,17 @@
 package report
 
 import (
-	"bytes"
 	_ "embed"
 	"fmt"
 	"html/template"
-	"os"
+	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sync/errgroup"
 
+	"soundbite/internal/disk"
 	"soundbite/internal/report/figure"
 	"soundbite/results"
 )
@@ -130,19 +129,12 @@ func (p page) save(dir string) error {
 	if err != nil {
 		return err
 	}
-	var html bytes.Buffer
-	if err := parsed.Execute(&html, p); err != nil {
-		return err
-	}
-	return saveAll(dir, File, map[string][]byte{"": html.Bytes()})
+	return disk.Write(filepath.Join(dir, File), func(w io.Writer) error { return parsed.Execute(w, p) })
 }
 
 func saveAll(dir, name string, byExtension map[string][]byte) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	for extension, content := range byExtension {
-		if err := renameio.WriteFile(filepath.Join(dir, name+extension), content, 0o666); err != nil {
+		if err := disk.WriteBytes(filepath.Join(dir, name+extension), content); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"soundbite/internal/wording"
 	"soundbite/results"
 )
 
@@ -81,7 +82,7 @@ func skippedPanel(run *results.Run) *panel {
 func provenancePanel(made results.Provenance) *panel {
 	rows := [][]string{{"Corpus", made.Corpus}, {"Split", made.Split}}
 	for _, encoder := range slices.Sorted(maps.Keys(made.Encoders)) {
-		rows = append(rows, []string{"Encoder", results.Remarked(encoder, made.Encoders[encoder])})
+		rows = append(rows, []string{"Encoder", wording.Remarked(encoder, made.Encoders[encoder])})
 	}
 	took := time.Duration(made.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
 	rows = append(rows, []string{"Device", made.Device}, []string{"Time taken", took.String()},

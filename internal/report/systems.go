@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"soundbite/internal/report/figure"
+	"soundbite/internal/wording"
 	"soundbite/results"
 )
 
@@ -46,7 +47,7 @@ func sweepPanel(run *results.Run, members []results.System) *panel {
 	for _, system := range members {
 		item := systemItem(system.Title(), system)
 		if item.Flagged = system.Name == run.Optimistic; item.Flagged {
-			item.Name = results.Remarked(item.Name, "best, optimistic")
+			item.Name = wording.Remarked(item.Name, "best, optimistic")
 		}
 		items = append(items, item)
 	}

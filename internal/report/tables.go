@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"soundbite/internal/table"
+	"soundbite/internal/wording"
 	"soundbite/results"
 )
 
@@ -16,7 +17,7 @@ func escaped(t results.Table, escape func(string) string) (header []string, rows
 	for _, line := range append([][]string{t.Header}, t.Rows...) {
 		cells := make([]string, len(line))
 		for i, cell := range line {
-			cells[i] = escape(results.OneLine(cell))
+			cells[i] = escape(wording.OneLine(cell))
 		}
 		rows = append(rows, cells)
 	}

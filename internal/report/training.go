@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"soundbite/internal/report/figure"
+	"soundbite/internal/wording"
 	"soundbite/results"
 )
 
@@ -68,7 +69,7 @@ func choicePanel(run *results.Run) *panel {
 	var choices []string
 	for _, choice := range run.Headline.Choices {
 		if len(run.Systems) > 1 || choice.Setting != "" {
-			choices = append(choices, results.Remarked(cmp.Or(titles[choice.System], choice.System), choice.Setting))
+			choices = append(choices, wording.Remarked(cmp.Or(titles[choice.System], choice.System), choice.Setting))
 		}
 	}
 	t := results.Table{Header: []string{"Choice", "Folds"}, TextColumns: 1}

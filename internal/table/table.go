@@ -184,3 +184,11 @@ func filled(cells []string) int {
 	}
 	return count
 }
+
+// Given returns a cell's text, or "" for the "?" by which the challenges withhold one.
+func Given(cell string) string {
+	if cell == "?" {
+		return ""
+	}
+	return cell
+}

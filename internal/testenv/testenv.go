@@ -9,6 +9,10 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"soundbite/internal/wav"
 )
 
 // Data returns a path under $SOUNDBITE_TESTDATA, and skips the test if that is unset.
@@ -82,4 +86,11 @@ func Mutate(t testing.TB, valid []byte, rounds int, parse func(data []byte)) {
 		}
 		parse(data)
 	}
+}
+
+// WriteWAV writes mono float32 samples at 16 kHz, and returns the path.
+func WriteWAV(t testing.TB, path string, samples []float32) string {
+	t.Helper()
+	require.NoError(t, os.WriteFile(path, wav.Encode(samples, 16000), 0o600))
+	return path
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"soundbite/internal/checksum"
+	"soundbite/internal/disk"
 	"soundbite/torch"
 )
 
@@ -28,10 +29,7 @@ type Checkpoint struct {
 
 // Open maps the weights in a folder. It does not load libtorch.
 func Open(dir string) (*Checkpoint, error) {
-	found := slices.IndexFunc(EntryFiles, func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
+	found := slices.IndexFunc(EntryFiles, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
 	if found < 0 {
 		return nil, fmt.Errorf("%s holds no weights (expected one of %s)", dir, strings.Join(EntryFiles, ", "))
 	}

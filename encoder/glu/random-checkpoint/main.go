@@ -5,12 +5,12 @@ package main
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 
-	"github.com/google/renameio/v2"
-
+	"soundbite/internal/disk"
 	"soundbite/internal/t7"
 )
 
@@ -43,18 +43,10 @@ func main() {
 }
 
 func write(path string) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
 	options := table(fields{"mfsc": true, "melfloor": 1.0, "samplerate": 16000.0})
 	config := table(fields{"opt": options, "kw": float64(field), "dw": 1.0})
 	arch := table(fields{"network": network(), "transitions": normal(tokens, tokens, 0, 0.1)})
-	if err := t7.Encode(file, config, arch); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return disk.Write(path, func(w io.Writer) error { return t7.Encode(w, config, arch) })
 }
 
 // network has the 61 modules of the released GPU checkpoint.
