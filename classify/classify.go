@@ -1,8 +1,7 @@
-// Package classify fits classifiers and regressors to per-clip sequences of vectors.
+// Package classify says what a classifier or regressor of per-clip sequences of vectors is: it trains
+// on a [Dataset] and returns a [Model] of plain matrices.
 //
-// Every kind is one entry in registry.go. The linear kinds share one Classifier (linear.go), which
-// scales a fit's rows into a design, and hands it to the kind's solver (svm.go, ridge.go, pls.go). A
-// solver sees the design through a space, which hides whether the examples or the features are fewer.
+// Packages linear and rnn hold the classifiers, and package kinds lists them all.
 package classify
 
 import (
@@ -11,6 +10,9 @@ import (
 	"soundbite/matrix"
 	"soundbite/torch"
 )
+
+// LeastSpread is the spread below which a feature counts as constant. Its square is still a float32.
+const LeastSpread = 1e-18
 
 // Dataset is every clip that a fit may draw on.
 type Dataset struct {
@@ -45,7 +47,7 @@ type Classifier interface {
 
 // Model is a trained classifier. It is plain data that never changes, and is stored as it is.
 type Model struct {
-	// Kind selects the arithmetic of Predict.
+	// Kind names the Kind that predicts with it.
 	Kind    string
 	Classes int
 	Weights map[string]matrix.Dense

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"soundbite/classify"
+	"soundbite/classify/kinds"
 	"soundbite/internal/outdir"
 )
 
@@ -141,7 +142,7 @@ func readModel(archive *zip.Reader) (*Model, error) {
 		if member.Weights, err = stored.fetch(described.Weights); err != nil {
 			return nil, err
 		}
-		if err := member.Validate(); err != nil {
+		if err := kinds.All.Validate(member); err != nil {
 			return nil, err
 		}
 		m.members = append(m.members, member)

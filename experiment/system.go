@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"soundbite/classify"
+	"soundbite/classify/kinds"
 	"soundbite/feature"
 	"soundbite/internal/checksum"
 )
@@ -49,7 +50,7 @@ func (s *study) combine(planner *feature.Planner, grid Grid) (all []system, err 
 	}
 	classifiers := make([]classify.Classifier, len(specs))
 	for i, spec := range specs {
-		if classifiers[i], err = classify.Parse(spec.String(), s.Regress); err != nil {
+		if classifiers[i], err = kinds.All.Parse(spec.String(), s.Regress); err != nil {
 			return nil, usage(err)
 		}
 	}

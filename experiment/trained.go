@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/classify"
+	"soundbite/classify/kinds"
 	"soundbite/feature"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
@@ -82,7 +83,7 @@ func (t trained) Predict(ctx context.Context, rows []int) ([][]classify.Outcome,
 	}
 	votes := make([][][]classify.Outcome, len(t.models))
 	for member, models := range t.models {
-		if votes[member], err = classify.PredictAll(ctx, t.runtime, models, data[member]); err != nil {
+		if votes[member], err = kinds.All.PredictAll(ctx, t.runtime, models, data[member]); err != nil {
 			return nil, err
 		}
 	}

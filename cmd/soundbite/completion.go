@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"soundbite/classify"
+	"soundbite/classify/kinds"
 	"soundbite/evaluate"
 	"soundbite/feature"
 	"soundbite/results"
@@ -13,7 +13,7 @@ import (
 // flagWords is what a shell offers after each flag, in place of file names.
 var flagWords = map[string][]string{
 	"adapt":      {feature.BySpeaker, feature.ByCluster},
-	"classifier": classify.Kinds(),
+	"classifier": kinds.All.Names(),
 	"device":     {"auto", "cpu", "cuda"},
 	"dtype":      {"float32", "float16"},
 	"format":     {"npy", "csv", "arff", "parquet"},

@@ -1,4 +1,4 @@
-"""Write scikit-learn's answers for the linear classifiers to classify/testdata/linear.json."""
+"""Write scikit-learn's answers for the linear classifiers to classify/linear/testdata/linear.json."""
 
 import json
 from collections.abc import Iterator

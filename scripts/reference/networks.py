@@ -1,4 +1,4 @@
-"""Write classify/testdata/networks.json: what PyTorch's own layers and optimisers make of known weights.
+"""Write classify/rnn/testdata/networks.json: what PyTorch's own layers and optimisers make of known weights.
 
 Weights and clips come from `noise`, which the Go test repeats, so only the results are stored.
 """
@@ -164,7 +164,7 @@ def main() -> None:
     """Write one line a case."""
     torch.set_default_dtype(torch.float64)
     lines = ",\n".join(json.dumps(run(case), separators=(",", ":")) for case in CASES)
-    (Path(__file__).parents[2] / "classify/testdata/networks.json").write_text(f"[\n{lines}\n]\n")
+    (Path(__file__).parents[2] / "classify/rnn/testdata/networks.json").write_text(f"[\n{lines}\n]\n")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,188 @@
+package kinds
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/classify"
+	"soundbite/classify/classifytest"
+	"soundbite/classify/linear"
+	"soundbite/internal/lists"
+	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+var tested = classifytest.Kinds{Kinds: All}
+
+// waveWidth is the only width that cnnrnn reads.
+const waveWidth = 160
+
+// quickSettings shrinks the kinds whose defaults would be slow, or would underfit a toy.
+var quickSettings = map[string]string{
+	"rnn1":   "(units=8,epochs=10,lr=0.01,batch=16)",
+	"rnn2":   "(units=8,epochs=10,lr=0.1,batch=16)",
+	"cnnrnn": "(units=8,epochs=8,batch=8,lr=0.01)",
+}
+
+const toyClips, toyTraining = 72, 48
+
+// toyTones returns clips that every kind can read: each row is a noisy tone whose pitch is the target.
+// The targets are 0, 2 and 3, so that class 1 has no clips.
+func toyTones(regression bool) classify.Dataset {
+	var data classify.Dataset
+	if !regression {
+		data.Classes = 4
+	}
+	for i := range toyClips {
+		rows, target := 4+i%2, []float64{0, 2, 3}[i%3]
+		clip := matrix.Dense{Rows: rows, Cols: waveWidth, Data: testenv.Noise(uint64(i), rows*waveWidth)}
+		for n := range clip.Data {
+			clip.Data[n] = 0.3*clip.Data[n] + float32(math.Sin(2*math.Pi*float64(n)*(4+6*target)/waveWidth))
+		}
+		data.Clips, data.Targets = append(data.Clips, clip), append(data.Targets, target)
+	}
+	return data
+}
+
+// subject is a classifier, trained with all its settings on the first clips of a toy.
+type subject struct {
+	classifier classify.Classifier
+	data       classify.Dataset
+	fit        classify.Fit
+	models     []*classify.Model
+	model      *classify.Model
+	unseen     []matrix.Dense
+}
+
+func TestEveryKindConforms(t *testing.T) {
+	checks := map[string]func(subject, *testing.T){
+		"learns":                        subject.learns,
+		"depends only on its own fit":   subject.dependsOnlyOnItsFit,
+		"predicts alike in any company": subject.predictsAlikeInAnyCompany,
+		"refuses wrong clips":           subject.refusesWrongClips,
+		"refuses damaged models":        subject.refusesDamagedModels,
+		"stops when cancelled":          subject.stopsWhenCancelled,
+	}
+	for _, name := range All.Names() {
+		tasks := 0
+		for task, regression := range map[string]bool{"classes": false, "numbers": true} {
+			classifier, err := tested.Parse(name+quickSettings[name], regression)
+			if err != nil {
+				assert.ErrorContains(t, err, "not "+task)
+				continue
+			}
+			tasks++
+			s := subject{classifier: classifier, data: toyTones(regression)}
+			s.fit = classify.Fit{Rows: lists.UpTo(toyTraining), Settings: lists.UpTo(len(classifier.Settings())), Seed: 1}
+			s.models, s.unseen = classifytest.MustTrain(t, classifier, s.data, s.fit)[0], s.data.Clips[toyTraining:]
+			s.model = s.models[len(s.models)-1]
+			require.Equal(t, name, s.model.Kind)
+			for title, check := range checks {
+				t.Run(name+" on "+task+" "+title, func(t *testing.T) { check(s, t) })
+			}
+		}
+		assert.Positive(t, tasks, name)
+	}
+}
+
+func (s subject) learns(t *testing.T) {
+	require.NoError(t, tested.Validate(s.model))
+	miss := 0.0
+	for i, outcome := range tested.MustPredict(t, s.model, s.unseen) {
+		miss += math.Abs(outcome.Target - s.data.Targets[toyTraining+i])
+		require.Len(t, outcome.Scores, s.data.Classes)
+		if s.data.Classes > 0 {
+			assert.NotEqual(t, 1.0, outcome.Target, "the class without clips")
+			assert.False(t, math.IsInf(outcome.Scores[1], 0))
+			assert.Equal(t, slices.Max(outcome.Scores), outcome.Scores[int(outcome.Target)])
+		}
+	}
+	assert.Less(t, miss/float64(len(s.unseen)), 0.3)
+}
+
+// dependsOnlyOnItsFit changes the other fits, the other settings, the threads and the held-out clips.
+func (s subject) dependsOnlyOnItsFit(t *testing.T) {
+	data := classify.Dataset{Clips: slices.Clone(s.data.Clips), Targets: slices.Clone(s.data.Targets), Classes: s.data.Classes}
+	for i := toyTraining; i < toyClips; i++ {
+		rows := data.Clips[i].Rows
+		data.Clips[i] = matrix.Dense{Rows: rows, Cols: waveWidth, Data: slices.Repeat([]float32{1e3}, rows*waveWidth)}
+		data.Targets[i] = math.NaN()
+	}
+	runtime, err := torch.NewRuntime(torch.Config{Threads: 3})
+	require.NoError(t, err)
+	other := classify.Fit{Rows: lists.UpTo(9), Settings: []int{0}, Seed: 2}
+	same := classify.Fit{Rows: s.fit.Rows, Settings: []int{len(s.models) - 1}, Seed: s.fit.Seed}
+	models, err := s.classifier.Train(t.Context(), runtime, data, []classify.Fit{other, same})
+	require.NoError(t, err)
+	assert.Equal(t, []*classify.Model{s.model}, models[1])
+}
+
+func (s subject) predictsAlikeInAnyCompany(t *testing.T) {
+	all, err := tested.PredictAll(t.Context(), tensors.Runtime(t), s.models, s.data.Clips)
+	require.NoError(t, err)
+	tolerance := 1e-4
+	if _, exact := linear.Kinds[s.model.Kind]; exact {
+		tolerance = 0
+	}
+	for m, model := range s.models {
+		for _, c := range []int{0, 37, toyClips - 1} {
+			alone := tested.MustPredict(t, model, s.data.Clips[c:c+1])
+			assert.InDeltaSlice(t, classifytest.Flatten(all[m][c:c+1]), classifytest.Flatten(alone), tolerance)
+		}
+	}
+	assert.Empty(t, tested.MustPredict(t, s.model, nil))
+}
+
+func (s subject) refusesWrongClips(t *testing.T) {
+	for _, clip := range []matrix.Dense{matrix.New(4, waveWidth+1), matrix.New(0, waveWidth)} {
+		_, err := tested.Predict(t.Context(), tensors.Runtime(t), s.model, []matrix.Dense{s.unseen[0], clip})
+		assert.ErrorContains(t, err, "clip 2 has")
+	}
+	broken := matrix.Stack(s.unseen[0])
+	broken.Data[waveWidth] = float32(math.NaN())
+	_, err := tested.Predict(t.Context(), tensors.Runtime(t), s.model, []matrix.Dense{broken})
+	assert.Error(t, err)
+}
+
+func (s subject) refusesDamagedModels(t *testing.T) {
+	refuses := func(what string, damage func(*classify.Model)) {
+		model := *s.model
+		model.Weights = maps.Clone(model.Weights)
+		damage(&model)
+		assert.Error(t, tested.Validate(&model), what)
+		_, err := tested.Predict(t.Context(), tensors.Runtime(t), &model, s.unseen)
+		assert.Error(t, err, what)
+	}
+	refuses("kind", func(m *classify.Model) { m.Kind = "tree" })
+	for _, classes := range []int{-1, 1, 5, math.MaxInt} {
+		refuses("classes", func(m *classify.Model) { m.Classes = classes })
+	}
+	for name, weight := range s.model.Weights {
+		infinite := matrix.Stack(weight)
+		infinite.Data[0] = float32(math.Inf(1))
+		refuses("missing "+name, func(m *classify.Model) { delete(m.Weights, name) })
+		for what, replacement := range map[string]matrix.Dense{
+			"infinite": infinite,
+			"taller":   matrix.Stack(weight, weight),
+			"cut":      {Rows: weight.Rows, Cols: weight.Cols, Data: weight.Data[1:]},
+			"vast":     {Rows: 1 << 32, Cols: 1 << 32},
+		} {
+			refuses(what+" "+name, func(m *classify.Model) { m.Weights[name] = replacement })
+		}
+	}
+}
+
+func (s subject) stopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.classifier.Train(ctx, tensors.Runtime(t), s.data, []classify.Fit{s.fit})
+	assert.ErrorIs(t, err, context.Canceled)
+}

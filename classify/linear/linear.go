@@ -1,0 +1,169 @@
+package linear
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/semaphore"
+
+	"soundbite/classify"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// fitMemory bounds the working memory of the fits that run at once. A larger fit runs alone.
+const fitMemory = 4 << 30
+
+// linear is the Classifier of every kind whose scores are linear in the features.
+type linear struct {
+	kind  string
+	solve func(ctx context.Context, l *linear, t *task) planes
+	// grid holds the values of the setting named key, from the most regularised to the least.
+	key  string
+	grid []float64
+
+	scale         string
+	penalisedBias bool
+	balanced      bool
+	epsilon       float64
+	// side is the most rows that a square matrix may have.
+	side int
+}
+
+// task is one training set, in which each chunk of a clip is an example.
+type task struct {
+	x       *design
+	targets []float64
+	// weights says how much each example counts, 1 on average.
+	weights []float64
+	// classes lists those that have examples, in order. It is empty for regression.
+	classes []int
+}
+
+// planes holds a solver's result: the weights and the bias of each output, setting by setting.
+type planes struct {
+	space       space
+	outputs     int
+	coordinates torch.Tensor
+	biases      []float64
+}
+
+func newPlanes(s space, settings, outputs int) planes {
+	return planes{s, outputs, origin(s, settings*outputs), make([]float64, settings*outputs)}
+}
+
+// set stores one output for each bias, from the given one on.
+func (p planes) set(setting, output int, coordinates torch.Tensor, biases ...float64) {
+	first := setting*p.outputs + output
+	p.coordinates.Narrow(0, first, len(biases)).CopyFrom(coordinates)
+	copy(p.biases[first:], biases)
+}
+
+func (l *linear) Settings() []string {
+	if len(l.grid) == 1 {
+		return []string{""}
+	}
+	names := make([]string, len(l.grid))
+	for i, value := range l.grid {
+		names[i] = l.key + "=" + strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return names
+}
+
+// Train runs each fit on one core of the CPU: its many small float64 factorisations do not suit a GPU.
+func (l *linear) Train(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit) ([][]*classify.Model, error) {
+	models := make([][]*classify.Model, len(fits))
+	memory := semaphore.NewWeighted(fitMemory)
+	err := runtime.OnCPU().EachExact(ctx, len(fits), func(i int) error {
+		vectors, t, err := l.examples(data, fits[i].Rows)
+		if err != nil {
+			return err
+		}
+		side := min(len(vectors), len(vectors[0])*3/2, l.side)
+		need := int64(min(4*len(vectors)*len(vectors[0])+32*side*side, fitMemory))
+		if err := memory.Acquire(ctx, need); err != nil {
+			return err
+		}
+		defer memory.Release(need)
+		var all []*classify.Model
+		torch.Scoped(func() { all, err = l.fit(ctx, vectors, t, data.Classes) })
+		if err != nil {
+			return err
+		}
+		for _, setting := range fits[i].Settings {
+			models[i] = append(models[i], all[setting])
+		}
+		return nil
+	})
+	return models, err
+}
+
+// examples lists the chunks of the training rows, and makes their task, but for its design.
+func (l *linear) examples(data classify.Dataset, rows []int) ([][]float32, *task, error) {
+	var vectors [][]float32
+	t, counts := new(task), make([]int, data.Classes)
+	for _, row := range rows {
+		clip, target := data.Clips[row], data.Targets[row]
+		if !clip.Whole() || clip.Cols != data.Clips[rows[0]].Cols {
+			return nil, nil, fmt.Errorf("%s: clip %d has no vectors, or not of the others' width", l.kind, row+1)
+		}
+		for chunk := range clip.Rows {
+			vectors, t.targets = append(vectors, clip.Row(chunk)), append(t.targets, target)
+		}
+		if data.Classes > 0 {
+			counts[int(target)] += clip.Rows
+		}
+	}
+	for class, count := range counts {
+		if count > 0 {
+			t.classes = append(t.classes, class)
+		}
+	}
+	if len(rows) == 0 || len(t.classes) == 1 {
+		return nil, nil, fmt.Errorf("%s: a training set has no clips, or only one class (add speakers or use fewer folds)", l.kind)
+	}
+	t.weights = slices.Repeat([]float64{1}, len(vectors))
+	if l.balanced && data.Classes > 0 {
+		for i, target := range t.targets {
+			t.weights[i] = float64(len(vectors)) / float64(len(t.classes)*counts[int(target)])
+		}
+	}
+	return vectors, t, nil
+}
+
+var errNotFinite = errors.New("the features or targets are too large, or not finite (check them, and leave scale at its default)")
+
+// fit solves the whole grid, so that a model is the same whichever others are wanted.
+func (l *linear) fit(ctx context.Context, vectors [][]float32, t *task, classes int) ([]*classify.Model, error) {
+	var scaling featureScale
+	t.x, scaling = newDesign(vectors, t.weights, l.scale, l.penalisedBias)
+	if !(t.x.trace() < math.MaxFloat32) {
+		return nil, fmt.Errorf("%s: %w", l.kind, errNotFinite)
+	}
+	found := l.solve(ctx, l, t)
+	width, solved := t.x.width-1, found.space.weights(found.coordinates)
+	weights := solved.Narrow(1, 0, width).MulInPlace(torch.From(scaling.factor)).Matrix()
+	biases := torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant)).Unsqueeze(1).Matrix()
+	if !weights.Finite() || !biases.Finite() {
+		return nil, fmt.Errorf("%s: %w", l.kind, errNotFinite)
+	}
+	trained := matrix.New(1, classes)
+	for _, class := range t.classes {
+		trained.Data[class] = 1
+	}
+	models := make([]*classify.Model, len(l.grid))
+	for i := range models {
+		first, end := i*found.outputs, (i+1)*found.outputs
+		models[i] = &classify.Model{Kind: l.kind, Classes: classes, Weights: map[string]matrix.Dense{
+			centreKey: matrix.Vector(scaling.centre), weightKey: weights.Slice(first, end), biasKey: biases.Slice(first, end),
+		}}
+		if classes > 0 {
+			models[i].Weights[trainedKey] = trained
+		}
+	}
+	return models, ctx.Err()
+}

@@ -1,0 +1,112 @@
+package linear
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
+
+	"soundbite/classify"
+	"soundbite/classify/classifytest"
+	"soundbite/internal/lists"
+	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
+	"soundbite/torch"
+)
+
+// awkwardProblem returns unscaled, uncentred examples of nearly low rank, some of them repeated, with
+// noisy signs. Its sizes span several blocks and panels.
+func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) {
+	rows, width := 4+random.IntN(200), []int{2, 20, 140, 600}[random.IntN(4)]
+	size, noise := math.Pow10(random.IntN(4)-2), math.Pow10(-random.IntN(4))
+	direction := testenv.Noise(random.Uint64(), width)
+	vectors, targets := make([][]float32, rows), make([]float64, rows)
+	for i := range vectors {
+		cause := random.NormFloat64()
+		for _, along := range direction {
+			vectors[i] = append(vectors[i], float32(size*(3+cause*float64(along)+noise*random.NormFloat64())))
+		}
+		if targets[i] = math.Copysign(1, cause+random.NormFloat64()/2); i%17 == 16 {
+			vectors[i] = vectors[i-1]
+		}
+	}
+	targets[0], targets[1] = 1, -1
+	x, _ := newDesign(vectors, slices.Repeat([]float64{1}, rows), scaleNone, penalisedBias)
+	return x, targets
+}
+
+// dualityGap bounds how far the objective at m's weights is above the minimum, as a share of it. It
+// uses only X and the forces, none of the solver's sums.
+func dualityGap(m *margin, x *design, forces []float64, bias float64, loss, conjugate func(float64) float64) float64 {
+	examples := torch.Cat(1, x.blocks...).To(torch.Float64)
+	w := m.space.weights(m.w.coordinates).To(torch.Float64)
+	primal := w.Square().Sum().Item() / 2
+	dual := floats.Dot(forces, m.targets) - torch.From(forces).MatMul(examples).Square().Sum().Item()/2
+	for i, score := range torch.Values[float64](w.MatMul(examples.T())) {
+		primal += loss(max(0, 1-m.targets[i]*(score+bias)))
+		dual -= conjugate(forces[i])
+	}
+	return (primal - dual) / primal
+}
+
+func TestSquaredHingeReachesItsMinimum(t *testing.T) {
+	for seed := range uint64(60) {
+		tensors.Run(t, func() {
+			random := rand.New(rand.NewPCG(seed, 1))
+			x, targets := awkwardProblem(random, true)
+			c := math.Pow10(random.IntN(6) - 4)
+			m := newMargin(newSpace(x, 0, maxSide), targets)
+			m.boundBySign(math.Inf(1))
+			m.stiffness = 2 * c
+			m.minimise(t.Context())
+			forces := make([]float64, len(targets))
+			for i, score := range m.scores {
+				forces[i], _ = m.force(i, score)
+			}
+			gap := dualityGap(m, x, forces, 0, func(miss float64) float64 { return c * miss * miss },
+				func(force float64) float64 { return force * force / (4 * c) })
+			assert.InDelta(t, 0, gap, 1e-4, "seed %d", seed)
+		})
+	}
+}
+
+func TestHingeReachesItsMinimum(t *testing.T) {
+	for seed := range uint64(60) {
+		tensors.Run(t, func() {
+			random := rand.New(rand.NewPCG(seed, 2))
+			x, targets := awkwardProblem(random, false)
+			c, stiffest := hingeLimits(x, math.Pow10(random.IntN(6)-4))
+			m := newMargin(newSpace(x, 0, maxSide), targets)
+			m.boundBySign(c)
+			m.minimiseHinge(t.Context(), c, stiffest)
+			gap := dualityGap(m, x, m.anchors, m.middleBias(), func(miss float64) float64 { return c * miss },
+				func(float64) float64 { return 0 })
+			assert.InDelta(t, 0, gap, 1e-3, "seed %d", seed)
+			assert.InDelta(t, 0, floats.Sum(m.anchors)/c, 1e-2, "seed %d: the forces balance", seed)
+		})
+	}
+}
+
+func TestSpacesAgreeAndKeepToTheirLimit(t *testing.T) {
+	data := noisyVectors(90, 70, 3)
+	for _, name := range []string{"svm(c=0.1)", "smo", "ridge(alpha=1)", "pls(components=4)"} {
+		var want []float64
+		// All 90 examples fit a Gram matrix; then only the 60 of a pair of classes do; then neither.
+		for _, side := range []int{90, 80, 10} {
+			classifier := tested.MustParse(t, name, false)
+			classifier.(*linear).side = side
+			got := classifytest.Flatten(tested.MustPredict(t, classifytest.MustTrain(t, classifier, data, classify.Fit{Rows: lists.UpTo(90), Settings: []int{0}})[0][0], data.Clips))
+			if want == nil {
+				want = got
+			}
+			assert.Less(t, testenv.RelativeError(want, got), 1e-4, "%s within %d", name, side)
+		}
+	}
+	tensors.Run(t, func() {
+		assert.IsType(t, &primalSpace{}, newSpace(&design{rows: 50_000, width: 10}, 0, maxSide))
+		assert.IsType(t, &iterativeSpace{}, newSpace(&design{rows: 50_000, width: 50_000}, 0, maxSide))
+	})
+}

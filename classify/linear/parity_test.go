@@ -1,0 +1,63 @@
+package linear
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/classify"
+	"soundbite/classify/classifytest"
+	"soundbite/internal/lists"
+	"soundbite/internal/testenv"
+	"soundbite/matrix"
+)
+
+// linearReference is a problem of scripts/reference/linear.py, whose last rows are held out.
+type linearReference struct {
+	Training       int
+	Features       [][]float32
+	Labels, Values []float64
+	Cases          []struct {
+		Classifier, Setting string
+		Regression          bool
+		Want                []float64
+	}
+}
+
+func TestLinearKindsMatchScikitLearn(t *testing.T) {
+	text, err := os.ReadFile("testdata/linear.json")
+	require.NoError(t, err)
+	var problems map[string]linearReference
+	require.NoError(t, json.Unmarshal(text, &problems))
+	for shape, problem := range problems {
+		var clips []matrix.Dense
+		for _, vector := range problem.Features {
+			clips = append(clips, matrix.Vector(vector))
+		}
+		for _, c := range problem.Cases {
+			// With no room for a square matrix, steps are iterative, which is slow on tiny problems.
+			for _, side := range []int{maxSide, 0} {
+				if side == 0 && (shape == "tall" || strings.Contains(c.Classifier, "tune")) {
+					continue
+				}
+				t.Run(fmt.Sprint(shape, " ", c.Classifier, " ", c.Setting, " side ", side), func(t *testing.T) {
+					data := classify.Dataset{Clips: clips, Targets: problem.Labels, Classes: 4}
+					if c.Regression {
+						data = classify.Dataset{Clips: clips, Targets: problem.Values, Classes: 0}
+					}
+					classifier := tested.MustParse(t, c.Classifier, c.Regression)
+					classifier.(*linear).side = side
+					fit := classify.Fit{Rows: lists.UpTo(problem.Training), Settings: []int{slices.Index(classifier.Settings(), c.Setting)}}
+					got := classifytest.Flatten(tested.MustPredict(t, classifytest.MustTrain(t, classifier, data, fit)[0][0], clips[problem.Training:]))
+					assert.Less(t, testenv.RelativeError(c.Want, got), 1e-4)
+				})
+			}
+		}
+	}
+}

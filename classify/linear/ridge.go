@@ -1,0 +1,35 @@
+package linear
+
+import (
+	"context"
+	"slices"
+
+	"soundbite/torch"
+)
+
+// solveRidge minimises the weighted squared error plus alpha·power·|w|². Scaling the penalty by the
+// features' power lets one grid serve every width.
+func solveRidge(ctx context.Context, l *linear, t *task) planes {
+	s := newSpace(t.x, slices.Min(l.grid)*t.x.power, l.side)
+	wanted, means := t.centredTargets()
+	found := newPlanes(s, len(l.grid), len(means))
+	for setting := 0; setting < len(l.grid) && ctx.Err() == nil; setting++ {
+		torch.Scoped(func() {
+			stiffness := 1 / (l.grid[setting] * t.x.power)
+			forces := wanted.Mul(torch.From(t.weights).Mul(stiffness))
+			found.set(setting, 0, s.step(origin(s, len(means)), forces, t.weights, stiffness).coordinates, means...)
+		})
+	}
+	return found
+}
+
+// centredTargets returns, for least squares, the values or one row of zeros and ones for each class,
+// less their weighted means, and those means.
+func (t *task) centredTargets() (torch.Tensor, []float64) {
+	targets := torch.From(t.targets, 1, len(t.targets))
+	if len(t.classes) > 0 {
+		targets = torch.Call("aten::eq.Tensor", targets, torch.From(t.classes, len(t.classes), 1)).To(torch.Float64)
+	}
+	means := targets.Mul(torch.From(t.weights)).Mean(1)
+	return targets.Sub(means.Unsqueeze(1)), torch.Values[float64](means)
+}

@@ -1,0 +1,73 @@
+package linear
+
+import "soundbite/torch"
+
+// maxSide is the largest square matrix that a fit builds: 512 MiB of float64.
+const maxSide = 8192
+
+// point is some weight vectors w, one a row, in the coordinates of a space, with their scores w·Xᵀ on
+// the training examples. Both are float64.
+type point struct{ coordinates, scores torch.Tensor }
+
+// mix returns the combinations of the weight vectors that the rows of amounts give.
+func (p point) mix(amounts torch.Tensor) point {
+	return point{amounts.MatMul(p.coordinates), amounts.MatMul(p.scores)}
+}
+
+// space is the linear algebra that all linear kinds rest on. Its coordinates are either one amount of
+// each example or the weights themselves, whichever makes the smaller system.
+type space interface {
+	// size is the number of coordinates.
+	size() int
+	// span returns the points amounts·X.
+	span(amounts torch.Tensor) point
+	// step returns the Newton steps (I + stiffness·Xᵀ·diag(counts)·X)⁻¹·(Xᵀ·forces - w), one for each
+	// row of forces and of w, which is given by its coordinates. A count is zero or positive.
+	step(w, forces torch.Tensor, counts []float64, stiffness float64) point
+	// dot returns the inner product of two weight vectors.
+	dot(a, b point) float64
+	// restrict returns the space of some examples, and a map from its coordinates to this space's.
+	restrict(rows []int) (space, func(coordinates torch.Tensor) torch.Tensor)
+	// weights returns the weights at some coordinates.
+	weights(coordinates torch.Tensor) torch.Tensor
+}
+
+// newSpace chooses a space whose matrices have at most limit rows. A penalty, which is a promise that
+// no step is stiffer than its inverse, may allow float32 products.
+func newSpace(x *design, penalty float64, limit int) space {
+	switch {
+	case x.rows <= min(limit, x.width*3/2):
+		return newGramSpace(x, penalty)
+	case x.width <= limit:
+		return newPrimalSpace(x, penalty, limit)
+	}
+	return &iterativeSpace{weightSpace{x, penalty, limit}}
+}
+
+// origin returns the coordinates of some weight vectors of zeros.
+func origin(s space, count int) torch.Tensor { return torch.Zeros(count, s.size()).To(torch.Float64) }
+
+func diagonal(square torch.Tensor) torch.Tensor { return torch.Call("aten::diagonal", square) }
+
+// solvePositive returns rows·square⁻¹ for a positive definite matrix, of which it reads the lower triangle.
+func solvePositive(square, rows torch.Tensor) torch.Tensor {
+	factor := torch.Call("aten::linalg_cholesky_ex", square, false, true)
+	half := torch.Call("aten::linalg_solve_triangular", factor, rows.To(square.DType()).T(), false)
+	return torch.Call("aten::linalg_solve_triangular", factor.T(), half, true).T().To(torch.Float64)
+}
+
+// usedColumns lists the columns of a matrix that are not all zero.
+func usedColumns(m torch.Tensor) []int {
+	columns, _ := nonZero(torch.Values[float64](m.Abs().Sum(0)))
+	return columns
+}
+
+// nonZero lists the positions of the values that are not zero, and those values.
+func nonZero(values []float64) (positions []int, kept []float64) {
+	for i, value := range values {
+		if value != 0 {
+			positions, kept = append(positions, i), append(kept, value)
+		}
+	}
+	return positions, kept
+}

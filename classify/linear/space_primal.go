@@ -1,0 +1,131 @@
+package linear
+
+import "soundbite/torch"
+
+// weightSpace is the common part of the spaces whose coordinates are the weights. Their memory grows
+// only linearly with the examples.
+type weightSpace struct {
+	x       *design
+	penalty float64
+	limit   int
+}
+
+func (s *weightSpace) size() int { return s.x.width }
+
+func (s *weightSpace) at(weights torch.Tensor) point { return point{weights, s.x.score(weights)} }
+
+func (s *weightSpace) span(amounts torch.Tensor) point {
+	return s.at(s.weights(s.x.combine(amounts, torch.Float32)))
+}
+
+func (s *weightSpace) dot(a, b point) float64 { return a.coordinates.Mul(b.coordinates).Sum().Item() }
+
+func (s *weightSpace) restrict(rows []int) (space, func(torch.Tensor) torch.Tensor) {
+	part := newSpace(s.x.take(rows), s.penalty, s.limit)
+	return part, func(coordinates torch.Tensor) torch.Tensor { return s.weights(part.weights(coordinates)) }
+}
+
+func (s *weightSpace) weights(coordinates torch.Tensor) torch.Tensor {
+	return coordinates.To(torch.Float64)
+}
+
+// primalSpace factors the covariance of the examples that count. Few of them change from one Newton
+// step to the next, so it updates its sums instead of computing them again.
+type primalSpace struct {
+	weightSpace
+	precision torch.DType
+	// covariance is the lower triangle of Xᵀ·diag(counts)·X.
+	covariance torch.Tensor
+	counts     []float64
+	// pulled is forces·X for the last step.
+	forces, pulled []float64
+}
+
+func newPrimalSpace(x *design, penalty float64, limit int) *primalSpace {
+	const safeEigenvalue = 1e-7 // of the trace; sums are float64, so this is finer than a gramSpace
+	p := &primalSpace{weightSpace: weightSpace{x, penalty, limit}, precision: torch.Float64, counts: make([]float64, x.rows)}
+	if penalty > safeEigenvalue*x.trace() {
+		p.precision = torch.Float32
+	}
+	p.covariance = origin(p, x.width)
+	return p
+}
+
+func (p *primalSpace) step(w, forces torch.Tensor, counts []float64, stiffness float64) point {
+	return p.at(torch.Compute(func() torch.Tensor {
+		p.recount(counts)
+		system := p.covariance.Mul(stiffness)
+		diagonal(system).AddInPlace(1)
+		return solvePositive(system, p.pull(forces).Sub(w))
+	}))
+}
+
+// pull returns forces·X.
+func (p *primalSpace) pull(forces torch.Tensor) torch.Tensor {
+	count := forces.Size(0)
+	sum, changes := origin(p, count), forces
+	if len(p.forces) == count*p.x.rows {
+		sum, changes = torch.From(p.pulled, count, p.x.width), forces.Sub(torch.From(p.forces, count, p.x.rows))
+	}
+	p.x.batches(usedColumns(changes), p.precision, func(batch, index torch.Tensor) {
+		sum.AddInPlace(changes.IndexSelect(1, index).To(p.precision).MatMul(batch))
+	})
+	p.forces, p.pulled = torch.Values[float64](forces), torch.Values[float64](sum)
+	return sum
+}
+
+func (p *primalSpace) recount(counts []float64) {
+	changes := torch.From(counts).Sub(torch.From(p.counts))
+	rows, _ := nonZero(torch.Values[float64](changes))
+	if counted, _ := nonZero(counts); len(counted) < len(rows) {
+		torch.Call("aten::zero_", p.covariance)
+		rows, changes = counted, torch.From(counts)
+	}
+	p.x.batches(rows, p.precision, func(batch, index torch.Tensor) {
+		// oneDNN is a hundred times slower on a slice of a transposed matrix.
+		columns := batch.T().Contiguous()
+		addLower(p.covariance, columns.Mul(changes.IndexSelect(0, index).To(p.precision)), columns)
+	})
+	copy(p.counts, counts)
+}
+
+// iterativeSpace builds no square matrix, for when both examples and features are too many. It steps
+// by conjugate gradients.
+type iterativeSpace struct{ weightSpace }
+
+func (s *iterativeSpace) step(w, forces torch.Tensor, counts []float64, stiffness float64) point {
+	return s.at(torch.Compute(func() torch.Tensor {
+		pull := s.x.combine(forces, torch.Float64).Sub(w)
+		rows, counts := nonZero(counts)
+		if len(rows) == 0 {
+			return pull
+		}
+		x, curvature := s.x, torch.From(counts).Mul(stiffness)
+		if len(rows) < x.rows {
+			x = x.take(rows)
+		}
+		return conjugateGradients(pull, func(v torch.Tensor) torch.Tensor {
+			return v.Add(x.combine(x.score(v).Mul(curvature), torch.Float32))
+		})
+	}))
+}
+
+// conjugateGradients solves times(solution) = wanted, for each row, where times is positive definite.
+func conjugateGradients(wanted torch.Tensor, times func(torch.Tensor) torch.Tensor) torch.Tensor {
+	const tolerance, maxIterations, tiny = 1e-6, 1000, 1e-300
+	dots := func(a, b torch.Tensor) torch.Tensor { return a.Mul(b).Sum(1).Unsqueeze(1).ClampMin(tiny) }
+	solution, residual, direction := wanted.Mul(0), wanted.Clone(), wanted.Clone()
+	first := dots(wanted, wanted)
+	for i, done := 0, false; i < maxIterations && !done; i++ {
+		torch.Scoped(func() {
+			image, before := times(direction), dots(residual, residual)
+			length := before.Div(dots(direction, image))
+			solution.AddInPlace(direction.Mul(length))
+			residual.SubInPlace(image.Mul(length))
+			after := dots(residual, residual)
+			direction.MulInPlace(after.Div(before)).AddInPlace(residual)
+			done = after.Sum().Item() <= tolerance*tolerance*first.Sum().Item()
+		})
+	}
+	return solution
+}

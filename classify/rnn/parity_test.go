@@ -1,0 +1,120 @@
+package rnn
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/classify"
+	"soundbite/internal/lists"
+	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
+	"soundbite/matrix"
+	"soundbite/torch"
+)
+
+// networkReference is one case of scripts/reference/networks.py.
+type networkReference struct {
+	Classifier         string
+	Classes, Width     int
+	Rows               []int
+	Gradients, Weights map[string][]float32
+	Losses, Outputs    []float64
+}
+
+// namedNoise repeats the script's noise.
+func namedNoise(name string, rows, cols int, scale, offset float32) matrix.Dense {
+	values := matrix.New(rows, cols)
+	for i := range values.Data {
+		digest := sha256.Sum256(fmt.Appendf(nil, "%s:%d", name, i))
+		values.Data[i] = scale*(float32(binary.BigEndian.Uint16(digest[:]))/65536-0.5) + offset
+	}
+	return values
+}
+
+func evenlySpaced(values []float32) (some []float32) {
+	for i := 0; i < len(values); i += len(values)/48 | 1 {
+		some = append(some, values[i])
+	}
+	return some
+}
+
+func (r networkReference) dataset() classify.Dataset {
+	data := classify.Dataset{Classes: r.Classes}
+	for i, rows := range r.Rows {
+		data.Clips = append(data.Clips, namedNoise(fmt.Sprint("clip", i), rows, r.Width, 3, 2))
+		data.Targets = append(data.Targets, float64(i%3))
+	}
+	return data
+}
+
+// onTrainer runs work on a trainer that starts from the script's weights.
+func (r networkReference) onTrainer(t *testing.T, work func(*netTrainer)) {
+	n := tested.MustParse(t, r.Classifier, r.Classes == 0).(network)
+	n.units, n.epochs, n.dropout = 5, len(r.Losses), 0
+	data := r.dataset()
+	tensors.Run(t, func() {
+		clips := newSequences(n.kind, data.Clips)
+		defer clips.free()
+		trainer := newNetTrainer(n, data, clips, []*netFold{newNetFold(n, classify.Fit{Rows: lists.UpTo(len(r.Rows))})})
+		for name := range r.Weights {
+			weight, offset := trainer.weights[name], float32(0)
+			if strings.HasSuffix(name, "gain") || strings.HasSuffix(name, "variance") {
+				offset = 1
+			}
+			weight.CopyFrom(torch.FromMatrix(namedNoise(name, weight.Size(0), weight.Size(1), 1, offset)))
+		}
+		work(trainer)
+	})
+}
+
+func eachNetworkReference(t *testing.T, test func(*testing.T, networkReference)) {
+	text, err := os.ReadFile("testdata/networks.json")
+	require.NoError(t, err)
+	var references []networkReference
+	require.NoError(t, json.Unmarshal(text, &references))
+	require.NotEmpty(t, references)
+	for _, r := range references {
+		t.Run(r.Classifier, func(t *testing.T) { test(t, r) })
+	}
+}
+
+func TestNetworkGradientsMatchPyTorch(t *testing.T) {
+	eachNetworkReference(t, func(t *testing.T, r networkReference) {
+		r.onTrainer(t, func(trainer *netTrainer) {
+			_, gradients := trainer.differentiate([][]int{lists.UpTo(len(r.Rows))})
+			assert.Len(t, gradients, len(r.Gradients))
+			for i, w := range trainer.learned {
+				assert.InDeltaSlice(t, r.Gradients[w.name], evenlySpaced(torch.Values[float32](gradients[i])), 2e-6, w.name)
+			}
+		})
+	})
+}
+
+func TestNetworkTrainingMatchesPyTorch(t *testing.T) {
+	eachNetworkReference(t, func(t *testing.T, r networkReference) {
+		var model *classify.Model
+		r.onTrainer(t, func(trainer *netTrainer) {
+			assert.NoError(t, trainer.run(t.Context()))
+			model = trainer.models[0]
+		})
+		assert.InDeltaSlice(t, r.Losses, model.Losses, 1e-5)
+		for name, want := range r.Weights {
+			assert.Less(t, testenv.RelativeError(want, evenlySpaced(model.Weights[name].Data)), 1e-5, name)
+		}
+		var outputs []float64
+		for _, outcome := range tested.MustPredict(t, model, r.dataset().Clips) {
+			if outputs = append(outputs, outcome.Scores...); r.Classes == 0 {
+				outputs = append(outputs, outcome.Target)
+			}
+		}
+		assert.Less(t, testenv.RelativeError(r.Outputs, outputs), 1e-5)
+	})
+}
