@@ -9,7 +9,6 @@ package soundbite
 
 import (
 	"context"
-	"fmt"
 
 	"soundbite/cbp"
 	"soundbite/experiment"
@@ -47,8 +46,8 @@ func Extract(ctx context.Context, recipe Recipe, inputs ...string) ([]Features, 
 // Fuse returns the compact bilinear pooling of each row of a with the same row of b. One seed always
 // gives the same sketches, so fuse all clips with one.
 func Fuse(a, b Matrix, width int, seed uint64) (Matrix, error) {
-	if width < 1 || width > cbp.MaxWidth {
-		return Matrix{}, fmt.Errorf("the width is from 1 to %d, not %d", cbp.MaxWidth, width)
+	if err := cbp.CheckWidth(width); err != nil {
+		return Matrix{}, err
 	}
 	pooling, err := cbp.New(cbp.NewSketch(checksum.Seed(seed, 0), a.Cols, width), cbp.NewSketch(checksum.Seed(seed, 1), b.Cols, width), width)
 	if err != nil {

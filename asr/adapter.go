@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"soundbite/internal/train"
 	"soundbite/matrix"
 	"soundbite/torch"
+	"soundbite/torch/optim"
 )
 
 // DefaultEpochs is how many passes over its training set an adaptation makes.
@@ -34,7 +34,7 @@ func adapt(ctx context.Context, alphabet *alphabet, clips []Utterance, options A
 	size := len(alphabet.Tokens)
 	a := &adapter{alphabet, torch.Zeros(size, first.Cols).RequireGrad(), torch.Zeros(size).RequireGrad()}
 	parameters := []torch.Tensor{a.weight, a.bias}
-	optimiser, random := train.Adam(parameters), options.random("order")
+	optimiser, random := optim.Adam(parameters), options.random("order")
 	epochs := cmp.Or(options.Epochs, DefaultEpochs)
 	for epoch := range epochs {
 		for i, clip := range shuffled(clips, random) {

@@ -109,7 +109,7 @@ func parseAndDecode(t *testing.T, data []byte) {
 		return
 	}
 	if decoder, err := NewDecoder(ctc("abct"), Options{Beam: 4, LM: model, LMWeight: 1}); err == nil {
-		assert.Negative(t, decoder.Decode(noise(1, 20, 6)).LogLikelihood)
+		assert.Negative(t, decoder.Decode(testenv.NoiseMatrix(1, 20, 6)).LogLikelihood)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
 )
@@ -25,11 +26,11 @@ func confusedCorpus() (clips []Utterance) {
 		speaker, condition := i%8, i%3
 		words := shuffled([]string{"bat", "cab", "cat", "tab"}, random)
 		path := strings.Join(strings.Split(strings.Join(words, "|"), ""), "_")
-		scores, hidden := saying(alphabet, confusions[condition].Replace(path)), noise(uint64(i), len(path), width)
+		scores, hidden := saying(alphabet, confusions[condition].Replace(path)), testenv.NoiseMatrix(uint64(i), len(path), width)
 		for t, token := range strings.Split(path, "") {
 			sound := slices.Index(alphabet.Tokens, token)
 			scores.Row(t)[sound] += 11.7
-			for j, value := range noise(uint64(1000+10*condition+sound), 1, width).Data {
+			for j, value := range testenv.NoiseMatrix(uint64(1000+10*condition+sound), 1, width).Data {
 				hidden.Row(t)[j] += 3 * value
 			}
 		}

@@ -26,11 +26,7 @@ func ctc(letters string) encoder.Alphabet {
 // asg returns an alphabet of the boundary, the given letters and the repeats, with seeded transitions.
 func asg(letters string, seed uint64) encoder.Alphabet {
 	tokens := strings.Split("|"+letters+"12", "")
-	return encoder.Alphabet{Tokens: tokens, Blank: -1, Transitions: noise(seed, len(tokens), len(tokens))}
-}
-
-func noise(seed uint64, rows, cols int) matrix.Dense {
-	return matrix.Dense{Rows: rows, Cols: cols, Data: testenv.Noise(seed, rows*cols)}
+	return encoder.Alphabet{Tokens: tokens, Blank: -1, Transitions: testenv.NoiseMatrix(seed, len(tokens), len(tokens))}
 }
 
 // saying returns scores that are sure of one token a frame.
@@ -115,7 +111,7 @@ func TestSearchesEqualAnExhaustiveOne(t *testing.T) {
 	model := readCats(t)
 	for seed := range uint64(30) {
 		alphabet := []encoder.Alphabet{ctc("cat"), asg("at", seed+100)}[seed%2]
-		scores := noise(seed, 5, len(alphabet.Tokens))
+		scores := testenv.NoiseMatrix(seed, 5, len(alphabet.Tokens))
 		greedy := mustDecoder(t, alphabet, Options{})
 		texts, bestPath := everyPath(greedy.alphabet, scores)
 		assert.InDelta(t, math.Log(bestPath), greedy.Decode(scores).LogLikelihood, 1e-9)
@@ -155,7 +151,7 @@ func TestLanguageModelSettlesDoubtsThroughoutALongRecording(t *testing.T) {
 }
 
 func TestDecoderIsSafeForConcurrentUse(t *testing.T) {
-	decoder, scores := mustDecoder(t, ctc("abct"), Options{Beam: 20, LM: readCats(t), LMWeight: 1}), noise(1, 200, 6)
+	decoder, scores := mustDecoder(t, ctc("abct"), Options{Beam: 20, LM: readCats(t), LMWeight: 1}), testenv.NoiseMatrix(1, 200, 6)
 	want := decoder.Decode(scores)
 	var group sync.WaitGroup
 	for range 4 {
@@ -201,16 +197,16 @@ func TestFeatures(t *testing.T) {
 	clear, err := features.Measure(saying(alphabet, "a|bat"), 0.1, "A cat!")
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float32{0.5, 0.2, 0, 50}, clear, 1e-3)
-	mumbled, err := features.Measure(noise(1, 5, 6), 0.1, "A cat!")
+	mumbled, err := features.Measure(testenv.NoiseMatrix(1, 5, 6), 0.1, "A cat!")
 	require.NoError(t, err)
 	assert.Less(t, mumbled[2], clear[2])
 	assert.Greater(t, mumbled[3], clear[3])
-	_, err = features.Measure(noise(1, 5, 6), 0.1, "?")
+	_, err = features.Measure(testenv.NoiseMatrix(1, 5, 6), 0.1, "?")
 	assert.ErrorContains(t, err, "asr(ll,rtf)")
 
 	features, err = NewFeatures(alphabet, Options{}, "walltime", "ll")
 	require.NoError(t, err)
-	values, err := features.Measure(noise(1, 5, 6), 0.1, "")
+	values, err := features.Measure(testenv.NoiseMatrix(1, 5, 6), 0.1, "")
 	require.NoError(t, err)
 	assert.True(t, values[0] > 0 && values[1] < 0)
 	_, err = NewFeatures(alphabet, Options{}, "per")
@@ -219,7 +215,7 @@ func TestFeatures(t *testing.T) {
 
 // BenchmarkBeamSearch decodes noise, the worst case: every token is plausible in every frame.
 func BenchmarkBeamSearch(b *testing.B) {
-	decoder, scores := mustDecoder(b, ctc("abcdefghijklmnopqrstuvwxyz'"), Options{Beam: DefaultBeam}), noise(1, 1000, 29)
+	decoder, scores := mustDecoder(b, ctc("abcdefghijklmnopqrstuvwxyz'"), Options{Beam: DefaultBeam}), testenv.NoiseMatrix(1, 1000, 29)
 	for b.Loop() {
 		decoder.Decode(scores)
 	}

@@ -16,6 +16,14 @@ import (
 // MaxWidth is the widest result.
 const MaxWidth = 1 << 20
 
+// CheckWidth refuses a width that no sketch can have.
+func CheckWidth(width int) error {
+	if width < 1 || width > MaxWidth {
+		return fmt.Errorf("the width is from 1 to %d, not %d", MaxWidth, width)
+	}
+	return nil
+}
+
 // NewSketch draws the [2, inputs] table of a count sketch. Row 0 holds each input's hash, from 0 to
 // width-1, and row 1 its sign.
 func NewSketch(seed uint64, inputs, width int) matrix.Dense {
@@ -57,8 +65,8 @@ type Pooling struct {
 
 // New takes the sketch tables of the two operands.
 func New(a, b matrix.Dense, width int) (p *Pooling, err error) {
-	if width < 1 || width > MaxWidth {
-		return nil, fmt.Errorf("the width is from 1 to %d, not %d", MaxWidth, width)
+	if err := CheckWidth(width); err != nil {
+		return nil, err
 	}
 	p = &Pooling{width: width}
 	if p.a, err = readSketch(a, width); err != nil {

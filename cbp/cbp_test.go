@@ -21,10 +21,6 @@ func table(hashesThenSigns ...float32) matrix.Dense {
 	return matrix.Dense{Rows: 2, Cols: len(hashesThenSigns) / 2, Data: hashesThenSigns}
 }
 
-func noise(seed uint64, rows, cols int) matrix.Dense {
-	return matrix.Dense{Rows: rows, Cols: cols, Data: testenv.Noise(seed, rows*cols)}
-}
-
 // outerSketch is the definition: the count sketch of each row's outer product.
 func outerSketch(a, b matrix.Dense, width int, x, y matrix.Dense) matrix.Dense {
 	fused := matrix.New(x.Rows, width)
@@ -56,7 +52,7 @@ func TestWorkedExample(t *testing.T) {
 }
 
 func TestFuseSketchesTheOuterProduct(t *testing.T) {
-	x, y := noise(1, 3, 31), noise(2, 3, 18)
+	x, y := testenv.NoiseMatrix(1, 3, 31), testenv.NoiseMatrix(2, 3, 18)
 	for _, width := range widths {
 		a, b := NewSketch(1, x.Cols, width), NewSketch(2, y.Cols, width)
 		assert.Less(t, testenv.RelativeError(outerSketch(a, b, width, x, y).Data, fuse(t, a, b, width, x, y).Data), 1e-6, width)
@@ -64,7 +60,7 @@ func TestFuseSketchesTheOuterProduct(t *testing.T) {
 }
 
 func TestFusionsNest(t *testing.T) {
-	x, y := noise(1, 2, 9), noise(2, 2, 5)
+	x, y := testenv.NoiseMatrix(1, 2, 9), testenv.NoiseMatrix(2, 2, 5)
 	nest := func(fuse func(a, b matrix.Dense, width int, x, y matrix.Dense) matrix.Dense) matrix.Dense {
 		inner := fuse(NewSketch(1, 9, 23), NewSketch(2, 5, 23), 23, x, y)
 		return fuse(NewSketch(3, 23, 30), NewSketch(4, 5, 30), 30, inner, y)
@@ -75,7 +71,7 @@ func TestFusionsNest(t *testing.T) {
 
 func TestDrawnSketchesKeepTheOuterProductsLength(t *testing.T) {
 	const width = 8192
-	x, y := noise(1, 1, 200), noise(2, 1, 300)
+	x, y := testenv.NoiseMatrix(1, 1, 200), testenv.NoiseMatrix(2, 1, 300)
 	length := func(m matrix.Dense) (length float64) {
 		for _, value := range m.Data {
 			length = math.Hypot(length, float64(value))
@@ -89,7 +85,7 @@ func TestDrawnSketchesKeepTheOuterProductsLength(t *testing.T) {
 }
 
 func TestFramesAgreeByBothMethods(t *testing.T) {
-	x, y := noise(1, 11, 64), noise(2, 11, 48)
+	x, y := testenv.NoiseMatrix(1, 11, 64), testenv.NoiseMatrix(2, 11, 48)
 	methods := map[bool]bool{}
 	for _, width := range widths {
 		t.Run(fmt.Sprint(width), func(t *testing.T) {
@@ -125,8 +121,8 @@ func TestRefusals(t *testing.T) {
 	}
 	pooling, err := New(good, good, 4)
 	require.NoError(t, err)
-	_, err = pooling.Fuse(noise(1, 2, 1), noise(1, 3, 1))
+	_, err = pooling.Fuse(testenv.NoiseMatrix(1, 2, 1), testenv.NoiseMatrix(1, 3, 1))
 	assert.ErrorContains(t, err, "cannot fuse 2 rows of 1 with 3 rows of 1")
-	_, err = pooling.Fuse(noise(1, 2, 1), noise(1, 2, 2))
+	_, err = pooling.Fuse(testenv.NoiseMatrix(1, 2, 1), testenv.NoiseMatrix(1, 2, 2))
 	assert.ErrorContains(t, err, "by sketches of 1 and 1")
 }

@@ -3,17 +3,13 @@
 package corpus
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/disk"
-	"soundbite/internal/filename"
-	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -61,84 +57,6 @@ type Options struct {
 	Map []string
 }
 
-// Load reads a manifest, a folder that holds manifest.csv, or an iHEARu-EAT folder. It does not
-// open the audio.
-func Load(path string, options Options) (*Corpus, error) {
-	c, err := read(path)
-	if err != nil {
-		return nil, err
-	}
-	return c.apply(options)
-}
-
-func read(path string) (*Corpus, error) {
-	switch {
-	case filename.IsAudio(path) && !disk.IsFolder(path):
-		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder that holds manifest.csv)", path)
-	case !disk.IsFolder(path):
-		return readManifest(path)
-	case disk.Exists(filepath.Join(path, manifestName)):
-		return readManifest(filepath.Join(path, manifestName))
-	case eatAudioFolder(path) != "":
-		return readEAT(path)
-	}
-	return nil, fmt.Errorf("%s has no %s (make one with soundbite corpus scan)", path, manifestName)
-}
-
-// Gather joins audio files, folders of audio and corpora, in the order given.
-func Gather(paths []string, options Options) (*Corpus, error) {
-	all := &Corpus{Path: strings.Join(paths, " ")}
-	for _, path := range paths {
-		part, err := gather(path)
-		if err != nil {
-			return nil, err
-		}
-		all.addColumns(part)
-		all.Clips = append(all.Clips, part.Clips...)
-	}
-	return all.apply(options)
-}
-
-func gather(path string) (*Corpus, error) {
-	if _, err := os.Stat(path); err != nil {
-		return nil, err
-	}
-	names := []string{path}
-	switch {
-	case isTable(path), disk.Exists(filepath.Join(path, manifestName)):
-		return read(path)
-	case eatAudioFolder(path) != "":
-		if c, err := readEAT(path); !errors.Is(err, errNoLabelTable) {
-			return c, err
-		}
-		fallthrough
-	case disk.IsFolder(path):
-		found, err := listAudio(path)
-		if err != nil {
-			return nil, err
-		}
-		names = nil
-		for _, name := range found {
-			names = append(names, filepath.Join(path, name))
-		}
-	}
-	c := &Corpus{Columns: []string{"file"}}
-	for _, name := range names {
-		c.Clips = append(c.Clips, wholeFile(name, name))
-	}
-	return c, nil
-}
-
-func wholeFile(name, path string) Clip {
-	return Clip{File: name, Segment: audio.Segment{Path: path}, Columns: map[string]string{"file": name}, Origin: path}
-}
-
-func (c *Corpus) addColumns(other *Corpus) {
-	c.Columns = lists.AppendNew(c.Columns, other.Columns...)
-	c.synonyms = lists.AppendNew(c.synonyms, other.synonyms...)
-	c.Notes = lists.AppendNew(c.Notes, other.Notes...)
-}
-
 // column returns the key in Clip.Columns of a name as a user might type it, or "".
 func (c *Corpus) column(name string) string {
 	keys := slices.Concat(c.Columns, c.synonyms)
@@ -147,6 +65,9 @@ func (c *Corpus) column(name string) string {
 	}
 	return ""
 }
+
+// Key returns the key in Clip.Columns of a name as a user might type it, or else the name.
+func (c *Corpus) Key(name string) string { return cmp.Or(c.column(name), name) }
 
 func (c *Corpus) noColumn(name, fix string) error {
 	return fmt.Errorf("%s has no %s column, only %s (%s)", c.Path, name, strings.Join(c.Columns, ", "), fix)

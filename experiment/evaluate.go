@@ -13,6 +13,7 @@ import (
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
+	"soundbite/internal/report"
 	"soundbite/results"
 )
 
@@ -33,7 +34,7 @@ func Evaluate(ctx context.Context, recipe Recipe, out string) (*results.Run, err
 	if s.Shard != "" {
 		return nil, s.evaluateShard(ctx, p, finished)
 	}
-	dir, err := outdir.Open(out, checksum.Of(s.text()), s.Overwrite, results.RunFile, results.PredictionsFile, recipeFile, "report.html")
+	dir, err := outdir.Open(out, checksum.Of(s.text()), s.Overwrite, results.RunFile, results.PredictionsFile, recipeFile, report.File)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Features struct {
 
 // unfittedSets compiles the recipe's features for a command that trains nothing.
 func (s *study) unfittedSets(inputs []string) (sets []*feature.Set, leaves []*feature.Leaf, err error) {
-	if err := s.adopt(corpus.Gather(inputs, s.CorpusOptions())); err != nil {
+	if err := s.adopt(corpus.Gather(inputs, s.corpusOptions())); err != nil {
 		return nil, nil, err
 	}
 	if err := s.completeFeatures(); err != nil {

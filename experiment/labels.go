@@ -31,9 +31,9 @@ func (s *study) loadLabelled(keepTest bool, columns ...string) (err error) {
 	case s.Test != "" && len(s.Partitions) > 0:
 		return usage(errors.New("--partitions would also pick among the rows of --test (leave it out)"))
 	case s.Test != "":
-		err = s.adopt(corpus.LoadCross(s.Corpus, s.Test, s.CorpusOptions()))
+		err = s.adopt(corpus.LoadCross(s.Corpus, s.Test, s.corpusOptions()))
 	default:
-		err = s.adopt(corpus.Load(s.Corpus, s.CorpusOptions()))
+		err = s.adopt(corpus.Load(s.Corpus, s.corpusOptions()))
 	}
 	if err != nil {
 		return err

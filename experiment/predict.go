@@ -36,7 +36,7 @@ func (m *Model) Predict(ctx context.Context, inputs []string, use Use) (predicti
 		return predictions, err
 	}
 	defer s.close()
-	if err := s.adopt(corpus.Gather(inputs, s.CorpusOptions())); err != nil {
+	if err := s.adopt(corpus.Gather(inputs, s.corpusOptions())); err != nil {
 		return predictions, err
 	}
 	if use.Window != 0 {

@@ -11,8 +11,8 @@ import (
 	"soundbite/results"
 )
 
-// CorpusOptions returns the recipe's choice of columns and rows.
-func (r Recipe) CorpusOptions() corpus.Options {
+// corpusOptions returns the recipe's choice of columns and rows.
+func (r Recipe) corpusOptions() corpus.Options {
 	options := corpus.Options{Target: r.Target, Group: r.Group, Where: slices.Clone(r.Where), Map: r.Map}
 	for _, partition := range r.Partitions {
 		options.Where = append(options.Where, "partition="+strings.ToLower(partition))
@@ -25,7 +25,7 @@ func (r Recipe) LoadCorpus() (*corpus.Corpus, error) {
 	if err := r.settleRows(); err != nil {
 		return nil, err
 	}
-	return corpus.Load(r.Corpus, r.CorpusOptions())
+	return corpus.Load(r.Corpus, r.corpusOptions())
 }
 
 // Score scores a file of predictions against the labels of the recipe's corpus.

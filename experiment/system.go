@@ -3,13 +3,11 @@ package experiment
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
 	"soundbite/feature"
-	"soundbite/internal/checksum"
 )
 
 // system is one member of a sweep.
@@ -96,25 +94,4 @@ func (s *study) eachSet(planner *feature.Planner, grid Grid, visit func(set *fea
 		}
 	}
 	return nil
-}
-
-// names makes file names from expressions.
-type names map[string]bool
-
-const maxNameLength = 100
-
-var (
-	folders = regexp.MustCompile(`file\([^()]*/`)
-	unsafe  = regexp.MustCompile(`[^\w.:=+-]+`)
-)
-
-// add returns a file-safe name that is not yet taken. A tap's is the tap itself.
-func (taken names) add(text string) string {
-	name := strings.Trim(unsafe.ReplaceAllString(folders.ReplaceAllString(text, "file("), "_"), "_.")
-	for name == "" || len(name) > maxNameLength || taken[strings.ToLower(name)] {
-		sum := checksum.Of(text, name)[:8]
-		name = strings.TrimPrefix(name[:min(len(name), maxNameLength-9)]+"-"+sum, "-")
-	}
-	taken[strings.ToLower(name)] = true
-	return name
 }

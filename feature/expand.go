@@ -12,15 +12,15 @@ import (
 
 // Limits on what ranges may stand for.
 const (
-	// MaxSets is of the feature sets of a list, and of the operands of one call.
-	MaxSets = 4096
-	// MaxTerms is of all the names and numbers in them, which nested ranges multiply.
-	MaxTerms = 1 << 16
+	// maxSets is of the feature sets of a list, and of the operands of one call.
+	maxSets = 4096
+	// maxTerms is of all the names and numbers in them, which nested ranges multiply.
+	maxTerms = 1 << 16
 )
 
 var (
 	tapRange   = regexp.MustCompile(`^([^:]+:)?([a-z]+)(\d{1,4}) *\.\. *(?:([^:]+:)?([a-z]+))?(\d{1,4})$`)
-	errTooMany = fmt.Errorf("the ranges stand for more than the limit of %d features, or of %d terms in all (narrow them)", MaxSets, MaxTerms)
+	errTooMany = fmt.Errorf("the ranges stand for more than the limit of %d features, or of %d terms in all (narrow them)", maxSets, maxTerms)
 )
 
 // expandList replaces each item with all that its ranges stand for.
@@ -33,7 +33,7 @@ func (s *Sources) expandList(items []expr.Expr) (all []expr.Expr, err error) {
 		}
 		for _, e := range expanded {
 			all, total = append(all, e), total+terms(e)
-			if len(all) > MaxSets || total > MaxTerms {
+			if len(all) > maxSets || total > maxTerms {
 				return nil, errTooMany
 			}
 		}
@@ -75,7 +75,7 @@ func (s *Sources) repeat(e expr.Expr, operands int) ([]expr.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(calls)*len(choices) > MaxSets {
+		if len(calls)*len(choices) > maxSets {
 			return nil, errTooMany
 		}
 		var next []expr.Expr

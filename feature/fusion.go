@@ -11,8 +11,8 @@ import (
 	"soundbite/transform"
 )
 
-// MaxFusedWidth limits the sum of the widths of one set's fusions.
-const MaxFusedWidth = 4 * cbp.MaxWidth
+// maxFusedWidth limits the sum of the widths of one set's fusions.
+const maxFusedWidth = 4 * cbp.MaxWidth
 
 func (c *compiler) fusedWidth(e expr.Expr) (width int, err error) {
 	if len(e.Args) != 3 {
@@ -21,8 +21,8 @@ func (c *compiler) fusedWidth(e expr.Expr) (width int, err error) {
 	if err := expr.Number(&width, 1, cbp.MaxWidth)(e.Args[2].String()); err != nil {
 		return 0, fmt.Errorf("%s: the width %w", e, err)
 	}
-	if c.fused += width; c.fused > MaxFusedWidth {
-		return 0, fmt.Errorf("%s: the widths of one feature set's fusions add up past the limit of %d", e, MaxFusedWidth)
+	if c.fused += width; c.fused > maxFusedWidth {
+		return 0, fmt.Errorf("%s: the widths of one feature set's fusions add up past the limit of %d", e, maxFusedWidth)
 	}
 	return width, nil
 }

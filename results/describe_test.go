@@ -48,7 +48,7 @@ func TestNoiseHasNoSignificantFeature(t *testing.T) {
 	for i := range labels {
 		labels[i] = strconv.Itoa(i % 7)
 	}
-	tests, err := DescribeFeatures(make([]string, width), matrix.Dense{Rows: clips, Cols: width, Data: testenv.Noise(1, clips*width)}, labels)
+	tests, err := DescribeFeatures(make([]string, width), testenv.NoiseMatrix(1, clips, width), labels)
 	require.NoError(t, err)
 	assert.Less(t, tests.Features[0].P, 0.01)
 	assert.Contains(t, printed(tests), "0 of 5000 features")

@@ -1,13 +1,16 @@
 package results
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
+	"soundbite/internal/arff"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
@@ -158,4 +161,34 @@ func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, er
 		p.Scores = append(p.Scores, score)
 	}
 	return p, nil
+}
+
+// arffStart matches the first declaration, past a byte-order mark and comments.
+var arffStart = regexp.MustCompile(`(?i)\A\x{feff}?(\s*%.*)*\s*@relation`)
+
+func parseARFF(path string, data []byte) (Predictions, error) {
+	reader, err := arff.NewReader(path, bytes.NewReader(data))
+	if err != nil {
+		return Predictions{}, err
+	}
+	var header []string
+	for _, attribute := range reader.Attributes {
+		header = append(header, attribute.Name)
+	}
+	file := table.Find(header, "file")
+	if file < 0 {
+		return Predictions{}, fmt.Errorf("%s: no attribute names the audio files (call that one name)", path)
+	}
+	// The rows go the way of any table's, so that both are read and refused alike.
+	return readRows(&table.Table{Path: path, Columns: header, File: file}, func(yield func(table.Row, error) bool) {
+		for row, err := range reader.Rows() {
+			cells := make([]string, len(row.Values))
+			for i, value := range row.Values {
+				cells[i] = value.Text
+			}
+			if !yield(table.Row{Line: row.Line, Cells: cells}, err) {
+				return
+			}
+		}
+	})
 }

@@ -16,9 +16,7 @@ func (t Tensor) MatMul(other Tensor) Tensor  { return Call("aten::matmul", t, ot
 func (t Tensor) Abs() Tensor                 { return Call("aten::abs", t) }
 func (t Tensor) Sqrt() Tensor                { return Call("aten::sqrt", t) }
 func (t Tensor) Square() Tensor              { return Call("aten::square", t) }
-func (t Tensor) Exp() Tensor                 { return Call("aten::exp", t) }
 func (t Tensor) Log() Tensor                 { return Call("aten::log", t) }
-func (t Tensor) Tanh() Tensor                { return Call("aten::tanh", t) }
 func (t Tensor) Sigmoid() Tensor             { return Call("aten::sigmoid", t) }
 func (t Tensor) GELU() Tensor                { return Call("aten::gelu", t) }
 func (t Tensor) GLU(dim int) Tensor          { return Call("aten::glu", t, dim) }

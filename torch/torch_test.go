@@ -59,8 +59,8 @@ func TestProductGivesBothGradients(t *testing.T) {
 	tensors.Run(t, func() {
 		torch.WithGrad(func() {
 			inputs := []torch.Tensor{noise(1, 5, 7).RequireGrad(), noise(2, 3, 7).RequireGrad()}
-			want := torch.Gradients(inputs[0].MatMul(inputs[1].T()).Tanh().Sum(), inputs)
-			got := torch.Gradients(torch.Product(inputs[0], inputs[1]).Tanh().Sum(), inputs)
+			want := torch.Gradients(inputs[0].MatMul(inputs[1].T()).Sigmoid().Sum(), inputs)
+			got := torch.Gradients(torch.Product(inputs[0], inputs[1]).Sigmoid().Sum(), inputs)
 			assert.Less(t, distance(want[0], got[0]), 1e-5)
 			assert.Less(t, distance(want[1], got[1]), 1e-5)
 		})

@@ -40,7 +40,7 @@ func TestFisherVectorIsTheScaledGradientOfTheLikelihood(t *testing.T) {
 	const components, dims = 3, 4
 	transform := parse(t, "fisher(x,components=3,dims=4)")
 	state := fit(t, transform, alternating(noiseClips(4, 100, 6)))
-	clip := noise(9, fisherBlock+70, 6)
+	clip := testenv.NoiseMatrix(9, fisherBlock+70, 6)
 
 	points := make([][]float64, clip.Rows)
 	for frame := range points {
@@ -62,7 +62,7 @@ func TestFisherVectorIsTheScaledGradientOfTheLikelihood(t *testing.T) {
 }
 
 func TestMixtureRecoversItsSource(t *testing.T) {
-	frames := noise(1, 8000, 2)
+	frames := testenv.NoiseMatrix(1, 8000, 2)
 	for frame := 0; frame < frames.Rows; frame += 4 {
 		frames.Row(frame)[0] = 8 + frames.Row(frame)[0]/2
 	}
@@ -78,7 +78,7 @@ func TestMixtureRecoversItsSource(t *testing.T) {
 func TestPrincipalAxesMatchGonum(t *testing.T) {
 	const dims = 4
 	for _, width := range []int{10, 80} {
-		rows := noise(2, 500, width)
+		rows := testenv.NoiseMatrix(2, 500, width)
 		for i := range rows.Data {
 			rows.Data[i] += 3 * rows.Data[i-i%width+i%width%5] / float32(1+i%width%5)
 		}

@@ -37,7 +37,7 @@ func talkers(first, speakers, each int, classGap float32) (clips []matrix.Dense,
 	const width = 30
 	for i := range speakers * each {
 		speaker := first + i%speakers
-		clip := noise(uint64(first<<20+i), 1, width)
+		clip := testenv.NoiseMatrix(uint64(first<<20+i), 1, width)
 		for j, centre := range testenv.Noise(uint64(1<<40+speaker), width) {
 			clip.Data[j] += 2*centre + classGap*float32(i/speakers%2)
 		}

@@ -17,14 +17,10 @@ import (
 	"soundbite/torch"
 )
 
-func noise(seed uint64, rows, cols int) matrix.Dense {
-	return matrix.Dense{Rows: rows, Cols: cols, Data: testenv.Noise(seed, rows*cols)}
-}
-
 func noiseClips(count, rows, cols int) []matrix.Dense {
 	clips := make([]matrix.Dense, count)
 	for i := range clips {
-		clips[i] = noise(uint64(i), rows, cols)
+		clips[i] = testenv.NoiseMatrix(uint64(i), rows, cols)
 	}
 	return clips
 }
@@ -125,7 +121,7 @@ func TestScantOrSilentTrainingGivesFiniteResults(t *testing.T) {
 	eachTransform(t, func(t *testing.T, transform Transform) {
 		for _, clips := range [][]matrix.Dense{noiseClips(1, 1, 5), noiseClips(2, 1, 1), {matrix.New(50, 5), matrix.New(9, 5)}} {
 			state := fit(t, transform, alternating(clips))
-			for _, result := range apply(t, transform, state, clips[0], noise(9, 4, clips[0].Cols)) {
+			for _, result := range apply(t, transform, state, clips[0], testenv.NoiseMatrix(9, 4, clips[0].Cols)) {
 				assert.True(t, result.Finite())
 			}
 		}

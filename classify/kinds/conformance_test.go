@@ -43,7 +43,7 @@ func toyTones(regression bool) classify.Dataset {
 	}
 	for i := range toyClips {
 		rows, target := 4+i%2, []float64{0, 2, 3}[i%3]
-		clip := matrix.Dense{Rows: rows, Cols: waveWidth, Data: testenv.Noise(uint64(i), rows*waveWidth)}
+		clip := testenv.NoiseMatrix(uint64(i), rows, waveWidth)
 		for n := range clip.Data {
 			clip.Data[n] = 0.3*clip.Data[n] + float32(math.Sin(2*math.Pi*float64(n)*(4+6*target)/waveWidth))
 		}

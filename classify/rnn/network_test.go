@@ -28,7 +28,7 @@ func noisySequences(count, width, longest, classes int) classify.Dataset {
 	data := classify.Dataset{Classes: classes}
 	for i := range count {
 		rows := 1 + i/classes%longest
-		clip := matrix.Dense{Rows: rows, Cols: width, Data: testenv.Noise(uint64(i), rows*width)}
+		clip := testenv.NoiseMatrix(uint64(i), rows, width)
 		clip.Data[i%classes] += 6
 		data.Clips, data.Targets = append(data.Clips, clip), append(data.Targets, float64(i%classes))
 	}
@@ -40,7 +40,7 @@ func tonesInNoise(count int) classify.Dataset {
 	data := classify.Dataset{Classes: 2}
 	for i := range count {
 		rows := 8 + i%17
-		clip := matrix.Dense{Rows: rows, Cols: waveWidth, Data: testenv.Noise(uint64(i), rows*waveWidth)}
+		clip := testenv.NoiseMatrix(uint64(i), rows, waveWidth)
 		for n := range clip.Data {
 			clip.Data[n] = 0.01*clip.Data[n] + 0.02*float32(math.Sin(float64(n*(1+i%2))/5))
 		}
@@ -167,7 +167,7 @@ func TestDropoutKeepsTheMeanAndVariesByRow(t *testing.T) {
 func TestNetworkReadsLongSequencesWhateverTheirBatchMates(t *testing.T) {
 	data := noisySequences(6, 4, 1, 2)
 	for i, rows := range []int{1500, 700, 1} {
-		data.Clips[i] = matrix.Dense{Rows: rows, Cols: 4, Data: testenv.Noise(uint64(i), rows*4)}
+		data.Clips[i] = testenv.NoiseMatrix(uint64(i), rows, 4)
 	}
 	model := classifytest.MustTrain(t, tested.MustParse(t, "rnn2(units=4,epochs=1)", false), data, networkFit(0, 6))[0][0]
 	many := slices.Repeat(data.Clips, 9) // more than one batch

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"soundbite/classify"
-	"soundbite/internal/train"
 	"soundbite/torch"
+	"soundbite/torch/optim"
 )
 
 // netTrainer trains a group of folds in step, in the scope that made it.
@@ -29,7 +29,7 @@ type netTrainer struct {
 // rests while other folds take their further batches.
 type netCohort struct {
 	first, count int
-	optimiser    train.Optimiser
+	optimiser    optim.Optimiser
 }
 
 func newNetTrainer(n network, data classify.Dataset, clips *sequences, folds []*netFold) *netTrainer {
@@ -56,11 +56,11 @@ func newNetTrainer(n network, data classify.Dataset, clips *sequences, folds []*
 	return t
 }
 
-func (n network) newOptimiser(parameters []torch.Tensor) train.Optimiser {
+func (n network) newOptimiser(parameters []torch.Tensor) optim.Optimiser {
 	if n.optimiser == "adam" {
-		return train.Adam(parameters)
+		return optim.Adam(parameters)
 	}
-	return train.SGD(parameters, n.momentum)
+	return optim.SGD(parameters, n.momentum)
 }
 
 // within returns views of a cohort's folds.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -25,13 +23,6 @@ func scoreCommand() *cobra.Command {
 	}, &r, byFlag, labelFlags, rowFlags)
 }
 
-func show[T interface{ Print(io.Writer) }](result T, err error) error {
-	if err == nil {
-		result.Print(os.Stdout)
-	}
-	return err
-}
-
 func compareCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "compare DIR DIR...",
@@ -40,22 +31,6 @@ func compareCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(2),
 		RunE:    action(func(_ context.Context, args []string) error { return show(results.Compare(args...)) }),
 	}
-}
-
-// analysis is shown in the terminal, or written whole as CSV.
-type analysis interface {
-	Print(io.Writer)
-	WriteCSV(io.Writer) error
-}
-
-func analyse[T analysis](out, ours string, work func() (T, error)) error {
-	if out == "" {
-		return show(work())
-	}
-	return deliver(out, ours, func() (func(io.Writer) error, error) {
-		result, err := work()
-		return func(w io.Writer) error { return result.WriteCSV(w) }, err
-	})
 }
 
 func statsCommand() *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"soundbite/classify/kinds"
 	"soundbite/evaluate"
 	"soundbite/feature"
+	"soundbite/internal/featurefile"
 	"soundbite/results"
 )
 
@@ -16,7 +17,7 @@ var flagWords = map[string][]string{
 	"classifier": kinds.All.Names(),
 	"device":     {"auto", "cpu", "cuda"},
 	"dtype":      {"float32", "float16"},
-	"format":     {"npy", "csv", "arff", "parquet"},
+	"format":     featurefile.Formats,
 	"from":       results.ScaleSources,
 	"pool":       {feature.MeanStd, feature.Mean, feature.Chunks, feature.Frames},
 	"precision":  {"float32", "tf32", "bfloat16"},

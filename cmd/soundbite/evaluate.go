@@ -2,13 +2,13 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"soundbite/experiment"
+	"soundbite/internal/report"
 )
 
 func evaluateAndShow(ctx context.Context, r experiment.Recipe, out string) error {
@@ -17,14 +17,8 @@ func evaluateAndShow(ctx context.Context, r experiment.Recipe, out string) error
 		return err
 	}
 	run.Print(os.Stdout)
-	note("The report is %s.", filepath.Join(out, "report.html"))
+	note("The report is %s.", filepath.Join(out, report.File))
 	return nil
-}
-
-func note(format string, args ...any) {
-	if !common.quiet {
-		fmt.Fprintf(os.Stderr, format+"\n", args...)
-	}
 }
 
 func evaluateCommand() *cobra.Command {

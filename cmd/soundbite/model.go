@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
 	"soundbite/experiment"
-	"soundbite/internal/outdir"
 	"soundbite/results"
 )
 
@@ -39,24 +36,6 @@ func trainCommand() *cobra.Command {
 			return nil
 		}),
 	}, &r, outFlag(&out, true, "the `MODEL` file"), trainingFlags)
-}
-
-// deliver checks the destination, does the work, and writes its result to out or else to stdout.
-// An existing file is replaced if it starts as ours does.
-func deliver(out, ours string, work func() (func(io.Writer) error, error)) error {
-	file := outdir.File{Path: out, Ours: regexp.MustCompile(ours), Overwrite: common.Overwrite}
-	toStdout := out == "" || out == "-"
-	if err := file.Check(); err != nil && !toStdout {
-		return err
-	}
-	write, err := work()
-	switch {
-	case err != nil:
-		return err
-	case toStdout:
-		return write(os.Stdout)
-	}
-	return file.Write(write)
 }
 
 // predictionsStart matches plain predictions and both kinds of submission.

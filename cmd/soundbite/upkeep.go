@@ -8,65 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/corpus"
 	"soundbite/experiment"
 	"soundbite/internal/cache"
 	"soundbite/internal/doctor"
 )
-
-func corpusCommand() *cobra.Command {
-	var pattern, labels string
-	scan := &cobra.Command{
-		Use:   "scan DIR [--pattern PATTERN] [--labels TABLE]",
-		Short: "Write a manifest of a folder's audio to stdout",
-		Long: `Write a manifest of a folder's audio to stdout. The pattern is matched with each file's path in the folder:
-
-  {name}     as little of one file or folder name as it can, which becomes the column name
-  {name+}    the same, but as much as it can
-  {name:2}   exactly two characters
-  * ? **/    any part of one name; one character; any number of folders`,
-		Example: `  soundbite corpus scan clips --pattern '{label}/{speaker}_*.wav' > clips/manifest.csv
-  soundbite corpus scan clips_rd --pattern '{label}/{speaker+}_*.wav' > clips_rd/manifest.csv
-  soundbite corpus scan clips --labels labels.csv > clips/manifest.csv`,
-		Args: cobra.ExactArgs(1),
-		RunE: action(func(_ context.Context, args []string) error {
-			found, err := corpus.Scan(args[0], pattern, labels)
-			if err != nil {
-				return err
-			}
-			for _, remark := range found.Notes {
-				note("%s", remark)
-			}
-			return found.WriteManifest(os.Stdout)
-		}),
-	}
-	scan.Flags().StringVar(&pattern, "pattern", "", "`PATTERN` of each file's path")
-	scan.Flags().StringVar(&labels, "labels", "", "`TABLE` whose columns are joined by file name")
-
-	var r experiment.Recipe
-	check := bind(&cobra.Command{
-		Use:     "check CORPUS",
-		Short:   "List every problem of a corpus, and its clips by speaker and class",
-		Example: "  soundbite corpus check my-corpus",
-		Args:    cobra.ExactArgs(1),
-		RunE: action(func(ctx context.Context, args []string) error {
-			r.Corpus = args[0]
-			loaded, err := r.LoadCorpus()
-			if err != nil {
-				return err
-			}
-			report, err := corpus.Check(ctx, loaded, common.Threads)
-			if err != nil {
-				return err
-			}
-			if err := report.Write(os.Stdout); err != nil || !report.Failed() {
-				return err
-			}
-			return fmt.Errorf("%s has errors that would stop a run", args[0])
-		}),
-	}, &r, labelFlags, rowFlags)
-	return parent("corpus", "Make and check manifests", check.Example, scan, check)
-}
 
 func cacheCommand() *cobra.Command {
 	onCache := func(format string, work func(cache.Cache) (cache.Usage, error)) func(*cobra.Command, []string) error {

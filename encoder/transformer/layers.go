@@ -18,14 +18,14 @@ func NewLinear(m weights.Module, in, out int) Linear {
 
 // NewConvolution takes a convolution as a layer over patches: rows of kernel frames, side by side.
 func NewConvolution(m weights.Module, in, out, kernel int, biased bool) Linear {
-	weight, bias := m.Take("weight", out, in, kernel), TakeBias(m, out, biased)
+	weight, bias := m.Take("weight", out, in, kernel), takeBias(m, out, biased)
 	return weights.Lazy(m, func(store *torch.Store) torch.Linear {
 		return torch.NewLinear(store, weight.Load().Transpose(1, 2).Reshape(out, kernel*in), bias.Load())
 	})
 }
 
-// TakeBias takes a module's bias, if it should have one.
-func TakeBias(m weights.Module, width int, biased bool) weights.Tensor {
+// takeBias takes a module's bias, if it should have one.
+func takeBias(m weights.Module, width int, biased bool) weights.Tensor {
 	if !biased {
 		return weights.Tensor{}
 	}

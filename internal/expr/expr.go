@@ -10,8 +10,8 @@ import (
 
 // Limits on what Parse accepts.
 const (
-	MaxLength = 1 << 16
-	MaxDepth  = 16
+	maxLength = 1 << 16
+	maxDepth  = 16
 )
 
 // Expr is a name or a number, with arguments if it is a call. Key is set on an argument key=value.
@@ -23,8 +23,8 @@ type Expr struct {
 // Parse reads a comma-separated list. Names are lower-cased, except the path in file(PATH), which
 // runs to the matching parenthesis.
 func Parse(text string) ([]Expr, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("an expression of %d bytes is past the limit of %d", len(text), MaxLength)
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("an expression of %d bytes is past the limit of %d", len(text), maxLength)
 	}
 	p := parser{rest: text}
 	list, err := p.list(0)
@@ -58,8 +58,8 @@ type parser struct{ rest string }
 var errUnclosed = errors.New("a parenthesis is not closed")
 
 func (p *parser) list(depth int) ([]Expr, error) {
-	if depth > MaxDepth {
-		return nil, fmt.Errorf("calls nest past the limit of %d", MaxDepth)
+	if depth > maxDepth {
+		return nil, fmt.Errorf("calls nest past the limit of %d", maxDepth)
 	}
 	var list []Expr
 	for {

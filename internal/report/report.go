@@ -17,11 +17,12 @@ import (
 	"soundbite/results"
 )
 
-// What Write puts into a run's folder.
+// File is the page that Write puts into a run's folder, beside two folders.
 const (
-	File       = "report.html"
-	FiguresDir = "figures"
-	TablesDir  = "tables"
+	File = "report.html"
+
+	figuresDir = "figures"
+	tablesDir  = "tables"
 )
 
 var (
@@ -109,10 +110,10 @@ func (p *panel) saveChart(dir, mark string) error {
 	svg := figure.SVG(p.chart, p.Title, mark)
 	pdf, err := figure.PDF(p.chart, mark)
 	if err != nil {
-		return fmt.Errorf("%s.pdf: %w", filepath.Join(dir, FiguresDir, p.Name), err)
+		return fmt.Errorf("%s.pdf: %w", filepath.Join(dir, figuresDir, p.Name), err)
 	}
 	p.SVG = template.HTML(svg) // figure.SVG has escaped every text.
-	return saveAll(filepath.Join(dir, FiguresDir), p.Name, map[string][]byte{".svg": svg, ".pdf": pdf})
+	return saveAll(filepath.Join(dir, figuresDir), p.Name, map[string][]byte{".svg": svg, ".pdf": pdf})
 }
 
 func (p *panel) saveTable(dir, mark string) error {
@@ -120,7 +121,7 @@ func (p *panel) saveTable(dir, mark string) error {
 		return nil
 	}
 	p.Table = p.Table.Marked(mark)
-	return saveAll(filepath.Join(dir, TablesDir), p.Name,
+	return saveAll(filepath.Join(dir, tablesDir), p.Name,
 		map[string][]byte{".md": markdown(p.Table), ".csv": spreadsheet(p.Table), ".tex": latex(p.Table)})
 }
 

@@ -10,7 +10,7 @@ import (
 
 // startAt reports whether the table begins at this line, and if so takes its layout from it.
 func (t *Table) startAt(start scanner) bool {
-	for _, start.separator = range []byte("\t;,| ") {
+	for _, start.separator = range []byte(separators) {
 		rest := start
 		cells, err := rest.next(nil)
 		if err != nil || len(cells) < 2 && start.separator != ' ' {

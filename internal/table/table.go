@@ -22,6 +22,8 @@ const (
 	// titleRows is how far down the header is looked for.
 	titleRows = 100
 	maxBytes  = 8 << 30
+	// separators are tried in this order.
+	separators = "\t;,| "
 )
 
 // Table is a parsed header and the text of the rows below it. It is not safe for concurrent use.
@@ -70,6 +72,21 @@ func Read(path string) (*Table, error) {
 // Parse is Read for a file that is already in memory.
 func Parse(path string, data []byte) (*Table, error) {
 	return parse(path, bytes.NewReader(data), int64(len(data)))
+}
+
+// ParsePairs reads a table of two columns that has no header, and whose file names may lack the
+// extension by which [Parse] would know them.
+func ParsePairs(path string, data []byte) (*Table, error) {
+	text, err := decode(path, bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	for _, separator := range []byte(separators) {
+		if body := (scanner{text, 1, separator}); len(body.peek()) == 2 {
+			return &Table{Path: path, Columns: make([]string, 2), body: body}, nil
+		}
+	}
+	return nil, fmt.Errorf("%s: the first row does not have two cells", path)
 }
 
 // Describe returns a table without rows, whose methods read the cells of a file in another format.

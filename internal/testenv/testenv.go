@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/internal/wav"
+	"soundbite/matrix"
 )
 
 // Data returns a path under $SOUNDBITE_TESTDATA, and skips the test if that is unset.
@@ -55,6 +56,11 @@ func Noise(seed uint64, n int) []float32 {
 		values[i] = float32(random.NormFloat64())
 	}
 	return values
+}
+
+// NoiseMatrix is Noise in rows.
+func NoiseMatrix(seed uint64, rows, cols int) matrix.Dense {
+	return matrix.Dense{Rows: rows, Cols: cols, Data: Noise(seed, rows*cols)}
 }
 
 // Mutate calls parse on seeded, damaged copies of a valid input, and fails the test if it panics.

@@ -77,7 +77,7 @@ func checkWorkers(t *testing.T, open Opener) {
 	e, err := open()
 	require.NoError(t, err)
 	defer e.Close()
-	taps := TapNames(e)
+	taps := tapNames(e)
 	deepest := taps[len(taps)-1]
 	want := Alone(t, open, speech)[deepest].Data
 	require.NoError(t, runtime.Each(t.Context(), 4, func(int) error {

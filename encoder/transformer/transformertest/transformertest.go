@@ -52,8 +52,8 @@ func Edited(t testing.TB, dir, file, old, replacement string) string {
 	return edited
 }
 
-// TapNames lists an encoder's taps.
-func TapNames(e encoder.Encoder) (names []string) {
+// tapNames lists an encoder's taps.
+func tapNames(e encoder.Encoder) (names []string) {
 	for _, tap := range e.Info().Taps {
 		names = append(names, tap.Name)
 	}
@@ -71,7 +71,7 @@ func Encode(t testing.TB, open Opener, precision torch.Precision, batch encoder.
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, e.Close()) }()
 	if batch.Taps == nil {
-		batch.Taps = TapNames(e)
+		batch.Taps = tapNames(e)
 	}
 	clips := make([]map[string]matrix.Dense, len(batch.Clips))
 	for i := range clips {
@@ -90,7 +90,7 @@ func Encode(t testing.TB, open Opener, precision torch.Precision, batch encoder.
 		require.Len(t, frames, len(batch.Taps))
 		for tap, m := range frames {
 			assert.Equal(t, e.Frames(tap, len(batch.Clips[i]), batch.KeepPadding), m.Rows, tap)
-			assert.Equal(t, e.Info().Taps[slices.Index(TapNames(e), tap)].Width, m.Cols, tap)
+			assert.Equal(t, e.Info().Taps[slices.Index(tapNames(e), tap)].Width, m.Cols, tap)
 		}
 	}
 	return clips

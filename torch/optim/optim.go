@@ -1,6 +1,6 @@
-// Package train holds the optimisers. Each takes one fused step over all parameters, with the
+// Package optim holds the optimisers. Each takes one fused step over all parameters, with the
 // arithmetic of its namesake in torch.optim, and keeps its state in the scope that made it.
-package train
+package optim
 
 import (
 	"soundbite/internal/lists"

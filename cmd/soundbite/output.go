@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"soundbite/internal/outdir"
+)
+
+// note tells the user something on stderr, unless --quiet.
+func note(format string, args ...any) {
+	if !common.quiet {
+		fmt.Fprintf(os.Stderr, format+"\n", args...)
+	}
+}
+
+// show prints a result, if there is one.
+func show[T interface{ Print(io.Writer) }](result T, err error) error {
+	if err == nil {
+		result.Print(os.Stdout)
+	}
+	return err
+}
+
+// deliver checks the destination, does the work, and writes its result to out or else to stdout.
+// An existing file is replaced if it starts as ours does.
+func deliver(out, ours string, work func() (func(io.Writer) error, error)) error {
+	file := outdir.File{Path: out, Ours: regexp.MustCompile(ours), Overwrite: common.Overwrite}
+	toStdout := out == "" || out == "-"
+	if err := file.Check(); err != nil && !toStdout {
+		return err
+	}
+	write, err := work()
+	switch {
+	case err != nil:
+		return err
+	case toStdout:
+		return write(os.Stdout)
+	}
+	return file.Write(write)
+}
+
+// analysis is shown in the terminal, or written whole as CSV.
+type analysis interface {
+	Print(io.Writer)
+	WriteCSV(io.Writer) error
+}
+
+// analyse shows an analysis or, given out, delivers it.
+func analyse[T analysis](out, ours string, work func() (T, error)) error {
+	if out == "" {
+		return show(work())
+	}
+	return deliver(out, ours, func() (func(io.Writer) error, error) {
+		result, err := work()
+		return func(w io.Writer) error { return result.WriteCSV(w) }, err
+	})
+}

@@ -1,0 +1,54 @@
+package feature
+
+import (
+	"soundbite/corpus"
+	"soundbite/internal/featurefile"
+	"soundbite/transform"
+)
+
+// Set is one item of a list of features.
+type Set struct {
+	// Name is the expression as it was typed, without ranges.
+	Name string
+	// Key identifies the set's values for given clips.
+	Key    string
+	Leaves []*Leaf
+	// Learns says that the set must be fitted on training clips.
+	Learns bool
+	// Needs lists the manifest's columns that it reads.
+	Needs []string
+
+	members []node
+	// sequential says that its pooling gives a clip several rows.
+	sequential bool
+	tables     []*featurefile.Table
+	// sketches are those of framecbp, which extraction needs before anything is fitted.
+	sketches transform.State
+	seed     uint64
+	adapt    string
+	// voices is what speakers are told apart by, for ByCluster.
+	voices node
+}
+
+// Leaf returns the leaf that is all there is to the set, or nil.
+func (s *Set) Leaf() *Leaf {
+	if only, ok := s.members[0].(leafNode); ok && len(s.members) == 1 {
+		return only.Leaf
+	}
+	return nil
+}
+
+// Sequential reports whether a clip may have several rows: by its pooling, or as a table has for one of these.
+func (s *Set) Sequential(clips []corpus.Clip) bool {
+	for _, table := range s.tables {
+		for _, clip := range clips {
+			if rows, _ := table.Lookup(clip); rows.Rows > 1 { // loading the values reports a fault
+				return true
+			}
+		}
+	}
+	return s.sequential
+}
+
+// Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.
+func (s *Set) Members() int { return len(s.members) }
