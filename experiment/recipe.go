@@ -1,5 +1,3 @@
-// Package experiment is the pipeline behind every command: it reads a Recipe, extracts its features, and
-// evaluates, trains, predicts or exports.
 package experiment
 
 import (

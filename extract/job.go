@@ -1,5 +1,3 @@
-// Package extract computes a plan's leaves for a corpus: it decodes ahead of the workers, batches clips,
-// runs each source once for all its taps, pools on the device, and keeps what is finished.
 package extract
 
 import (

@@ -1,4 +1,3 @@
-// Package models finds, fetches and opens encoders by the names that users give them.
 package models
 
 import (

@@ -1,4 +1,3 @@
-// Package results is what a run leaves behind: predictions.csv, results.json and their scores.
 package results
 
 // Version is the format version of results.json.

@@ -1,4 +1,3 @@
-// Package arff reads and writes Weka's attribute-relation file format, a row at a time.
 package arff
 
 // Kind is the type of an attribute.

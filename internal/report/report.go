@@ -1,4 +1,3 @@
-// Package report turns a run into report.html, with its figures and tables as files for a paper.
 package report
 
 import (

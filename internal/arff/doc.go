@@ -1,0 +1,2 @@
+// Package arff reads and writes Weka's attribute-relation file format, a row at a time.
+package arff
