@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/cbp"
+	"soundbite/internal/featurefile"
 	"soundbite/matrix"
 )
 
@@ -155,4 +156,24 @@ func TestImportedTables(t *testing.T) {
 	require.NoError(t, err)
 	_, err = members[0].Load(1)
 	assert.ErrorContains(t, err, "for 1.wav, one operand has 2 rows and another 3")
+}
+
+// A run reuses a finished system's results for as long as its set has the same key.
+func TestAnImportsKeyCoversItsIndexAndItsChoiceOfColumns(t *testing.T) {
+	keyOf := func(expression string, annotations ...string) string {
+		planner := plannerOf(t, "net")
+		planner.Annotations = annotations
+		return setOf(t, planner, expression, byMean).Key
+	}
+	table := imported(t, "file,x,age\n0.wav,4,30\n")
+	assert.Equal(t, keyOf(table), keyOf(table, "gender"))
+	assert.NotEqual(t, keyOf(table), keyOf(table, "age"))
+
+	array := filepath.Join(t.TempDir(), "x.npy")
+	require.NoError(t, os.WriteFile(array, append(featurefile.NpyHeader(2, 1, false), make([]byte, 8)...), 0o600))
+	keyWith := func(index string) string {
+		require.NoError(t, os.WriteFile(filepath.Join(filepath.Dir(array), "index.csv"), []byte("file,row,rows\n"+index), 0o600))
+		return keyOf("file(" + array + ")")
+	}
+	assert.NotEqual(t, keyWith("0.wav,0,1\n1.wav,1,1\n"), keyWith("0.wav,1,1\n1.wav,0,1\n"))
 }

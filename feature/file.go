@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"soundbite/audio"
+	"soundbite/internal/checksum"
 	"soundbite/internal/expr"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/wording"
@@ -32,10 +33,10 @@ func (p *Planner) importTable(path string) (table importedTable, err error) {
 	if known, ok := p.imported[path]; ok {
 		return known, nil
 	}
-	if table.digest, err = audio.Digest(path); err != nil {
+	if table.Table, err = featurefile.Open(path, p.Annotations...); err != nil {
 		return table, err
 	}
-	if table.Table, err = featurefile.Open(path, p.Annotations...); err != nil {
+	if table.digest, err = digestOf(table.Table); err != nil {
 		return table, err
 	}
 	if p.imported == nil {
@@ -46,6 +47,19 @@ func (p *Planner) importTable(path string) (table importedTable, err error) {
 		p.Notes = append(p.Notes, fmt.Sprintf("These columns of %s are not used as features: %s.", path, wording.Listed(table.Ignored)))
 	}
 	return table, nil
+}
+
+// digestOf identifies a table's features. Those depend on the corpus too, whose columns are left out.
+func digestOf(table *featurefile.Table) (string, error) {
+	parts := []any{table.Columns}
+	for _, path := range table.Files {
+		digest, err := audio.Digest(path)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, digest)
+	}
+	return checksum.Of(parts...), nil
 }
 
 type fileNode struct {

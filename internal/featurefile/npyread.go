@@ -90,6 +90,7 @@ func readNpy(path string) (*Table, error) {
 		return nil, err
 	}
 	t := newTable(index)
+	t.Files = []string{path, index.Path}
 	for i := range a.width {
 		t.Columns = append(t.Columns, fmt.Sprintf("%s_%d", filepath.Base(stem), i))
 	}

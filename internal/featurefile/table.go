@@ -18,6 +18,8 @@ type Table struct {
 	// Columns names the features. Ignored names the columns that are neither features nor used to
 	// find a clip's rows, such as labels, identifiers and text.
 	Columns, Ignored []string
+	// Files lists what was read: the table and, for an npy file, its index.
+	Files []string
 
 	path     string
 	keys     keyColumns
@@ -66,7 +68,7 @@ func newTable(source *table.Table) *Table {
 			keys.order = source.Column(name)
 		}
 	}
-	return &Table{path: source.Path, keys: keys, records: map[string][]record{}}
+	return &Table{Files: []string{source.Path}, path: source.Path, keys: keys, records: map[string][]record{}}
 }
 
 func (t *Table) add(source *table.Table, row table.Row, load func() (matrix.Dense, error)) (err error) {
