@@ -78,18 +78,9 @@ func (k Kinds) width(m *Model) (int, error) {
 	return found.Width(m)
 }
 
-// Predict returns a model's outcome for each clip.
-func (k Kinds) Predict(ctx context.Context, runtime *torch.Runtime, model *Model, clips []matrix.Dense) ([]Outcome, error) {
-	outcomes, err := k.PredictAll(ctx, runtime, []*Model{model}, clips)
-	if err != nil {
-		return nil, err
-	}
-	return outcomes[0], nil
-}
-
-// PredictAll returns outcomes[i][j] for model i and clip j. The models are of one kind; the settings
+// Predict returns outcomes[i][j] for model i and clip j. The models are of one kind; the settings
 // of one fit share their products.
-func (k Kinds) PredictAll(ctx context.Context, runtime *torch.Runtime, models []*Model, clips []matrix.Dense) ([][]Outcome, error) {
+func (k Kinds) Predict(ctx context.Context, runtime *torch.Runtime, models []*Model, clips []matrix.Dense) ([][]Outcome, error) {
 	if len(models) == 0 {
 		return nil, nil
 	}

@@ -83,7 +83,7 @@ func (t trained) Predict(ctx context.Context, rows []int) ([][]classify.Outcome,
 	}
 	votes := make([][][]classify.Outcome, len(t.models))
 	for member, models := range t.models {
-		if votes[member], err = kinds.All.PredictAll(ctx, t.runtime, models, data[member]); err != nil {
+		if votes[member], err = kinds.All.Predict(ctx, t.runtime, models, data[member]); err != nil {
 			return nil, err
 		}
 	}

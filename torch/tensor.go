@@ -64,7 +64,9 @@ func FromMatrix(m matrix.Dense) Tensor { return From(m.Data, m.Rows, m.Cols) }
 // they are used in place where aligned, so the mapping must outlive the tensor, which is read-only.
 func FromMapped(data []byte, dtype DType, shape ...int) Tensor {
 	aligned := uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(dtype.Size()) == 0
-	return Compute(func() Tensor { return Call("aten::to.device", wrap(data, dtype, shape, aligned), CurrentDevice(), dtype) })
+	return Compute(func() Tensor {
+		return Call("aten::to.device", wrap(data, dtype, shape, aligned), CurrentDevice(), dtype)
+	})
 }
 
 // upload goes through pinned memory, so that the copy overlaps the work queued on the GPU.

@@ -33,9 +33,9 @@ func MustTrain(t testing.TB, classifier classify.Classifier, data classify.Datas
 // MustPredict returns the outcome of each clip.
 func (k Kinds) MustPredict(t testing.TB, model *classify.Model, clips []matrix.Dense) []classify.Outcome {
 	t.Helper()
-	outcomes, err := k.Predict(t.Context(), tensors.Runtime(t), model, clips)
+	outcomes, err := k.Predict(t.Context(), tensors.Runtime(t), []*classify.Model{model}, clips)
 	require.NoError(t, err)
-	return outcomes
+	return outcomes[0]
 }
 
 // Flatten lists the scores of outcomes, or their values.

@@ -126,7 +126,7 @@ func (s subject) dependsOnlyOnItsFit(t *testing.T) {
 }
 
 func (s subject) predictsAlikeInAnyCompany(t *testing.T) {
-	all, err := tested.PredictAll(t.Context(), tensors.Runtime(t), s.models, s.data.Clips)
+	all, err := tested.Predict(t.Context(), tensors.Runtime(t), s.models, s.data.Clips)
 	require.NoError(t, err)
 	tolerance := 1e-4
 	if _, exact := linear.Kinds[s.model.Kind]; exact {
@@ -143,12 +143,12 @@ func (s subject) predictsAlikeInAnyCompany(t *testing.T) {
 
 func (s subject) refusesWrongClips(t *testing.T) {
 	for _, clip := range []matrix.Dense{matrix.New(4, waveWidth+1), matrix.New(0, waveWidth)} {
-		_, err := tested.Predict(t.Context(), tensors.Runtime(t), s.model, []matrix.Dense{s.unseen[0], clip})
+		_, err := tested.Predict(t.Context(), tensors.Runtime(t), []*classify.Model{s.model}, []matrix.Dense{s.unseen[0], clip})
 		assert.ErrorContains(t, err, "clip 2 has")
 	}
 	broken := matrix.Stack(s.unseen[0])
 	broken.Data[waveWidth] = float32(math.NaN())
-	_, err := tested.Predict(t.Context(), tensors.Runtime(t), s.model, []matrix.Dense{broken})
+	_, err := tested.Predict(t.Context(), tensors.Runtime(t), []*classify.Model{s.model}, []matrix.Dense{broken})
 	assert.Error(t, err)
 }
 
@@ -158,7 +158,7 @@ func (s subject) refusesDamagedModels(t *testing.T) {
 		model.Weights = maps.Clone(model.Weights)
 		damage(&model)
 		assert.Error(t, tested.Validate(&model), what)
-		_, err := tested.Predict(t.Context(), tensors.Runtime(t), &model, s.unseen)
+		_, err := tested.Predict(t.Context(), tensors.Runtime(t), []*classify.Model{&model}, s.unseen)
 		assert.Error(t, err, what)
 	}
 	refuses("kind", func(m *classify.Model) { m.Kind = "tree" })

@@ -130,15 +130,15 @@ func TestChunksVote(t *testing.T) {
 	assert.Equal(t, classify.Outcome{Target: 2, Scores: []float64{-1.5, -3, 3}}, tied)
 }
 
-func TestPredictAllTakesModelsOfSeveralFits(t *testing.T) {
+func TestPredictTakesModelsOfSeveralFits(t *testing.T) {
 	data := noisyVectors(600, 1500, 2)
 	models := []*classify.Model{trainLast(t, "ridge", data, lists.UpTo(30)), trainLast(t, "ridge", data, lists.UpTo(50))}
-	all, err := tested.PredictAll(t.Context(), tensors.Runtime(t), models, data.Clips)
+	all, err := tested.Predict(t.Context(), tensors.Runtime(t), models, data.Clips)
 	require.NoError(t, err)
 	for i, model := range models {
 		assert.Equal(t, tested.MustPredict(t, model, data.Clips[500:]), all[i][500:])
 	}
-	_, err = tested.PredictAll(t.Context(), tensors.Runtime(t), append(models, trainLast(t, "pls", data, lists.UpTo(30))), data.Clips)
+	_, err = tested.Predict(t.Context(), tensors.Runtime(t), append(models, trainLast(t, "pls", data, lists.UpTo(30))), data.Clips)
 	assert.ErrorContains(t, err, "ridge and pls")
 }
 
