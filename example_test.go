@@ -98,3 +98,22 @@ func ExampleModel_Predict() {
 	// voice1_Crisp_1.flac Crisp
 	// voice2_No_Food_1.flac No_Food
 }
+
+func ExampleEvaluate() {
+	out, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(out)
+	run, err := soundbite.Evaluate(context.Background(), baseline, out)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// A run keeps its recipe, from which it can be repeated.
+	recipe, err := soundbite.LoadRecipe(filepath.Join(out, "recipe.toml"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(run.Headline.Score.Metric, "over", run.Headline.Score.Size(), "by", recipe.Split)
+	// Output: UAR over 36 clips of 6 speakers by loso
+}
