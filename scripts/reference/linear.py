@@ -17,7 +17,7 @@ Case = tuple[str, str, Array]  # the classifier, its setting, and its scores on 
 
 CLASSES = 4
 HELD_OUT = 12
-OUT = Path(__file__).parents[2] / "classify" / "testdata" / "linear.json"
+OUT = Path(__file__).parents[2] / "classify/linear/testdata/linear.json"
 
 
 def synthetic(rows: int, width: int, seed: int) -> tuple[Array, Array, Array]:
