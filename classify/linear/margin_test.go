@@ -107,6 +107,7 @@ func TestSpacesAgreeAndKeepToTheirLimit(t *testing.T) {
 	}
 	tensors.Run(t, func() {
 		assert.IsType(t, &primalSpace{}, newSpace(&design{rows: 50_000, width: 10}, 0, maxSide))
-		assert.IsType(t, &iterativeSpace{}, newSpace(&design{rows: 50_000, width: 50_000}, 0, maxSide))
+		square := &design{blocks: []torch.Tensor{torch.From(testenv.Noise(1, 50*50), 50, 50)}, rows: 50, width: 50}
+		assert.IsType(t, &iterativeSpace{}, newSpace(square, 0, 49))
 	})
 }

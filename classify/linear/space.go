@@ -41,7 +41,7 @@ func newSpace(x *design, penalty float64, limit int) space {
 	case x.width <= limit:
 		return newPrimalSpace(x, penalty, limit)
 	}
-	return &iterativeSpace{weightSpace{x, penalty, limit}}
+	return newIterativeSpace(weightSpace{x, penalty, limit})
 }
 
 // origin returns the coordinates of some weight vectors of zeros.
