@@ -90,7 +90,7 @@ func (c *Corpus) filter(conditions []string) error {
 		}
 		column := c.column(name)
 		if column == "" {
-			return c.noColumn(name, "correct --where")
+			return c.noColumn(name, "correct --where or --partitions")
 		}
 		if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.has(column, value) }) {
 			return fmt.Errorf("--where %s matches no row of %s, where %s is %s", condition, c.Path, column,

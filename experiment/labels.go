@@ -107,10 +107,28 @@ func (s *study) checkLeaks(ctx context.Context) error {
 	if warning := corpus.Confounded(s.corpus.Clips); warning != "" && !s.Regress {
 		s.note("%s", warning)
 	}
-	if s.Regress && len(s.Map) > 0 {
+	if !s.Regress && manyNumbers(s.corpus.Clips) {
+		s.note("The labels are all numbers, and are taken for classes. To predict them as numbers, pass --regress.")
+	}
+	if s.onMappedScale() {
 		s.note("The targets come from --map. If that scale was derived from these speakers, the regression is optimistic.")
 	}
 	return corpus.Leaks(s.job.Clips, s.job.Digests)
+}
+
+func (s *study) onMappedScale() bool { return s.Regress && len(s.Map) > 0 }
+
+// manyNumbers reports whether the labels look like a measurement, as opposed to a few numbered classes.
+func manyNumbers(clips []corpus.Clip) bool {
+	const fewClasses = 7
+	labels := map[string]bool{}
+	for _, clip := range clips {
+		if clip.Label != "" && !table.IsNumber(clip.Label) {
+			return false
+		}
+		labels[clip.Label] = true
+	}
+	return len(labels) > fewClasses
 }
 
 // task numbers the labels. The classes are the sorted labels outside the test partition, and nil in a regression.

@@ -94,6 +94,8 @@ func (s *study) checkSettings() (err error) {
 		return errors.New("--inner-folds is 2 or more")
 	case s.Submission != "" && !slices.Contains(results.SubmissionFormats, s.Submission):
 		return fmt.Errorf("--submission is %s, not %q", strings.Join(results.SubmissionFormats, " or "), s.Submission)
+	case s.LM == "" && (s.LMWeight != nil || s.WordScore != nil):
+		return errors.New("--lm-weight and --word-score need --lm")
 	case s.Shard != "" && s.NoCache:
 		return errors.New("shards share their work through the cache, so leave out --no-cache")
 	}

@@ -22,7 +22,7 @@ var submissionFiles = map[string]string{"compare2015": "submission.arff", "eat20
 
 // write puts the trial's predictions, results and report in dir.
 func (t *trial) write(ctx context.Context, dir string, started time.Time) (*results.Run, error) {
-	run := &results.Run{Version: results.Version, Adapted: t.Adapt, Skipped: t.skipped}
+	run := &results.Run{Version: results.Version, Adapted: t.Adapt, MappedScale: t.onMappedScale(), Skipped: t.skipped}
 	for i, system := range t.sweep {
 		summary, predictions := t.summarise(t.always(i))
 		run.Systems = append(run.Systems, system.describe(summary))

@@ -89,7 +89,7 @@ func (t *trial) checkChoice() error {
 		case len(t.sweep) > 1:
 			return fmt.Errorf("choosing among systems needs two training speakers or more, and fold %s has one (run each system by itself)", fold.Name)
 		default:
-			t.note("With one training speaker there is nothing to choose settings on, so the middle one is taken.")
+			t.note("Without two training speakers there is nothing to choose settings on, so the middle one is taken.")
 		}
 	}
 	return nil

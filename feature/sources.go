@@ -115,7 +115,7 @@ func (s *Sources) tap(typed string) (*Source, encoder.Tap, error) {
 	switch len(having) {
 	case 0:
 		n, taps := networks[0], networks[0].Info.Taps
-		return nil, encoder.Tap{}, fmt.Errorf("%s has no tap %q (its taps run from %s to %s: see `soundbite taps %s`)",
+		return nil, encoder.Tap{}, fmt.Errorf("%s has no tap %q (its taps run from %s to %s: see `soundbite taps %s`; acoustic, lld and wave need no encoder)",
 			n.Location, name, taps[0].Name, taps[len(taps)-1].Name, n.Location)
 	case 1:
 		tap, _ := having[0].tap(name)

@@ -15,6 +15,8 @@ type Run struct {
 	Optimistic string `json:"optimistic_best,omitempty"`
 	// Adapted is "speaker" or "cluster" if held-out speakers' unlabelled clips were used to adapt.
 	Adapted string `json:"adapted,omitempty"`
+	// MappedScale says that a regression's targets were given to classes, perhaps by the same speakers' confusions.
+	MappedScale bool `json:"mapped_scale,omitempty"`
 	// Notes say what a reader must know to trust the figures, such as confounded speakers.
 	Notes   []string   `json:"notes,omitempty"`
 	Skipped []Skipped  `json:"skipped,omitempty"`

@@ -37,8 +37,15 @@ func (s System) Parts() []Part {
 	return slices.DeleteFunc(parts, func(part Part) bool { return part.Score == nil })
 }
 
-// Mark is the remark that every table and figure of an adapted run carries, and is otherwise empty.
+// Mark is the remark that every table and figure of an adapted run, or of one on a mapped scale, carries, and is otherwise empty.
 func (r *Run) Mark() string {
+	if r.MappedScale {
+		return strings.TrimPrefix(r.adaptation()+", mapped scale: perhaps optimistic", ", ")
+	}
+	return r.adaptation()
+}
+
+func (r *Run) adaptation() string {
 	switch r.Adapted {
 	case "":
 		return ""
@@ -80,7 +87,7 @@ func (s System) Spread() string {
 func (r *Run) Caveats() []string {
 	var caveats []string
 	if r.Adapted != "" {
-		caveats = append(caveats, "These results are "+r.Mark()+": they use each scored speaker's other clips, "+
+		caveats = append(caveats, "These results are "+r.adaptation()+": they use each scored speaker's other clips, "+
 			"without their labels. They cannot be compared with results from single clips.")
 	}
 	if len(r.Skipped) > 0 {

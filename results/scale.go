@@ -100,7 +100,7 @@ func (s *ClassScale) Pairs() (pairs []string) {
 func (s *ClassScale) WriteCSV(w io.Writer) error {
 	rows := s.Table().Rows
 	for i, row := range rows {
-		rows[i] = row[:2]
+		rows[i] = []string{table.SpreadsheetSafe(row[0]), row[1]}
 	}
 	return table.Write(w, []string{"label", "position"}, rows)
 }
@@ -119,7 +119,11 @@ func ReadScale(path string) (pairs []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		pairs = append(pairs, row.Cells[0]+"="+row.Cells[1])
+		label := row.Cells[0]
+		if bare := strings.TrimPrefix(label, "'"); table.SpreadsheetSafe(bare) == label {
+			label = bare
+		}
+		pairs = append(pairs, label+"="+row.Cells[1])
 	}
 	if len(pairs) < 2 || !strings.HasPrefix(strings.ToLower(pairs[0]), "label=") {
 		return nil, fmt.Errorf("%s needs a first row label,position and a row for each class", path)

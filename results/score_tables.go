@@ -61,12 +61,21 @@ func (s *Score) Size() string {
 }
 
 // Caveats says what the labels do to the score.
-func (s *Score) Caveats() []string {
-	if len(s.Unknown) == 0 {
-		return nil
+func (s *Score) Caveats() (caveats []string) {
+	if len(s.Unknown) > 0 {
+		caveats = append(caveats, fmt.Sprintf("The system was not trained on %s: each counts in the UAR with a recall of 0. "+
+			"Rename such labels with --map, or leave them out with --where.", wording.Listed(s.Unknown)))
 	}
-	return []string{fmt.Sprintf("The system was not trained on %s: each counts in the UAR with a recall of 0. "+
-		"Rename such labels with --map, or leave them out with --where.", wording.Listed(s.Unknown))}
+	for class, name := range s.Classes {
+		predicted := 0
+		for _, row := range s.Confusion {
+			predicted += row[class]
+		}
+		if predicted == s.Clips && len(s.ByClass) > 1 {
+			caveats = append(caveats, fmt.Sprintf("Every clip is predicted as %s. Try a larger c, or ridge, which balances the classes.", wording.OneLine(name)))
+		}
+	}
+	return caveats
 }
 
 // MetricsTable lists the figures beside Value.

@@ -156,7 +156,7 @@ class Bench:
         for path in self.ours.glob("*.npy"):
             ours, theirs = np.load(path), np.load(self.theirs / path.name)
             errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
-        return max(errors) <= tolerance, f"error {max(errors):.0e}"
+        return bool(max(errors) <= tolerance), f"error {max(errors):.0e}"
 
 
 def glu(bench: Bench, taps: str, depth: int) -> Row:

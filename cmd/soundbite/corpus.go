@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +38,7 @@ func scanCommand() *cobra.Command {
 			for _, remark := range found.Notes {
 				note("%s", remark)
 			}
-			return found.WriteManifest(os.Stdout)
+			return found.WriteManifest(stdout)
 		}),
 	}
 	scan.Flags().StringVar(&pattern, "pattern", "", "`PATTERN` of each file's path")
@@ -64,7 +63,7 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := report.Write(os.Stdout); err != nil || !report.Failed() {
+			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
 			}
 			return fmt.Errorf("%s has errors that would stop a run", args[0])

@@ -20,7 +20,7 @@ func onShelf(use, short, example string, work func(models.Shelf, context.Context
 			}
 			text, err := work(shelf, ctx, args[0])
 			if err == nil {
-				fmt.Println(text)
+				fmt.Fprintln(stdout, text)
 			}
 			return err
 		}),
@@ -35,7 +35,7 @@ func modelsCommand() *cobra.Command {
 	return parent("models", "List, download and verify encoders", "  soundbite models get librispeech-glu",
 		&cobra.Command{
 			Use: "list", Short: "List some encoders; any other of their families works too", Example: "  soundbite models list", Args: cobra.NoArgs,
-			Run: func(*cobra.Command, []string) { fmt.Println(models.List()) },
+			Run: func(*cobra.Command, []string) { fmt.Fprintln(stdout, models.List()) },
 		},
 		onShelf("get", "Download an encoder, and print where it is", "  soundbite models get librispeech-glu", models.Shelf.Get),
 		onShelf("verify", "Prove an encoder's weights by transcribing a known clip", "  soundbite models verify librispeech-glu", models.Shelf.Verify))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ func evaluateAndShow(ctx context.Context, r experiment.Recipe, out string) error
 	if err != nil || run == nil { // a shard has no run to show
 		return err
 	}
-	run.Print(os.Stdout)
+	run.Print(stdout)
 	note("The report is %s.", filepath.Join(out, report.File))
 	return nil
 }

@@ -24,7 +24,7 @@ func extractCommand() *cobra.Command {
 			catalogue, err := experiment.Export(ctx, withCommon(r), args, out)
 			if catalogue != nil {
 				for _, set := range catalogue.Sets {
-					fmt.Printf("%s\t%d x %d\n", filepath.Join(out.Dir, set.File), set.Rows, set.Width)
+					fmt.Fprintf(stdout, "%s\t%d x %d\n", filepath.Join(out.Dir, set.File), set.Rows, set.Width)
 				}
 			}
 			return err

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,9 @@ const (
 	exitUsage   = 2
 )
 
+// stdout remembers a failed write, so that results lost to a full disk fail the command.
+var stdout = bufio.NewWriter(os.Stdout)
+
 func main() { os.Exit(run()) }
 
 func run() int {
@@ -29,6 +33,9 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
 	command, err := rootCommand().ExecuteContextC(ctx)
+	if lost := stdout.Flush(); lost != nil && err == nil {
+		err = failure{lost}
+	}
 	_, misused := errors.AsType[experiment.UsageError](err)
 	_, failed := errors.AsType[failure](err)
 	switch {

@@ -32,7 +32,7 @@ func trainCommand() *cobra.Command {
 			if err := file.Write(model.Write); err != nil {
 				return err
 			}
-			fmt.Printf("%s: %s\n", out, model)
+			fmt.Fprintf(stdout, "%s: %s\n", out, model)
 			return nil
 		}),
 	}, &r, outFlag(&out, true, "the `MODEL` file"), trainingFlags)

@@ -12,14 +12,20 @@ import (
 // note tells the user something on stderr, unless --quiet.
 func note(format string, args ...any) {
 	if !common.quiet {
-		fmt.Fprintf(os.Stderr, format+"\n", args...)
+		tell(fmt.Sprintf(format, args...))
 	}
+}
+
+// tell writes a line to stderr, after the results so far.
+func tell(line string) {
+	_ = stdout.Flush() // run reports a failure
+	fmt.Fprintln(os.Stderr, line)
 }
 
 // show prints a result, if there is one.
 func show[T interface{ Print(io.Writer) }](result T, err error) error {
 	if err == nil {
-		result.Print(os.Stdout)
+		result.Print(stdout)
 	}
 	return err
 }
@@ -37,7 +43,7 @@ func deliver(out, ours string, work func() (func(io.Writer) error, error)) error
 	case err != nil:
 		return err
 	case toStdout:
-		return write(os.Stdout)
+		return write(stdout)
 	}
 	return file.Write(write)
 }

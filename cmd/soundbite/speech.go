@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +29,7 @@ func transcribeCommand() *cobra.Command {
 				return transcripts.WriteCSV, nil
 			})
 			if rates != "" {
-				fmt.Fprintln(os.Stderr, rates)
+				tell(rates)
 			}
 			return err
 		}),
@@ -53,7 +51,7 @@ func adaptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return rates.Print(os.Stdout)
+			return rates.Print(stdout)
 		}),
 	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(experiment.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
 	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default 4 in 30, drawn by the seed)")

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +21,7 @@ func cacheCommand() *cobra.Command {
 			}
 			usage, err := work(shared)
 			if err == nil {
-				fmt.Printf(format, shared.Dir, usage)
+				fmt.Fprintf(stdout, format, shared.Dir, usage)
 			}
 			return err
 		})
@@ -48,8 +47,8 @@ func doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the libraries, devices and cache, and say how to fix each problem",
 		Example: "  soundbite doctor", Args: cobra.NoArgs,
 		RunE: action(func(ctx context.Context, _ []string) error {
-			fmt.Println("soundbite", experiment.Version())
-			return doctor.Examine(ctx, os.Stdout)
+			fmt.Fprintln(stdout, "soundbite", experiment.Version())
+			return doctor.Examine(ctx, stdout)
 		}),
 	}
 }

@@ -10,4 +10,4 @@ def read(path: str, **_: object) -> tuple[npt.NDArray[np.float32], int]:
     """Return the samples as one column, and their rate."""
     with wave.open(path) as stream:
         samples = np.frombuffer(stream.readframes(stream.getnframes()), "<i2")
-        return samples[:, None] / np.float32(32768), stream.getframerate()
+        return (samples[:, None] / 32768).astype(np.float32), stream.getframerate()
