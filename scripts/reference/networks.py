@@ -73,9 +73,8 @@ class Network(nn.Module):
 
         def of(parameter: object) -> Tensor:
             assert isinstance(parameter, Tensor)
-            if gradients:
-                parameter = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-            return parameter.permute(*reversed(range(parameter.dim())))
+            gradient = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            return (gradient if gradients else parameter).permute(*reversed(range(parameter.dim())))
 
         named = {"output.weight": [of(self.output.weight)], "output.bias": [of(self.output.bias)]}
         for n, conv in enumerate(self.convolutions if self.wave else [], 1):
