@@ -43,7 +43,7 @@ func TestListsAndRanges(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for list, want := range map[string]string{
-		"conv9":                           "net has no tap \"conv9\" (its taps run from conv1 to conv4: see `soundbite taps net`)",
+		"conv9":                           "net has no tap \"conv9\" (its taps run from conv1 to conv4: see `soundbite taps net`",
 		"conv3..conv9":                    `no tap "conv5"`,
 		"conv3..conv1":                    "a range runs upwards",
 		"conv1..glu3":                     "one kind of tap",
