@@ -39,7 +39,7 @@ type Bar struct {
 // Start begins a task. The caller must Close the bar.
 func (l Log) Start(task string, total int) *Bar {
 	b := &Bar{log: l, task: task, total: int64(total), lastLine: time.Now()}
-	if file, ok := l.To.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := l.To.(*os.File); ok && showsBars(file) {
 		b.screen = mpb.New(mpb.WithOutput(file), mpb.WithWidth(40))
 		b.bar = b.screen.AddBar(b.total,
 			mpb.PrependDecorators(decor.Name(task)),
@@ -48,6 +48,12 @@ func (l Log) Start(task string, total int) *Bar {
 		l.Note("%s: 0/%d", task, total)
 	}
 	return b
+}
+
+// showsBars is false for a terminal of no size, as some containers have, on which bars would draw nothing.
+func showsBars(file *os.File) bool {
+	_, rows, err := term.GetSize(int(file.Fd()))
+	return err == nil && rows > 0
 }
 
 // Add counts steps as done.
