@@ -2,6 +2,7 @@ package glu
 
 import (
 	"soundbite/encoder"
+	"soundbite/internal/lists"
 	"soundbite/torch"
 )
 
@@ -31,8 +32,7 @@ func (p *pass) offerMeans(x activations, tap string) {
 			first = end
 		}
 	}
-	rows := part{span: span{0, len(runs) * kernel}}
-	means := conv.apply(torch.Cat(0, windows...), torch.From(rows.appendRows(nil, rows.span), len(runs), kernel))
+	means := conv.apply(torch.Cat(0, windows...), torch.From(lists.UpTo(len(runs)*kernel), len(runs), kernel))
 	for i, run := range runs {
 		torch.Scoped(func() {
 			run.Frames = torch.Call("aten::expand", means.Narrow(0, i, 1), []int{lengths[i], -1})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"soundbite/encoder"
+	"soundbite/internal/lists"
 	"soundbite/torch"
 )
 
@@ -30,11 +31,7 @@ type Pass []Window
 
 // Lengths returns the number of rows of each window.
 func (p Pass) Lengths() []int {
-	lengths := make([]int, len(p))
-	for i, window := range p {
-		lengths[i] = window.Rows
-	}
-	return lengths
+	return lists.Map(p, func(window Window) int { return window.Rows })
 }
 
 // shortened returns the pass without the rows that follow each window's kept ones.

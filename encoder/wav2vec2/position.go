@@ -1,10 +1,9 @@
 package wav2vec2
 
 import (
-	"slices"
-
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
+	"soundbite/internal/lists"
 	"soundbite/internal/weights"
 	"soundbite/torch"
 )
@@ -49,9 +48,6 @@ func (p position) forward(x torch.Tensor, lengths []int) torch.Tensor {
 	filtered := spectra.Transpose(0, 1).MatMul(p.spectrum()).Transpose(0, 1).Reshape(count, -1, width)
 	y := torch.Call("aten::fft_irfft", filtered, p.block, 1).Narrow(1, 0, p.step).Reshape(-1, width)
 
-	computed := slices.Clone(lengths)
-	for i, length := range lengths {
-		computed[i] = encoder.CeilDiv(length, p.step) * p.step
-	}
+	computed := lists.Map(lengths, func(length int) int { return encoder.CeilDiv(length, p.step) * p.step })
 	return transformer.Gather(y, transformer.LeadingRows(computed, lengths)).AddInPlace(p.bias()).GELU()
 }
