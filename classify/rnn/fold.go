@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/classify"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -45,21 +46,20 @@ func (f *netFold) batch(i, size int) []int {
 func (f *netFold) start(shape netShape, data classify.Dataset, standardise bool) {
 	weights := shape.initialWeights(f.random)
 	f.model = &classify.Model{Kind: shape.kind, Classes: shape.classes, Weights: weights}
-	clips, targets := make([]matrix.Dense, len(f.Rows)), make([]float64, len(f.Rows))
-	for i, row := range f.Rows {
-		clips[i], targets[i] = data.Clips[row], data.Targets[row]
-		if shape.kind == waveKind { // all samples are one variable
-			clips[i] = matrix.Dense{Rows: len(clips[i].Data), Cols: 1, Data: clips[i].Data}
-		}
-	}
 	if standardise {
+		clips := lists.Pick(data.Clips, f.Rows)
+		if shape.kind == waveKind { // all samples are one variable
+			for i, clip := range clips {
+				clips[i] = matrix.Dense{Rows: len(clip.Data), Cols: 1, Data: clip.Data}
+			}
+		}
 		centre, factor := standardScale(clips)
 		copies := weights["input.centre"].Cols / clips[0].Cols
 		weights["input.centre"] = matrix.Vector(slices.Repeat(centre, copies))
 		weights["input.factor"] = matrix.Vector(slices.Repeat(factor, copies))
 	}
 	if shape.classes == 0 {
-		mean, deviation := stat.PopMeanStdDev(targets, nil)
+		mean, deviation := stat.PopMeanStdDev(lists.Pick(data.Targets, f.Rows), nil)
 		weights["target.mean"].Data[0], weights["target.deviation"].Data[0] = float32(mean), float32(deviation)
 	}
 }

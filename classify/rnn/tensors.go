@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"soundbite/classify"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -28,11 +29,7 @@ func uploadWeights(folds ...*classify.Model) netTensors {
 }
 
 func (t netTensors) list(weights []netWeight) []torch.Tensor {
-	tensors := make([]torch.Tensor, len(weights))
-	for i, w := range weights {
-		tensors[i] = t[w.name]
-	}
-	return tensors
+	return lists.Map(weights, func(w netWeight) torch.Tensor { return t[w.name] })
 }
 
 // download replaces the weights of the models that were uploaded.
@@ -85,10 +82,7 @@ func pickRows(table, places torch.Tensor) torch.Tensor {
 
 // sharesOf returns the weight of each entry in the mean over its fold's real entries.
 func sharesOf(folds [][]int) torch.Tensor {
-	counts := make([]int, len(folds))
-	for fold, entries := range folds {
-		counts[fold] = realCount(entries)
-	}
+	counts := lists.Map(folds, realCount)
 	return perRow(folds, func(fold, _ int) float32 { return 1 / float32(counts[fold]) })
 }
 
