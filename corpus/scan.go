@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"soundbite/internal/filename"
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -84,10 +85,7 @@ func readLabels(path string) (*Corpus, error) {
 // join gives each clip the cells of its row in labels, or makes it a clip for each of its segments.
 func (c *Corpus) join(labels *Corpus) error {
 	rows := groupBy(labels.Clips, func(row Clip) string { return filename.Clean(row.File) })
-	files := make([]string, len(c.Clips))
-	for i, clip := range c.Clips {
-		files[i] = clip.File
-	}
+	files := lists.Map(c.Clips, func(clip Clip) string { return clip.File })
 	names, problems := filename.Pair(files, slices.Sorted(maps.Keys(rows)))
 	if len(problems) > 0 {
 		return fmt.Errorf("%s: %w", labels.Path, joinSome(problems))

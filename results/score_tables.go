@@ -67,15 +67,18 @@ func (s *Score) Caveats() (caveats []string) {
 			"Rename such labels with --map, or leave them out with --where.", wording.Listed(s.Unknown)))
 	}
 	for class, name := range s.Classes {
-		predicted := 0
-		for _, row := range s.Confusion {
-			predicted += row[class]
-		}
-		if predicted == s.Clips && len(s.ByClass) > 1 {
+		if s.predictedAs(class) == s.Clips && len(s.ByClass) > 1 {
 			caveats = append(caveats, fmt.Sprintf("Every clip is predicted as %s. Try a larger c, or ridge, which balances the classes.", wording.OneLine(name)))
 		}
 	}
 	return caveats
+}
+
+func (s *Score) predictedAs(class int) (clips int) {
+	for _, row := range s.Confusion {
+		clips += row[class]
+	}
+	return clips
 }
 
 // MetricsTable lists the figures beside Value.
@@ -121,12 +124,9 @@ func (s *Score) ConfusionTable() Table {
 func (s *Score) ClassTable() Table {
 	t := Table{Header: []string{"Class", "Most often taken for", "Clips", "Precision %", "Recall %"}, TextColumns: 2}
 	for class, counts := range s.Confusion {
-		clips, predicted := lists.Sum(counts), 0
+		clips, predicted := lists.Sum(counts), s.predictedAs(class)
 		if clips == 0 {
 			continue
-		}
-		for _, row := range s.Confusion {
-			predicted += row[class]
 		}
 		var mistake, precision string
 		wrong := slices.Clone(counts)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"soundbite/internal/lists"
 )
 
 // Writer writes dense rows. Call Flush after the last.
@@ -33,11 +35,7 @@ func (a Attribute) spellType() string {
 	case String:
 		return "string"
 	}
-	values := make([]string, len(a.Values))
-	for i, value := range a.Values {
-		values[i] = spellNominal(value)
-	}
-	return "{" + strings.Join(values, ",") + "}"
+	return "{" + strings.Join(lists.Map(a.Values, spellNominal), ",") + "}"
 }
 
 // Write writes a row. A value is a string, an int, a float64, nil for a missing one, or a []float32

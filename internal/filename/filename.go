@@ -89,12 +89,13 @@ func Pair(files, names []string) (pairs map[string]string, problems []error) {
 	pairs = map[string]string{}
 	for _, file := range files {
 		var fitting []string
-		for _, name := range nameIndex.likeliest(Clean(file)) {
+		clean := Clean(file)
+		for _, name := range nameIndex.likeliest(clean) {
 			owners := fileIndex.likeliest(name)
-			if !slices.Contains(owners, Clean(file)) {
+			if !slices.Contains(owners, clean) {
 				continue
 			}
-			if fitting = append(fitting, name); len(owners) > 1 && owners[0] == Clean(file) {
+			if fitting = append(fitting, name); len(owners) > 1 && owners[0] == clean {
 				problems = append(problems, ambiguous(name, owners[0], owners[1]))
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/report/figure"
 	"soundbite/internal/wording"
 	"soundbite/results"
@@ -74,9 +75,7 @@ func layerPanel(run *results.Run, members []results.System) *panel {
 			line, chart.Series = len(chart.Series), append(chart.Series, figure.Series{Name: name})
 		}
 		chart.Series[line].Items = append(chart.Series[line].Items, systemItem(system.Tap, system))
-		if !slices.Contains(chart.Steps, system.Tap) {
-			chart.Steps = append(chart.Steps, system.Tap)
-		}
+		chart.Steps = lists.AppendNew(chart.Steps, system.Tap)
 	}
 	if len(chart.Steps) < 2 {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"soundbite/internal/lists"
 )
 
 // synonyms lists the names that each standard column goes by, squashed, and the likeliest first.
@@ -29,10 +31,7 @@ func Find(columns []string, name string) int {
 	if i := slices.Index(columns, name); i >= 0 || key == "" {
 		return i
 	}
-	keys := make([]string, len(columns))
-	for i, column := range columns {
-		keys[i] = Squash(column)
-	}
+	keys := lists.Map(columns, Squash)
 	for _, candidate := range append([]string{key}, synonyms[key]...) {
 		if i := slices.Index(keys, candidate); i >= 0 {
 			return i

@@ -1,5 +1,7 @@
 package figure
 
+import "soundbite/internal/lists"
+
 // Plot is curves and a cloud of points over two numeric axes.
 type Plot struct {
 	XAxis, YAxis string
@@ -37,11 +39,7 @@ func (p Plot) draw(c *canvas) {
 	c.horizontalAxis(x, area, p.XAxis)
 	c.verticalAxis(y, area, p.YAxis)
 	for _, curve := range p.Curves {
-		placed := make([]Point, len(curve))
-		for i, point := range curve {
-			placed[i] = place(point)
-		}
-		c.line(placed, pen{accent, 1.5, max(0.25, 1/float64(len(p.Curves))), false})
+		c.line(lists.Map(curve, place), pen{accent, 1.5, max(0.25, 1/float64(len(p.Curves))), false})
 	}
 	for _, point := range p.Cloud {
 		c.dot(place(point), 2.5, accent, min(1, max(0.25, 100/float64(len(p.Cloud)))))
