@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 
@@ -38,11 +37,7 @@ func NpyHeader(rows, width int, half bool) []byte {
 // AppendNpyValues appends values as an npy file holds them. One too large for float16 is an error.
 func AppendNpyValues(dst []byte, values []float32, half bool) ([]byte, error) {
 	if !half {
-		dst = slices.Grow(dst, 4*len(values))
-		for _, value := range values {
-			dst = little.AppendUint32(dst, math.Float32bits(value))
-		}
-		return dst, nil
+		return append(dst, matrix.Vector(values).Bytes()...), nil
 	}
 	dst = slices.Grow(dst, 2*len(values))
 	for _, value := range values {
