@@ -33,7 +33,7 @@ func (t *trial) describeFeatures(ctx context.Context, run *results.Run) error {
 	}
 	var rows []int
 	for row, clip := range t.clips.Clips {
-		if clip.Label != "" && !isTest(clip) {
+		if isTrainedOn(clip) {
 			rows = append(rows, row)
 		}
 	}

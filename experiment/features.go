@@ -95,9 +95,6 @@ func TestFeatures(ctx context.Context, recipe Recipe) (*results.FeatureTests, er
 	if err != nil {
 		return nil, err
 	}
-	var labels []string
-	for _, clip := range sets[0].Clips {
-		labels = append(labels, clip.Label)
-	}
+	labels := lists.Map(sets[0].Clips, func(clip corpus.Clip) string { return clip.Label })
 	return results.DescribeFeatures(sets[0].Columns, matrix.Stack(sets[0].Values...), labels)
 }

@@ -23,6 +23,8 @@ const maxClasses = 1000
 
 func isTest(clip corpus.Clip) bool { return clip.Partition == corpus.Test }
 
+func isTrainedOn(clip corpus.Clip) bool { return clip.Label != "" && !isTest(clip) }
+
 // loadLabelled reads the corpus that a system learns from, which must have the columns named.
 func (s *study) loadLabelled(keepTest bool, columns ...string) (err error) {
 	switch {
@@ -45,12 +47,9 @@ func (s *study) loadLabelled(keepTest bool, columns ...string) (err error) {
 		return err
 	}
 	if s.Regress {
-		if err := pointDecimals(s.corpus.Clips); err != nil {
-			return err
-		}
+		return pointDecimals(s.corpus.Clips)
 	}
-	_, _, err = s.task(s.corpus.Clips)
-	return err
+	return nil
 }
 
 // settlePartitions leaves the test partition out, unless keepTest or --partitions pools it with the others.
@@ -134,7 +133,7 @@ func manyNumbers(clips []corpus.Clip) bool {
 // task numbers the labels. The classes are the sorted labels outside the test partition, and nil in a regression.
 func (s *study) task(clips []corpus.Clip) (task evaluate.Task, classes []string, err error) {
 	for _, clip := range clips {
-		if clip.Label != "" && !isTest(clip) {
+		if isTrainedOn(clip) {
 			classes = append(classes, clip.Label)
 		}
 	}

@@ -39,13 +39,12 @@ func (b batch) lacking() int {
 	return len(slices.DeleteFunc(slices.Clone(b), func(t task) bool { return !t.lacks() }))
 }
 
-// estimate returns about how many samples each clip has, and all of them together.
-func (j *Job) estimate(ctx context.Context) (lengths []int, total int, err error) {
-	lengths = make([]int, len(j.Clips))
-	err = parallel.Visit(ctx, j.runtime.Threads(), j.Order, func(clip int) {
+// estimate returns about how many samples each clip has.
+func (j *Job) estimate(ctx context.Context) ([]int, error) {
+	lengths := make([]int, len(j.Clips))
+	return lengths, parallel.Visit(ctx, j.runtime.Threads(), j.Order, func(clip int) {
 		lengths[clip] = int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate)
 	})
-	return lengths, lists.Sum(lengths), err
 }
 
 // plan returns batches of about size samples.

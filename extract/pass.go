@@ -54,12 +54,12 @@ func (p *pass) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lengths, total, err := p.estimate(ctx)
+	lengths, err := p.estimate(ctx)
 	if err != nil {
 		return err
 	}
 	batches := p.plan(lengths, scale*p.source.Info.BatchSamples, len(devices))
-	p.bulk = total >= bulkSeconds*encoder.SampleRate
+	p.bulk = lists.Sum(lengths) >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
 	names := torch.DeviceList(slices.Compact(slices.Clone(devices)))
 	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), names), len(p.lacking))

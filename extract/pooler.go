@@ -6,6 +6,7 @@ import (
 	"soundbite/cbp"
 	"soundbite/encoder"
 	"soundbite/feature"
+	"soundbite/internal/lists"
 	"soundbite/torch"
 )
 
@@ -133,10 +134,7 @@ func (p *pooler) download() {
 	}
 	all := p.parts[0].values
 	if len(p.parts) > 1 {
-		tensors := make([]torch.Tensor, len(p.parts))
-		for i, part := range p.parts {
-			tensors[i] = part.values
-		}
+		tensors := lists.Map(p.parts, func(part part) torch.Tensor { return part.values })
 		all = p.kept.Keep(torch.Cat(0, tensors...))
 	}
 	values := torch.Values[float32](all)

@@ -7,6 +7,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/internal/expr"
+	"soundbite/internal/lists"
 	"soundbite/transform"
 )
 
@@ -23,10 +24,7 @@ type compiler struct {
 
 // place names a node by its call and by which occurrence of that call it is.
 func (c *compiler) place(name string, arguments ...any) place {
-	words := make([]string, len(arguments))
-	for i, argument := range arguments {
-		words[i] = fmt.Sprint(argument)
-	}
+	words := lists.Map(arguments, func(argument any) string { return fmt.Sprint(argument) })
 	call := name + "(" + strings.Join(words, ",") + ")"
 	if c.seen[call]++; c.seen[call] > 1 {
 		call = fmt.Sprintf("%s#%d", call, c.seen[call])

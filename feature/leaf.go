@@ -7,6 +7,7 @@ import (
 	"soundbite/cbp"
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -62,10 +63,7 @@ func (c *compiler) share(leaf Leaf, tables string) *Leaf {
 	if leaf.Source == c.Sources.signal {
 		precision, leaf.KeepPadding = torch.Full, false
 	}
-	var taps []string
-	for _, tap := range leaf.Taps {
-		taps = append(taps, tap.Name)
-	}
+	taps := lists.Map(leaf.Taps, func(tap encoder.Tap) string { return tap.Name })
 	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
 		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
 	i := slices.IndexFunc(c.Leaves, func(l *Leaf) bool { return l.Key == leaf.Key })

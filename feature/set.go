@@ -40,6 +40,9 @@ func (s *Set) Leaf() *Leaf {
 
 // Sequential reports whether a clip may have several rows: by its pooling, or as a table has for one of these.
 func (s *Set) Sequential(clips []corpus.Clip) bool {
+	if s.sequential {
+		return true
+	}
 	for _, table := range s.tables {
 		for _, clip := range clips {
 			if rows, _ := table.Lookup(clip); rows.Rows > 1 { // loading the values reports a fault
@@ -47,7 +50,7 @@ func (s *Set) Sequential(clips []corpus.Clip) bool {
 			}
 		}
 	}
-	return s.sequential
+	return false
 }
 
 // Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.

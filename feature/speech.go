@@ -8,6 +8,7 @@ import (
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
 	"soundbite/internal/expr"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 )
 
@@ -21,11 +22,7 @@ func (c *compiler) asr(e expr.Expr) (node, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, name := range chosen {
-		names = append(names, name.String())
-	}
-	features, err := asr.NewFeatures(*source.Info.Alphabet, c.Decoding, names...)
+	features, err := asr.NewFeatures(*source.Info.Alphabet, c.Decoding, lists.Map(chosen, expr.Expr.String)...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e, err)
 	}

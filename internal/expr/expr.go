@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"soundbite/internal/lists"
 )
 
 // Limits on what Parse accepts.
@@ -46,11 +48,7 @@ func (e Expr) String() string {
 	if len(e.Args) == 0 {
 		return text
 	}
-	args := make([]string, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = arg.String()
-	}
-	return text + "(" + strings.Join(args, ",") + ")"
+	return text + "(" + strings.Join(lists.Map(e.Args, Expr.String), ",") + ")"
 }
 
 type parser struct{ rest string }
