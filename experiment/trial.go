@@ -97,7 +97,7 @@ func (t *trial) checkChoice() error {
 
 // identity covers all that a system's results depend on, beside the system.
 func (t *trial) identity() string {
-	parts := []any{t.clips.keys, t.task, t.Split, t.InnerFolds}
+	parts := []any{t.clips.keys, t.task.Targets, t.task.Classes, t.Split, t.InnerFolds}
 	for _, clip := range t.clips.Clips {
 		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
 	}

@@ -29,11 +29,11 @@ func (c *compiler) asr(e expr.Expr) (node, error) {
 	if features.NeedsText() {
 		c.set.Needs = append(c.set.Needs, "text")
 	}
-	decoding := c.Decoding // a language model counts by its content, not by its address
-	if decoding.LM != nil {
-		c.inputs, decoding.LM = append(c.inputs, decoding.LM.Checksum), nil
+	d := c.Decoding
+	if d.LM != nil {
+		c.inputs = append(c.inputs, d.LM.Checksum)
 	}
-	c.inputs = append(c.inputs, checksum.Of(asr.Version, decoding))
+	c.inputs = append(c.inputs, checksum.Of(asr.Version, d.Beam, d.Threshold, d.LMWeight, d.WordScore))
 	scores, _ := source.tap(encoder.Scores)
 	leaf := Leaf{Name: source.Qualified(scores.Name), Source: source, Taps: []encoder.Tap{scores}, Pool: Pool{Kind: Frames}, Width: scores.Width}
 	return &asrNode{place: c.place("asr", owner, features.Names()), features: features, scores: c.share(leaf, "")}, nil

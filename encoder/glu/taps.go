@@ -63,9 +63,15 @@ func (n *network) alphabet() *encoder.Alphabet {
 	}
 }
 
+// identity goes into the checksum that model files hold, so its words never change.
+func (f frontEnd) identity() checksum.Text {
+	dialect := checksum.Record("glu.dialect", "hann", f.hann, "floorsBins", f.floorsBins, "lowHz", f.lowHz, "logScale", f.logScale, "correction", f.correction)
+	return checksum.Record("glu.frontEnd", "dialect", dialect, "bands", f.bands, "floor", f.floor)
+}
+
 // checksum leaves out gradients and optimisers, which are half of a released file.
 func (n *network) checksum() string {
-	settings := []any{n.front, n.padding}
+	settings := []any{n.front.identity(), n.padding}
 	values := [][]byte{n.transitions}
 	for _, l := range n.layers {
 		settings = append(settings, l.in, l.out, l.kernel, l.order, l.epsilon)

@@ -8,6 +8,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
+	"soundbite/internal/checksum"
 	"soundbite/internal/weights"
 )
 
@@ -54,6 +55,19 @@ type config struct {
 		Normalize bool `json:"do_normalize"`
 		Rate      int  `json:"sampling_rate"`
 	} `json:"-"`
+}
+
+// identity goes into the checksum that model files hold, so its words never change.
+func (c config) identity() checksum.Text {
+	const input = `struct { Normalize bool "json:\"do_normalize\""; Rate int "json:\"sampling_rate\"" }`
+	return checksum.Record("wav2vec2.config",
+		"ModelType", c.ModelType, "Blocks", c.Blocks, "Width", c.Width, "Heads", c.Heads,
+		"Inner", c.Inner, "Epsilon", c.Epsilon, "PreNorm", c.PreNorm, "Activation", c.Activation,
+		"Channels", c.Channels, "Kernels", c.Kernels, "Strides", c.Strides, "ConvBias", c.ConvBias,
+		"ConvNorm", c.ConvNorm, "ConvActivation", c.ConvActivation, "ProjectionNorm", c.ProjectionNorm, "PositionKernel", c.PositionKernel,
+		"PositionGroups", c.PositionGroups, "PositionNorm", c.PositionNorm, "Buckets", c.Buckets, "MaxDistance", c.MaxDistance,
+		"BlockAdapters", c.BlockAdapters, "HeadAdapter", c.HeadAdapter, "Tokens", c.Tokens, "Blank", c.Blank,
+		"Input", checksum.Record(input, "Normalize", c.Input.Normalize, "Rate", c.Input.Rate))
 }
 
 // readConfig starts from transformers' defaults, which a saved file may leave out.

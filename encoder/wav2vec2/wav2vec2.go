@@ -39,7 +39,7 @@ func Open(dir string) (encoder.Encoder, error) {
 			return nil, err
 		}
 	}
-	return transformer.New(checkpoint, design, info, c)
+	return transformer.New(checkpoint, design, info, c.identity())
 }
 
 func newDesign(body weights.Module, c config) transformer.Design {

@@ -7,6 +7,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
+	"soundbite/internal/checksum"
 	"soundbite/internal/weights"
 )
 
@@ -41,7 +42,7 @@ func Open(dir string, padded bool) (encoder.Encoder, error) {
 		Geometry: c.geometry(), Front: newFrontEnd(body, c, padded), Layers: body.Sub("layers"), Names: blockNames,
 		Closing: transformer.NewNorm(body.Sub("layer_norm"), c.Width, epsilon), Step: frameSamples, Reach: c.Positions * frameSamples,
 	}
-	return transformer.New(checkpoint, design, encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize}, c, padded)
+	return transformer.New(checkpoint, design, encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize}, c.identity(), padded)
 }
 
 // findEncoder allows for a saved encoder, a saved model, and a saved model with a head.
@@ -64,6 +65,12 @@ type config struct {
 	Activation string `json:"activation_function"`
 	Bands      int    `json:"num_mel_bins"`
 	Positions  int    `json:"max_source_positions"`
+}
+
+// identity goes into the checksum that model files hold, so its words never change.
+func (c config) identity() checksum.Text {
+	return checksum.Record("whisper.config", "ModelType", c.ModelType, "Blocks", c.Blocks, "Width", c.Width, "Heads", c.Heads,
+		"Inner", c.Inner, "Activation", c.Activation, "Bands", c.Bands, "Positions", c.Positions)
 }
 
 // spectrogramSettings are the same in every Whisper model.
