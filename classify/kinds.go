@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

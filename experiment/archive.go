@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"soundbite/evaluate"
 	"soundbite/internal/checksum"
 	"soundbite/internal/disk"
+	"soundbite/internal/evaluate"
 )
 
 // archive is a folder that keeps each finished system's results, behind a line with their checksum.

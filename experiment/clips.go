@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"soundbite/extract"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/matrix"
 	"soundbite/results"
 )

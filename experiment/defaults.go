@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"soundbite/encoder/signal"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 )
 
 // The default system. docs/results.md has the experiments that chose it.

@@ -10,12 +10,12 @@ import (
 	"soundbite/acoustic"
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/report"
+	"soundbite/internal/transform"
 	"soundbite/matrix"
 	"soundbite/results"
-	"soundbite/transform"
 )
 
 const (

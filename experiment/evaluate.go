@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"soundbite/corpus"
-	"soundbite/evaluate"
-	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
 	"soundbite/internal/report"

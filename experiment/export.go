@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"soundbite/corpus"
-	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
+	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/lists"
 	"soundbite/internal/outdir"

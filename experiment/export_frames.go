@@ -8,7 +8,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/extract"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder/signal"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/results"

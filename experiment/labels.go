@@ -12,7 +12,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/corpus"
-	"soundbite/evaluate"
+	"soundbite/internal/evaluate"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
 	"soundbite/results"

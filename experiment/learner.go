@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"soundbite/classify"
-	"soundbite/evaluate"
-	"soundbite/feature"
 	"soundbite/internal/checksum"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/matrix"

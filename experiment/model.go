@@ -9,10 +9,10 @@ import (
 
 	"soundbite/classify"
 	"soundbite/corpus"
-	"soundbite/evaluate"
-	"soundbite/feature"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
+	"soundbite/internal/transform"
 	"soundbite/internal/wording"
-	"soundbite/transform"
 )
 
 // Model is a trained system. It holds everything but the encoders' weights, which it names and checks.

@@ -10,7 +10,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/corpus"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/results"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/feature"
-	"soundbite/internal/expr"
-	"soundbite/models"
+	"soundbite/expr"
+	"soundbite/internal/feature"
+	"soundbite/internal/models"
 )
 
 // Recipe says what to compute. Flags and recipe files fill it alike, under the same names. The zero

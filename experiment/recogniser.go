@@ -5,7 +5,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 )
 
 // DefaultRecogniser is the encoder of the commands that need letter scores.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"soundbite/feature"
+	"soundbite/internal/feature"
 )
 
 const maxShards = 1_000_000

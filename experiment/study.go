@@ -14,10 +14,10 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/extract"
-	"soundbite/feature"
 	"soundbite/internal/cache"
+	"soundbite/internal/feature"
+	"soundbite/internal/models"
 	"soundbite/internal/progress"
-	"soundbite/models"
 	"soundbite/results"
 	"soundbite/torch"
 )

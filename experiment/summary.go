@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"soundbite/evaluate"
 	"soundbite/internal/disk"
+	"soundbite/internal/evaluate"
 	"soundbite/internal/lists"
 	"soundbite/internal/report"
 	"soundbite/results"

@@ -7,7 +7,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 )
 
 // system is one member of a sweep.

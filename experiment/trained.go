@@ -12,11 +12,11 @@ import (
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
+	"soundbite/internal/transform"
 	"soundbite/matrix"
 	"soundbite/torch"
-	"soundbite/transform"
 )
 
 // trained is a fitted system, in a fold or from a model file. It has several members in a vote.

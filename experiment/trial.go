@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"soundbite/evaluate"
 	"soundbite/internal/checksum"
+	"soundbite/internal/evaluate"
 )
 
 // trial is a study's clips in folds, and what each system made of them.

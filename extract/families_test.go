@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/feature"
+	"soundbite/internal/feature"
+	"soundbite/internal/models"
 	"soundbite/internal/progress"
 	"soundbite/internal/testenv"
-	"soundbite/models"
 	"soundbite/torch"
 )
 

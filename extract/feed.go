@@ -7,7 +7,7 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 )

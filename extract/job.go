@@ -9,9 +9,9 @@ import (
 
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/feature"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/internal/progress"

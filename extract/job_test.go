@@ -12,7 +12,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )

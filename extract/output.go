@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/matrix"
 )
 

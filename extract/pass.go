@@ -12,7 +12,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/progress"
 	"soundbite/torch"

@@ -5,7 +5,7 @@ import (
 
 	"soundbite/cbp"
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/torch"
 )

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
 )

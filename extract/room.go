@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/parallel"
 )
 

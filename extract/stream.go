@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"soundbite/feature"
 	"soundbite/internal/checksum"
 	"soundbite/internal/disk"
+	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/lists"
 	"soundbite/matrix"

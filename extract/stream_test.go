@@ -11,7 +11,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/feature"
+	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/matrix"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"soundbite/classify"
-	"soundbite/internal/expr"
+	"soundbite/expr"
 )
 
 // Kinds holds the linear classifiers and regressors.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"soundbite/classify"
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/torch"
 )
 

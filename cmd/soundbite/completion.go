@@ -5,8 +5,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"soundbite/classify/kinds"
-	"soundbite/evaluate"
-	"soundbite/feature"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/results"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/experiment"
-	"soundbite/models"
+	"soundbite/internal/models"
 )
 
 // onShelf is a command about one encoder.

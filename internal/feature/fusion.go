@@ -5,10 +5,10 @@ import (
 
 	"soundbite/cbp"
 	"soundbite/encoder"
+	"soundbite/expr"
 	"soundbite/internal/checksum"
-	"soundbite/internal/expr"
+	"soundbite/internal/transform"
 	"soundbite/matrix"
-	"soundbite/transform"
 )
 
 // maxFusedWidth limits the sum of the widths of one set's fusions.

@@ -3,7 +3,7 @@ package feature
 import (
 	"soundbite/corpus"
 	"soundbite/internal/featurefile"
-	"soundbite/transform"
+	"soundbite/internal/transform"
 )
 
 // Set is one item of a list of features.

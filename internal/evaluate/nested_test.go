@@ -11,8 +11,8 @@ import (
 
 	"soundbite/classify"
 	"soundbite/corpus"
-	"soundbite/evaluate"
 	"soundbite/internal/checksum"
+	"soundbite/internal/evaluate"
 	"soundbite/stats"
 )
 

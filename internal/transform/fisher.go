@@ -4,7 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"

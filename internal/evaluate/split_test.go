@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"soundbite/corpus"
-	"soundbite/evaluate"
+	"soundbite/internal/evaluate"
 )
 
 // clipsOf reads words of the form speaker,label,partition,site.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

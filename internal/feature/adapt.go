@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"soundbite/encoder/signal"
-	"soundbite/transform"
+	"soundbite/internal/transform"
 )
 
 // The ways to adapt. Both turn features into z-scores within each speaker. ByCluster reads the speakers

@@ -6,8 +6,8 @@ import (
 
 	"soundbite/asr"
 	"soundbite/encoder"
+	"soundbite/expr"
 	"soundbite/internal/checksum"
-	"soundbite/internal/expr"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
 )

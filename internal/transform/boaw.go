@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"soundbite/acoustic"
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

@@ -2,10 +2,10 @@ package feature
 
 import (
 	"soundbite/asr"
+	"soundbite/expr"
 	"soundbite/internal/checksum"
-	"soundbite/internal/expr"
+	"soundbite/internal/transform"
 	"soundbite/torch"
-	"soundbite/transform"
 )
 
 // Planner compiles expressions, and shares the leaves that they have in common.

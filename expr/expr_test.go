@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/internal/testenv"
 )
 

@@ -11,9 +11,9 @@ import (
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
+	"soundbite/internal/transform"
 	"soundbite/matrix"
 	"soundbite/torch"
-	"soundbite/transform"
 )
 
 // Inputs are the clips that sets are computed on.

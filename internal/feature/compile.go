@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"soundbite/encoder"
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/internal/lists"
-	"soundbite/transform"
+	"soundbite/internal/transform"
 )
 
 // compiler turns the expression of one set into nodes.

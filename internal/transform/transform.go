@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"soundbite/internal/expr"
-	"soundbite/transform"
+	"soundbite/expr"
+	"soundbite/internal/transform"
 )
 
 // Limits on what ranges may stand for.

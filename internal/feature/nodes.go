@@ -3,8 +3,8 @@ package feature
 import (
 	"fmt"
 
+	"soundbite/internal/transform"
 	"soundbite/matrix"
-	"soundbite/transform"
 )
 
 // node is one call of an expression. String gives its place in the set.

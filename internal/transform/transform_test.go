@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/expr"
+	"soundbite/expr"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"soundbite/audio"
+	"soundbite/expr"
 	"soundbite/internal/checksum"
-	"soundbite/internal/expr"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/wording"
 	"soundbite/matrix"
