@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"soundbite/expr"
 	"soundbite/matrix"
@@ -24,16 +26,52 @@ type Kind struct {
 	Width func(model *Model) (int, error)
 	// Predict is given checked models of this kind, and clips of their width with at least one row.
 	Predict func(ctx context.Context, runtime *torch.Runtime, models []*Model, clips []matrix.Dense) ([][]Outcome, error)
+
+	// Features and Pool are the inputs that the kind is made for, as --features and --pool take them.
+	// Empty leaves the general default.
+	Features, Pool string
+	// Regresses says that the kind predicts only numbers, so that its target is taken for one.
+	Regresses bool
 }
 
-// Kinds holds kinds by name. Its methods check what they are given, so that no Kind has to.
+// Kinds holds kinds by name. Its methods check what they are given, so that no Kind has to, and are
+// safe for concurrent use.
 type Kinds map[string]Kind
 
-// Names returns the names that Parse accepts, sorted.
-func (k Kinds) Names() []string { return slices.Sorted(maps.Keys(k)) }
+// adding guards every Kinds against Add.
+var adding sync.RWMutex
 
-func (k Kinds) find(name string) (Kind, error) {
+// kindName is what the parser of expressions reads back unchanged.
+var kindName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+
+// Add takes in a kind under a name that is still free.
+func (k Kinds) Add(name string, kind Kind) error {
+	adding.Lock()
+	defer adding.Unlock()
+	switch _, taken := k[name]; {
+	case taken:
+		return fmt.Errorf("there already is a classifier named %s (choose another name)", name)
+	case !kindName.MatchString(name):
+		return fmt.Errorf("%.40q cannot name a classifier (use a lower-case letter, then letters, digits or _)", name)
+	case kind.Parse == nil || kind.Width == nil || kind.Predict == nil:
+		return fmt.Errorf("the classifier %s needs all of Parse, Width and Predict", name)
+	}
+	k[name] = kind
+	return nil
+}
+
+// Names returns the names that Parse accepts, sorted.
+func (k Kinds) Names() []string {
+	adding.RLock()
+	defer adding.RUnlock()
+	return slices.Sorted(maps.Keys(k))
+}
+
+// Find returns the kind of a name.
+func (k Kinds) Find(name string) (Kind, error) {
+	adding.RLock()
 	found, known := k[name]
+	adding.RUnlock()
 	if !known {
 		return found, fmt.Errorf("unknown classifier %.40q (use %s)", name, strings.Join(k.Names(), ", "))
 	}
@@ -49,7 +87,7 @@ func (k Kinds) Parse(text string, regression bool) (Classifier, error) {
 	if len(calls) != 1 || calls[0].Key != "" {
 		return nil, fmt.Errorf("%.200q is not one classifier (write it as in svm(c=0.125))", text)
 	}
-	found, err := k.find(calls[0].Name)
+	found, err := k.Find(calls[0].Name)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +101,7 @@ func (k Kinds) Validate(m *Model) error {
 }
 
 func (k Kinds) width(m *Model) (int, error) {
-	found, err := k.find(m.Kind)
+	found, err := k.Find(m.Kind)
 	if err != nil {
 		return 0, err
 	}
@@ -99,5 +137,9 @@ func (k Kinds) Predict(ctx context.Context, runtime *torch.Runtime, models []*Mo
 			}
 		}
 	}
-	return k[models[0].Kind].Predict(ctx, runtime, models, clips)
+	found, err := k.Find(models[0].Kind)
+	if err != nil {
+		return nil, err
+	}
+	return found.Predict(ctx, runtime, models, clips)
 }

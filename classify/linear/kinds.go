@@ -16,7 +16,7 @@ import (
 var Kinds = classify.Kinds{
 	"svm":   kind(parseSVM, readout{vote: true}),
 	"smo":   kind(parseSMO, readout{vote: true, pairwise: true}),
-	"svr":   kind(parseSVR, readout{}),
+	"svr":   {Parse: parseSVR, Width: readout{}.width, Predict: readout{}.predict, Regresses: true},
 	"ridge": kind(parseRidge, readout{}),
 	"pls":   kind(parsePLS, readout{}),
 }

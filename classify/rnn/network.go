@@ -12,9 +12,11 @@ import (
 )
 
 // Kinds holds the networks. They differ in their defaults, and cnnrnn in its convolutions.
-var Kinds = classify.Kinds{"rnn1": recurrent, "rnn2": recurrent, waveKind: recurrent}
+var Kinds = classify.Kinds{"rnn1": recurrent("", "chunks"), "rnn2": recurrent("", "chunks"), waveKind: recurrent("wave", "frames")}
 
-var recurrent = classify.Kind{Parse: parseNetwork, Width: networkWidth, Predict: predictNetwork}
+func recurrent(features, pool string) classify.Kind {
+	return classify.Kind{Parse: parseNetwork, Width: networkWidth, Predict: predictNetwork, Features: features, Pool: pool}
+}
 
 // network is a classifier of two LSTM layers: rnn1, rnn2 or cnnrnn.
 type network struct {
