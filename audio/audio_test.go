@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,6 +52,81 @@ func TestChannelsAreAveragedUnlessTheyCancel(t *testing.T) {
 		for _, path := range []string{direct, encode(t, direct, "a.mkv", "-c:a pcm_f32le")} {
 			assert.Less(t, testenv.RelativeError(scaled(left, want), read(t, path, 0, 0)), 1e-6, "%s with gain %g", path, gain)
 		}
+	}
+}
+
+func TestAnOffsetDoesNotHideOppositePhase(t *testing.T) {
+	left, right := scaled(sweep(200, 0.5, rate), 0.05), scaled(sweep(200, 0.5, rate), -0.049)
+	for i := range left {
+		left[i], right[i] = left[i]+0.003, right[i]+0.003
+	}
+	assert.Equal(t, left, read(t, save(t, "a.wav", floatWAV(rate, left, right)), 0, 0))
+}
+
+func TestEachChannelCanBeRead(t *testing.T) {
+	sides := [][]float32{sweep(200, 1, rate), sweep(900, 1, rate)}
+	direct := save(t, "a.wav", floatWAV(rate, sides...))
+	for _, path := range []string{direct, encode(t, direct, "a.mkv", "-c:a pcm_f32le")} {
+		for index, want := range sides {
+			got, err := audio.Read(t.Context(), audio.Segment{Path: path, Start: 0.5, Channel: audio.ChannelAt(index)}, rate)
+			require.NoError(t, err)
+			assert.Equal(t, want[rate/2:], got)
+		}
+		_, err := audio.Read(t.Context(), audio.Segment{Path: path, Channel: audio.ChannelAt(2)}, rate)
+		assert.ErrorContains(t, err, "no channel 2")
+	}
+}
+
+func TestKeys(t *testing.T) {
+	assert.Equal(t, "d-0-1.5", audio.Segment{End: 1.5}.Key("d"), "seeds depend on this")
+	assert.Equal(t, "d-0-1.5-channel0", audio.Segment{End: 1.5, Channel: audio.ChannelAt(0)}.Key("d"))
+}
+
+// swapping runs swap whenever the decoder asks whether it should stop, which is in mid-file.
+type swapping struct {
+	context.Context
+	swap func()
+}
+
+func (s swapping) Err() error {
+	s.swap()
+	return s.Context.Err()
+}
+
+func TestOnlyTheContentOfADigestIsRead(t *testing.T) {
+	want := sweep(200, 3, rate)
+	for _, name := range []string{"a.wav", "a.mkv"} {
+		path := encode(t, save(t, "a.wav", floatWAV(rate, want)), name, "-c:a pcm_f32le")
+		original, other := load(t, path), load(t, encode(t, save(t, "b.wav", floatWAV(rate, scaled(want, 2))), name, "-c:a pcm_f32le"))
+		overwrite := func(data []byte) {
+			file, err := os.OpenFile(path, os.O_WRONLY, 0)
+			require.NoError(t, err)
+			defer file.Close()
+			_, err = file.Write(data)
+			require.NoError(t, err)
+			time.Sleep(10 * time.Millisecond) // a tick of the file system's clock
+		}
+		digest, err := audio.Digest(path)
+		require.NoError(t, err)
+		segment := audio.Segment{Path: path, End: 2.5, Digest: digest}
+
+		overwrite(other)
+		_, err = audio.Read(t.Context(), segment, rate)
+		require.ErrorContains(t, err, "changed", "replaced before reading")
+
+		overwrite(original)
+		turns := [][]byte{other, original}
+		_, err = audio.Read(swapping{t.Context(), func() {
+			if len(turns) > 0 {
+				overwrite(turns[0])
+				turns = turns[1:]
+			}
+		}}, segment, rate)
+		require.ErrorContains(t, err, "changed", "swapped and swapped back while reading")
+
+		got, err := audio.Read(t.Context(), segment, rate)
+		require.NoError(t, err, "put back")
+		assert.Equal(t, want[:len(got)], got)
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 
 	"soundbite/matrix"
 )
@@ -18,16 +16,11 @@ type sink func(block []float32) error
 
 // openDirect opens a file whose length libsndfile knows and that it can seek in. For any other
 // that looks whole, it returns errUnknownFormat.
-func openDirect(path string) (*sound, error) {
-	file, size, err := openRegular(path)
-	if err != nil {
+func (f *file) openDirect() (*sound, error) {
+	if err := checkContainer(container{f.bytes()}); err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if err := checkContainer(container{io.NewSectionReader(file, 0, size)}); err != nil {
-		return nil, err
-	}
-	s, err := openSound(file)
+	s, err := openSound(f.File)
 	switch {
 	case err != nil:
 		return nil, err
@@ -43,15 +36,17 @@ func openDirect(path string) (*sound, error) {
 
 // withSound lends use a file's sound, from whichever decoder suits it.
 func withSound(ctx context.Context, path string, use func(*sound) error) error {
-	s, err := openDirect(path)
-	if errors.Is(err, errUnknownFormat) {
-		return withFFmpeg(ctx, path, use)
-	}
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	return use(s)
+	return withFile(Segment{Path: path}, func(f *file) error {
+		s, err := f.openDirect()
+		if errors.Is(err, errUnknownFormat) {
+			return f.withFFmpeg(ctx, use)
+		}
+		if err != nil {
+			return err
+		}
+		defer s.close()
+		return use(s)
+	})
 }
 
 // decode emits count interleaved frames from first on; of a pipe, whose count is -1, all of them.
@@ -96,6 +91,9 @@ func damaged(seconds float64, cause error) error {
 
 // convert is decode, mixed down and resampled.
 func (s *sound) convert(ctx context.Context, first, count int64, rate int, mix *mixer, emit sink) error {
+	if index := mix.channel.Index(); index < -1 || index >= s.channels {
+		return fmt.Errorf("it has no channel %d, as it has %d and they are counted from 0 (correct the channel)", index, s.channels)
+	}
 	if rate == s.rate {
 		return s.decode(ctx, first, count, func(block []float32) error { return emit(mix.down(block, s.channels)) })
 	}
@@ -115,66 +113,4 @@ func (s *sound) convert(ctx context.Context, first, count int64, rate int, mix *
 		return err
 	}
 	return r.write(nil, emitFinite)
-}
-
-// mixer averages channels and keeps account of their energies, or else picks one channel.
-type mixer struct {
-	picks     bool
-	channel   int
-	energies  []float64
-	mixEnergy float64
-}
-
-// withoutCancelling runs a pass that averages the channels, and if they turn out to cancel, another
-// that takes the loudest.
-func withoutCancelling(pass func(*mixer) error) error {
-	const twentyDecibels = 100
-	var average mixer
-	if err := pass(&average); err != nil || average.energies == nil {
-		return err
-	}
-	loudest := slices.Max(average.energies)
-	if average.mixEnergy*twentyDecibels >= loudest {
-		return nil
-	}
-	return pass(&mixer{picks: true, channel: slices.Index(average.energies, loudest)})
-}
-
-// down turns interleaved frames into mono, in place.
-func (m *mixer) down(block []float32, channels int) []float32 {
-	mono := block[:len(block)/channels]
-	switch {
-	case channels == 1:
-	case m.picks:
-		for i := range mono {
-			mono[i] = block[i*channels+m.channel]
-		}
-	default:
-		m.addEnergies(block, channels)
-		share, energy := 1/float64(channels), 0.0
-		for i := range mono {
-			var sum float64
-			for _, sample := range block[i*channels : (i+1)*channels] {
-				sum += float64(sample)
-			}
-			mean := sum * share
-			mono[i] = float32(mean)
-			energy += mean * mean
-		}
-		m.mixEnergy += energy
-	}
-	return mono
-}
-
-func (m *mixer) addEnergies(block []float32, channels int) {
-	if m.energies == nil {
-		m.energies = make([]float64, channels)
-	}
-	for channel := range m.energies {
-		var energy float64
-		for i := channel; i < len(block); i += channels {
-			energy += float64(block[i]) * float64(block[i])
-		}
-		m.energies[channel] += energy
-	}
 }

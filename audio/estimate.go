@@ -1,9 +1,6 @@
 package audio
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
 // typicalBytesPerSecond is 128 kbit/s.
 const typicalBytesPerSecond = 16_000
@@ -18,14 +15,16 @@ func Estimate(segment Segment) float64 {
 	return max(0, end-segment.Start)
 }
 
-func estimateFile(path string) float64 {
-	s, err := openDirect(path)
-	if err == nil {
-		defer s.close()
-		return float64(s.frames) / float64(s.rate)
-	}
-	if info, missing := os.Stat(path); missing == nil && errors.Is(err, errUnknownFormat) {
-		return float64(info.Size()) / typicalBytesPerSecond
-	}
-	return 0
+func estimateFile(path string) (seconds float64) {
+	_ = withFile(Segment{Path: path}, func(f *file) error { // Reading it will report the fault.
+		s, err := f.openDirect()
+		if err == nil {
+			defer s.close()
+			seconds = float64(s.frames) / float64(s.rate)
+		} else if errors.Is(err, errUnknownFormat) {
+			seconds = float64(f.stamp.size) / typicalBytesPerSecond
+		}
+		return err
+	})
+	return seconds
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -18,7 +19,10 @@ const demuxers = "mp3,aac,mov,matroska,ogg,flac,wav,w64,aiff,caf,au,nistsphere,a
 
 // withFFmpeg lends use the first audio track of a file, at its own rate and with all its channels.
 // use must read to the end.
-func withFFmpeg(ctx context.Context, path string, use func(*sound) error) error {
+func (f *file) withFFmpeg(ctx context.Context, use func(*sound) error) error {
+	if _, err := f.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
 	program, err := native.Find("ffmpeg")
 	if err != nil {
 		return err
@@ -28,13 +32,13 @@ func withFFmpeg(ctx context.Context, path string, use func(*sound) error) error 
 		return err
 	}
 	var log firstBytes
-	// "file:" keeps a name with a colon or a leading dash a name. AU is the plainest format that
+	// ffmpeg gets the open file, and may open nothing itself. AU is the plainest format that
 	// carries rate and channels through a pipe. setts renumbers the packets, whose times repeat in
 	// chained streams and would stop the muxer.
 	command := exec.CommandContext(ctx, program, "-nostdin", "-loglevel", "error", "-xerror", "-threads", "1",
-		"-protocol_whitelist", "file", "-format_whitelist", demuxers, "-i", "file:"+path,
+		"-protocol_whitelist", "fd", "-format_whitelist", demuxers, "-i", "fd:",
 		"-map", "0:a:0", "-map_metadata", "-1", "-codec:a", "pcm_f32be", "-bsf:a", "setts=ts=N", "-flush_packets", "0", "-f", "au", "pipe:1")
-	command.Stdout, command.Stderr = input, &log
+	command.Stdin, command.Stdout, command.Stderr = f.File, input, &log
 	if err := errors.Join(command.Start(), input.Close()); err != nil {
 		return errors.Join(err, output.Close())
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"soundbite/matrix"
 )
 
@@ -35,13 +33,10 @@ type spool struct {
 	refusal error
 }
 
-// spoolKey uses the time of the last change, which unlike the modification time cannot be put back.
 type spoolKey struct {
-	path    string
+	digest  string
+	channel Channel
 	rate    int
-	inode   uint64
-	size    int64
-	changed unix.Timespec
 }
 
 var spools struct {
@@ -49,15 +44,15 @@ var spools struct {
 	recent []*spool
 }
 
-func readSpooled(ctx context.Context, segment Segment, rate int) ([]float32, error) {
-	var status unix.Stat_t
-	if err := unix.Stat(segment.Path, &status); err != nil {
+func (f *file) readSpooled(ctx context.Context, segment Segment, rate int) ([]float32, error) {
+	digest, err := f.digest()
+	if err != nil {
 		return nil, err
 	}
-	s := borrowSpool(spoolKey{segment.Path, rate, status.Ino, status.Size, status.Ctim})
+	s := borrowSpool(spoolKey{digest, segment.Channel, rate})
 	var size int64
 	defer func() { s.giveBack(size, segment.Start > 0 || segment.End > 0) }()
-	if err := s.fill(ctx); err != nil {
+	if err := s.fill(ctx, f); err != nil {
 		return nil, err
 	}
 	size = 4 * s.frames
@@ -104,7 +99,7 @@ func (s *spool) giveBack(size int64, keep bool) {
 
 // fill decodes the recording if nobody has yet. A refusal is kept as well, or each segment of a
 // damaged file would decode it again.
-func (s *spool) fill(ctx context.Context) error {
+func (s *spool) fill(ctx context.Context, from *file) error {
 	s.filling.Lock()
 	defer s.filling.Unlock()
 	if s.file != nil || s.refusal != nil {
@@ -115,7 +110,10 @@ func (s *spool) fill(ctx context.Context) error {
 		return noRoom(err)
 	}
 	if err = os.Remove(file.Name()); err == nil {
-		err = withoutCancelling(func(mix *mixer) error { return s.decodeInto(ctx, file, mix) })
+		err = withoutCancelling(s.key.channel, func(mix *mixer) error { return s.decodeInto(ctx, from, file, mix) })
+	}
+	if changed := from.unchanged(); changed != nil { // What came of it says nothing of the key's content.
+		return errors.Join(changed, file.Close())
 	}
 	if err != nil {
 		if ctx.Err() == nil {
@@ -127,9 +125,9 @@ func (s *spool) fill(ctx context.Context) error {
 	return nil
 }
 
-func (s *spool) decodeInto(ctx context.Context, file *os.File, mix *mixer) error {
+func (s *spool) decodeInto(ctx context.Context, from *file, file *os.File, mix *mixer) error {
 	s.frames = 0
-	return withFFmpeg(ctx, s.key.path, func(piped *sound) error {
+	return from.withFFmpeg(ctx, func(piped *sound) error {
 		return piped.convert(ctx, 0, piped.frames, s.key.rate, mix, func(block []float32) error {
 			if _, err := file.WriteAt(matrix.Vector(block).Bytes(), 4*s.frames); err != nil {
 				return noRoom(err)

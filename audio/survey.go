@@ -42,7 +42,6 @@ type Levels struct {
 
 // Survey decodes a whole file without keeping its samples.
 func Survey(ctx context.Context, path string) (profile *Profile, err error) {
-	defer blame(path, &err)
 	err = withSound(ctx, path, func(s *sound) (err error) {
 		profile, err = s.survey(ctx)
 		return err

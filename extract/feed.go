@@ -117,7 +117,9 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 // read returns a clip's samples, or nil after noting its fault.
 func (j *Job) read(ctx context.Context, i int, source *feature.Source) []float32 {
 	const perMillisecond = encoder.SampleRate / 1000
-	samples, err := audio.Read(ctx, j.Clips[i].Segment, encoder.SampleRate)
+	segment := j.Clips[i].Segment
+	segment.Digest = j.Digests[i] // or another content could be cached under the clip's key
+	samples, err := audio.Read(ctx, segment, encoder.SampleRate)
 	if err == nil && len(samples) < source.Info.MinSamples {
 		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
 			float64(len(samples))/perMillisecond, len(samples), source.Location,

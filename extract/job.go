@@ -3,7 +3,6 @@ package extract
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -24,7 +23,7 @@ type Job struct {
 	Clips []corpus.Clip
 	// Digests identifies each clip's file by its content. It is empty for a file that cannot be read.
 	Digests []string
-	// Keys identifies each clip: by content and segment or, if the file cannot be read, by name.
+	// Keys identifies each clip: by content, times and channel or, if the file cannot be read, by name.
 	Keys []string
 	// Order lists the clips by key. Work follows it, so that the manifest's order changes no result.
 	Order []int
@@ -48,7 +47,7 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 	}
 	err := parallel.Visit(ctx, runtime.Threads(), j.Order, func(i int) {
 		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
-		j.Keys[i] = fmt.Sprintf("%s-%v-%v", cmp.Or(j.Digests[i], checksum.Of(clips[i].File)), clips[i].Start, clips[i].End)
+		j.Keys[i] = clips[i].Key(cmp.Or(j.Digests[i], checksum.Of(clips[i].File)))
 	})
 	slices.SortFunc(j.Order, func(a, b int) int {
 		return cmp.Or(cmp.Compare(j.Keys[a], j.Keys[b]), cmp.Compare(clips[a].File, clips[b].File), cmp.Compare(clips[a].Label, clips[b].Label))

@@ -196,3 +196,13 @@ func TestAFileIsKnownByItsContent(t *testing.T) {
 	require.NoError(t, os.Chtimes(clips[0].Path, info.ModTime(), info.ModTime()))
 	assert.NotEqual(t, first, b.rows(clips, everyPath(t, e)))
 }
+
+func TestAReplacedFileIsNotCachedUnderTheOldKey(t *testing.T) {
+	b, clips := newBench(t), saved(t, noises(2)...)
+	job := b.job(clips)
+	require.NoError(t, os.Rename(saved(t, testenv.Noise(9, second))[0].Path, clips[0].Path))
+	require.NoError(t, job.Fill(t.Context(), b.cache, everyPath(t, &fake{}), job.Order))
+	require.ErrorContains(t, job.Faults[0], "changed during the run")
+	assert.Empty(t, b.entries(job.Keys[0]))
+	assert.NotEmpty(t, b.entries(job.Keys[1]))
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // version rises when the arithmetic of decoding or pooling changes, so that cached leaves are not reused.
-const version = 1
+const version = 2
 
 // Leaf is one tap, or the fusion of two taps' frames, pooled.
 type Leaf struct {
