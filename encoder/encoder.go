@@ -3,6 +3,8 @@
 package encoder
 
 import (
+	"fmt"
+	"math"
 	"time"
 
 	"soundbite/matrix"
@@ -44,10 +46,21 @@ type Info struct {
 	BatchSamples int
 	// Taps are the distinct taps, from the shallowest to the deepest.
 	Taps []Tap
+	// Default names the taps, in order, that make the features if the user names none.
+	Default []string
 	// Aliases maps other names, such as layer10, to a tap's.
 	Aliases map[string]string
 	// Alphabet is set if the network is a recogniser, which then has the tap Scores.
 	Alphabet *Alphabet
+}
+
+// Layers names those of a network's numbered layers that lie between two shares of its depth.
+func Layers(prefix string, depth int, from, to float64) (taps []string) {
+	layer := func(share float64) int { return max(1, int(math.Round(share*float64(depth)))) }
+	for i := layer(from); i <= layer(to); i++ {
+		taps = append(taps, fmt.Sprint(prefix, i))
+	}
+	return taps
 }
 
 // Tap is one place where frames can be taken.

@@ -1,28 +1,7 @@
 package torch
 
-import "sync"
-
 // typicalRows tells oneDNN which layout to pack weights for.
 const typicalRows = 256
-
-var (
-	hasOneDNN   = sync.OnceValue(func() bool { return Call("soundbite::has_onednn").Item() != 0 })
-	hasBFloat16 = sync.OnceValue(func() bool {
-		return hasOneDNN() && Call("mkldnn::_is_mkldnn_bf16_supported").Item() != 0
-	})
-)
-
-// UsesOneDNN reports whether products on the current device go through oneDNN. libtorch's own go
-// through MKL, which reaches half its rate on some processors.
-func UsesOneDNN() bool { return !CurrentDevice().IsCUDA() && hasOneDNN() }
-
-// Product returns x·weightᵀ for float32 matrices, by the fastest backend, with gradients for both.
-func Product(x, weight Tensor) Tensor {
-	if UsesOneDNN() {
-		return Call("soundbite::product", x, weight)
-	}
-	return Call("aten::linear", x, weight)
-}
 
 // Linear is a frozen layer x·weightᵀ + bias, packed once for the current device and precision. It
 // maps float32 [..., in] to float32 [..., out], and gives no gradients.
@@ -37,7 +16,7 @@ type Linear struct {
 // NewLinear keeps an [out, in] weight and a bias, which may be undefined, in store.
 func NewLinear(store *Store, weight, bias Tensor) Linear {
 	l := Linear{rounded: Float32, multiplied: Float32, packed: UsesOneDNN()}
-	if CurrentPrecision() == Brain {
+	if CurrentPrecision() == BF16 {
 		l.rounded = BFloat16
 		if CurrentDevice().IsCUDA() || hasBFloat16() {
 			l.multiplied = BFloat16

@@ -41,21 +41,8 @@ func DeviceList(devices []Device) string {
 // FreeMemory returns the bytes that a GPU has free.
 func (d Device) FreeMemory() int { return int(Call("soundbite::free_memory", d).Item()) }
 
-// Precision is the arithmetic of an encoder's matrix products. Results are always float32.
-type Precision string
-
-// The precisions.
-const (
-	Full  Precision = "float32"
-	TF32  Precision = "tf32"
-	Brain Precision = "bfloat16"
-)
-
 // CurrentDevice returns the device on which the calling worker makes tensors.
 func CurrentDevice() Device { return current().device }
-
-// CurrentPrecision returns the calling worker's precision.
-func CurrentPrecision() Precision { return current().precision }
 
 // Config says where and how to compute. The zero value is the best device, float32 and every core.
 type Config struct {
@@ -92,8 +79,8 @@ func NewRuntime(config Config) (*Runtime, error) {
 	switch {
 	case !deviceListForm.MatchString(names):
 		return nil, fmt.Errorf("unknown device %q (use auto, cpu, cuda, or a list such as cuda:0,cuda:1)", config.Device)
-	case !slices.Contains([]Precision{Full, TF32, Brain}, r.precision):
-		return nil, fmt.Errorf("unknown precision %q (use float32, tf32 or bfloat16)", config.Precision)
+	case !slices.Contains(Precisions, r.precision):
+		return nil, fmt.Errorf("unknown precision %q (use auto, float32, tf32, bfloat16 or int8)", config.Precision)
 	case r.threads < 1 || r.threads > 1024:
 		return nil, fmt.Errorf("cannot run on %d threads (use 1 to 1024)", r.threads)
 	case strings.Contains(names, "cuda"):

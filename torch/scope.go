@@ -114,6 +114,9 @@ func WithGrad(work func()) {
 	work()
 }
 
+// GradEnabled reports whether the caller is inside WithGrad.
+func GradEnabled() bool { return current().grad }
+
 // Gradients returns the gradient of a scalar loss for each parameter. A parameter that the loss
 // does not depend on is an error.
 func Gradients(loss Tensor, parameters []Tensor) []Tensor {

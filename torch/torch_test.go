@@ -68,7 +68,7 @@ func TestProductGivesBothGradients(t *testing.T) {
 }
 
 func TestLinearMatchesMatMulAtEachPrecision(t *testing.T) {
-	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Brain: 1e-2} {
+	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.BF16: 1e-2} {
 		runtime, err := torch.NewRuntime(torch.Config{Precision: precision})
 		require.NoError(t, err)
 		var store torch.Store

@@ -110,7 +110,7 @@ func TestAveragingBeforeTheDeepestConvolutionKeepsItsMeans(t *testing.T) {
 
 func TestBothMixersMatchConv1dAtBothPrecisions(t *testing.T) {
 	const blocks = 67 // with so many outputs, more than one slab
-	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Brain: 2e-2} {
+	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.BF16: 2e-2} {
 		runtime, err := torch.NewRuntime(torch.Config{Precision: precision})
 		require.NoError(t, err)
 		for _, mixer := range []func(*torch.Store, torch.Tensor) mixer{newLooped, newBatched} {

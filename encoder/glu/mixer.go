@@ -85,7 +85,7 @@ type batched struct {
 func newBatched(store *torch.Store, weight torch.Tensor) mixer {
 	out, in, kernel := weight.Size(0), weight.Size(1), weight.Size(2)
 	weights := transform(factors(kernel).Transpose(0, 1).Reshape(-1, kernel), weight.Transpose(0, 2))
-	if torch.CurrentPrecision() == torch.Brain {
+	if torch.CurrentPrecision() == torch.BF16 {
 		weights = weights.To(torch.BFloat16)
 	}
 	return batched{store.Keep(weights.Reshape(3, frequencies, in, out))}

@@ -38,6 +38,7 @@ func newModel(n network) *model {
 	}
 	m.addTap(encoder.Scores, place{stage: last}, n.layers[last-1].out, 4)
 	m.info.Aliases[fmt.Sprint("conv", last)] = encoder.Scores
+	m.info.Default = encoder.Layers("conv", last-1, 3./18, 8./18) // those that Sertolli et al. tap
 	m.info.Alphabet = n.alphabet()
 	return m
 }

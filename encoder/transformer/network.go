@@ -74,6 +74,7 @@ func New(checkpoint *weights.Checkpoint, design Design, info encoder.Info, setti
 	for _, stage := range design.Tail {
 		n.addTap(stage.Tap, stage.Width)
 	}
+	n.info.Default = encoder.Layers("block", design.Blocks, 1./3, 3./4)
 	n.info.BatchSamples, n.info.Checksum = batchSamples, checkpoint.Checksum(settings...)
 	return n, nil
 }

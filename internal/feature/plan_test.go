@@ -147,7 +147,7 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 		key("net", "conv1", byChunks, Planner{}),
 		key("net", "conv1", Pool{Chunks, time.Second}, Planner{}),
 		key("net", "conv1", byMean, Planner{KeepPadding: true}),
-		key("net", "conv1", byMean, Planner{Precision: torch.Brain}),
+		key("net", "conv1", byMean, Planner{Precision: torch.BF16}),
 		key("net", "framecbp(conv1,conv2,8)", byMean, Planner{}),
 		key("net", "framecbp(conv2,conv1,8)", byMean, Planner{}),
 		key("net", "framecbp(conv1,conv2,8)", byMean, Planner{Seed: 1}),
@@ -157,7 +157,7 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 	}
 	assert.Equal(t, plain, key("net", "conv1", byMean, Planner{Seed: 1}))
 	assert.Equal(t, plain, key("named=net", "named:conv1", byMean, Planner{}))
-	assert.Equal(t, key("net", "acoustic", byMean, Planner{}), key("x", "acoustic", byChunks, Planner{KeepPadding: true, Precision: torch.Brain}))
+	assert.Equal(t, key("net", "acoustic", byMean, Planner{}), key("x", "acoustic", byChunks, Planner{KeepPadding: true, Precision: torch.BF16}))
 }
 
 func TestWhatASetNeeds(t *testing.T) {

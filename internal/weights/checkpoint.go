@@ -142,7 +142,7 @@ func Lazy[T any](m Module, build func(*torch.Store) T) func() T {
 	var exact, rounded torch.PerDevice[T]
 	return func() T {
 		forms := &exact
-		if torch.CurrentPrecision() == torch.Brain {
+		if torch.CurrentPrecision() == torch.BF16 {
 			forms = &rounded
 		}
 		return forms.Get(func() T { return build(&m.checkpoint.store) })

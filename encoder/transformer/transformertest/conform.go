@@ -69,7 +69,7 @@ func checkOddClips(t *testing.T, open Opener) {
 
 func checkBFloat16(t *testing.T, open Opener) {
 	speech := Speech(t)
-	AssertClose(t, Alone(t, open, speech), Encode(t, open, torch.Brain, encoder.Batch{Clips: [][]float32{speech}})[0], 0.1)
+	AssertClose(t, Alone(t, open, speech), Encode(t, open, torch.BF16, encoder.Batch{Clips: [][]float32{speech}})[0], 0.1)
 }
 
 func checkWorkers(t *testing.T, open Opener) {

@@ -1,0 +1,69 @@
+package nn
+
+import "soundbite/torch"
+
+// Activation is the function that follows a layer.
+type Activation int
+
+// The activations.
+const (
+	Identity Activation = iota
+	GELU
+)
+
+// Forward applies the function.
+func (a Activation) Forward(x torch.Tensor) torch.Tensor {
+	if a == GELU {
+		return x.GELU()
+	}
+	return x
+}
+
+// Linear is Activation(x·Weightᵀ + Bias), for a Weight of [out, in]. The Bias is optional.
+type Linear struct {
+	Weight, Bias Parameter
+	Activation   Activation
+	// Down, [rank, in], and Up, [out, rank], are optional: LoRA adds Up·Down to the Weight.
+	Down, Up Parameter
+}
+
+// Forward maps [frames, in] to [frames, out].
+func (l Linear) Forward(x torch.Tensor) torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
+		if l.isFrozen() {
+			return l.packed().activated(x, l.Activation)
+		}
+		y := torch.Product(operand(x), l.Weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
+		if l.Up.Defined() {
+			y = y.Add(Linear{Weight: l.Up}.Forward(Linear{Weight: l.Down}.Forward(x)))
+		}
+		if l.Bias.Defined() {
+			y = y.Add(operand(l.Bias.Tensor()))
+		}
+		return l.Activation.Forward(y)
+	})
+}
+
+func (l Linear) isFrozen() bool {
+	return !torch.GradEnabled() && l.Weight.IsFrozen() && (l.Bias.IsFrozen() || !l.Bias.Defined()) && !l.Up.Defined()
+}
+
+// asMatrix lays a convolution's [out, in, kernel] out for patches, which are kernel frames side by side.
+func asMatrix(weight torch.Tensor) torch.Tensor {
+	return weight.Transpose(1, -1).Reshape(weight.Size(0), -1)
+}
+
+// LayerNorm standardises each frame, and then scales it by Weight and shifts it by Bias. The zero value
+// changes nothing.
+type LayerNorm struct {
+	Weight, Bias Parameter
+	Epsilon      float64
+}
+
+// Forward maps [frames, width] to the same, in float32.
+func (n LayerNorm) Forward(x torch.Tensor) torch.Tensor {
+	if !n.Weight.Defined() {
+		return x
+	}
+	return torch.Call("aten::layer_norm", x.To(torch.Float32), []int{x.Size(-1)}, n.Weight.Tensor(), n.Bias.Tensor(), n.Epsilon)
+}
