@@ -4,15 +4,10 @@ package disk
 
 import (
 	"bufio"
-	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
@@ -63,24 +58,4 @@ func WriteBytes(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
-}
-
-// Once calls create unless path exists. Processes that want the same path take turns by a lock file,
-// so that one of them makes it.
-func Once(ctx context.Context, path, lockPath string, create func() error) error {
-	if Exists(path) {
-		return nil
-	}
-	if err := errors.Join(MakeParent(path), MakeParent(lockPath)); err != nil {
-		return err
-	}
-	lock := flock.New(lockPath, flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return fmt.Errorf("waiting for %s: %w", lockPath, err)
-	}
-	defer lock.Close()
-	if Exists(path) {
-		return nil
-	}
-	return create()
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,4 +26,20 @@ func TestAFailedWriteLeavesOnlyTheOldFile(t *testing.T) {
 	entries, err := os.ReadDir(filepath.Dir(path))
 	require.NoError(t, err)
 	assert.Len(t, entries, 1)
+}
+
+func TestALockIsOpenForWritingAsNFSDemands(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	lock := NewLock(path)
+	require.NoError(t, lock.Lock())
+	defer lock.Close()
+	descriptors, _ := filepath.Glob("/proc/self/fd/*")
+	i := slices.IndexFunc(descriptors, func(link string) bool {
+		target, _ := os.Readlink(link)
+		return target == path
+	})
+	require.GreaterOrEqual(t, i, 0)
+	link, err := os.Lstat(descriptors[i])
+	require.NoError(t, err)
+	assert.NotZero(t, link.Mode()&0o200)
 }

@@ -1,3 +1,3 @@
 // Package hub downloads files, and models from the Hugging Face hub into the cache that its Python
-// client uses. It honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE.
+// client uses. It honours that client's variables, such as HF_HOME, and its stored token.
 package hub

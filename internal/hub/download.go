@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ type Progress func(name string, done, total int64)
 // download that was cut short resumes, and processes that want the same file take turns.
 func Download(ctx context.Context, url, path string, progress Progress) error {
 	return transfer{
-		client: http.DefaultClient, url: url, path: path, lock: path + ".lock",
+		client: &http.Client{Transport: retrying()}, url: url, path: path, lock: path + ".lock",
 		name: filepath.Base(path), progress: progress,
 	}.run(ctx)
 }
@@ -47,15 +48,24 @@ type transfer struct {
 	progress        Progress
 	// verify, if set, checks the whole content before it is put in place.
 	verify func(*os.File) error
+	// partial holds what has arrived, and version says which version of the URL that is a part of.
+	partial, version string
 }
 
-func (t transfer) partial() string { return t.path + ".incomplete" }
-
-// version is the file that says which version of the URL the partial file is a part of.
-func (t transfer) version() string { return t.path + ".etag" }
-
 func (t transfer) run(ctx context.Context) error {
-	return disk.Once(ctx, t.path, t.lock, func() error { return t.persist(ctx) })
+	return disk.Once(ctx, t.path, t.lock, func(locked bool) error {
+		// Some mounts lock within a node only, so no other node may write to the partial file.
+		owner, _ := os.Hostname()
+		if !locked {
+			owner = rand.Text()
+		}
+		t.partial, t.version = t.path+"."+owner+".incomplete", t.path+"."+owner+".etag"
+		if !locked {
+			defer os.Remove(t.partial)
+			defer os.Remove(t.version)
+		}
+		return t.persist(ctx)
+	})
 }
 
 // persist makes further attempts for as long as they are cut short, up to a limit.
@@ -72,7 +82,7 @@ func (t transfer) persist(ctx context.Context) error {
 
 // attempt completes the partial file and puts it in place.
 func (t transfer) attempt(ctx context.Context) error {
-	file, err := os.OpenFile(t.partial(), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := os.OpenFile(t.partial, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
@@ -80,16 +90,16 @@ func (t transfer) attempt(ctx context.Context) error {
 	if err := t.receive(ctx, file); err != nil {
 		return err
 	}
-	defer os.Remove(t.version())
+	defer os.Remove(t.version)
 	if t.verify != nil {
 		if err := t.verify(file); err != nil {
-			return errors.Join(err, os.Remove(t.partial()))
+			return errors.Join(err, os.Remove(t.partial))
 		}
 	}
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	return os.Rename(t.partial(), t.path)
+	return os.Rename(t.partial, t.path)
 }
 
 // receive appends what the file lacks, or starts it afresh if the server cannot continue it.
@@ -100,18 +110,17 @@ func (t transfer) receive(ctx context.Context, file *os.File) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(patience, func() { cancel(errSilent) })
-	defer watchdog.Stop()
-
 	response, err := t.request(ctx, done)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
+	watchdog := time.AfterFunc(patience, func() { cancel(errSilent) })
+	defer watchdog.Stop()
 	switch status := response.StatusCode; {
 	case status == http.StatusOK:
 		done = 0
-		if err := errors.Join(file.Truncate(0), os.WriteFile(t.version(), []byte(versionOf(response)), 0o666)); err != nil {
+		if err := errors.Join(file.Truncate(0), os.WriteFile(t.version, []byte(versionOf(response)), 0o666)); err != nil {
 			return err
 		}
 	case strings.HasPrefix(response.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", done)):
@@ -140,7 +149,7 @@ func (t transfer) request(ctx context.Context, from int64) (*http.Response, erro
 		return nil, err
 	}
 	// Only a version or a checksum can show that the two parts belong together.
-	version, _ := os.ReadFile(t.version())
+	version, _ := os.ReadFile(t.version)
 	if from > 0 && (len(version) > 0 || t.verify != nil) {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 		if t.verify == nil {

@@ -114,3 +114,18 @@ func TestFailedDownloadLeavesNoFile(t *testing.T) {
 	assert.ErrorIs(t, Download(cancelled, url, path, nil), context.Canceled)
 	assert.NoFileExists(t, path)
 }
+
+func TestDownloadsWithoutLocksShareNoPartialFile(t *testing.T) {
+	const content = "0123456789"
+	url, path := serve(t, &fileServer{content: content, tag: "a", cutAfter: 4}), filepath.Join(t.TempDir(), "model.bin")
+	require.NoError(t, os.Mkdir(path+".lock", 0o700)) // a folder cannot be locked for writing
+	overtaken := false
+	require.NoError(t, Download(t.Context(), url, path, func(string, int64, int64) {
+		if !overtaken {
+			overtaken = true
+			assert.NoError(t, Download(t.Context(), url, path, nil))
+		}
+	}))
+	assertHolds(t, path, content)
+	assert.Equal(t, []string{"model.bin", "model.bin.lock"}, list(t, filepath.Dir(path)))
+}

@@ -13,13 +13,17 @@ import (
 	"net/url"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 var (
-	errAbsent  = errors.New("the hub has no such file")
-	errOffline = errors.New("not in the cache, and HF_HUB_OFFLINE is set (unset it to download)")
+	// ErrUnreachable says that a file is not in the cache, and that the hub cannot be asked for it.
+	ErrUnreachable = errors.New("not in the cache")
+
+	errAbsent = errors.New("the hub has no such file")
+	// errNoEntry is the hub's own word that a commit lacks a file. Any proxy can send a plain 404.
+	errNoEntry = fmt.Errorf("%w", errAbsent)
+	errOffline = fmt.Errorf("%w, and HF_HUB_OFFLINE is set (unset it to download)", ErrUnreachable)
 
 	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
 	hashPattern   = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -27,9 +31,10 @@ var (
 
 // server is the hub that the environment names.
 type server struct {
-	endpoint *url.URL
-	token    string
-	offline  bool
+	endpoint  *url.URL
+	token     string
+	offline   bool
+	transport http.RoundTripper
 }
 
 func newServer() (*server, error) {
@@ -38,8 +43,7 @@ func newServer() (*server, error) {
 	if err != nil || endpoint.Host == "" {
 		return nil, fmt.Errorf("HF_ENDPOINT is %q, which is not a URL such as https://huggingface.co", address)
 	}
-	offline := slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE")))
-	return &server{endpoint, strings.TrimSpace(os.Getenv("HF_TOKEN")), offline}, nil
+	return &server{endpoint, token(), isOffline(), retrying()}, nil
 }
 
 func (s *server) serves(address *url.URL) bool {
@@ -53,7 +57,7 @@ func (s *server) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Authorization", "Bearer "+s.token)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return s.transport.RoundTrip(request)
 }
 
 // remoteFile is what the hub says of a file.
@@ -63,22 +67,27 @@ func (s *server) describe(ctx context.Context, model, revision, file string) (re
 	if s.offline {
 		return remoteFile{}, errOffline
 	}
-	address := s.endpoint.JoinPath(model, "resolve", revision, file).String()
+	address := s.endpoint.JoinPath(model, "resolve", url.PathEscape(revision), file).String()
 	response, err := s.head(ctx, address)
 	if err != nil {
-		return remoteFile{}, fmt.Errorf("%w (check the network, or give the model's folder)", err)
+		return remoteFile{}, fmt.Errorf("%w, and the hub does not answer: %w (check the network, or give the model's folder)", ErrUnreachable, err)
 	}
 	defer response.Body.Close()
+	cause, commit := response.Header.Get("X-Error-Code"), response.Header.Get("X-Repo-Commit")
 	switch status := response.StatusCode; {
+	case cause == "RevisionNotFound":
+		return remoteFile{}, fmt.Errorf("the hub has no revision %q (after @, give a branch, a tag or a whole commit)", revision)
+	case cause == "EntryNotFound" && commitPattern.MatchString(commit):
+		return remoteFile{commit: commit}, errNoEntry
 	case status == http.StatusNotFound:
 		return remoteFile{}, errAbsent
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return remoteFile{}, fmt.Errorf("the hub answered %s (check the name; a private or gated model needs HF_TOKEN)", response.Status)
+		return remoteFile{}, fmt.Errorf("the hub answered %s (check the name; a private or gated model needs HF_TOKEN or `hf auth login`)", response.Status)
 	case status >= http.StatusBadRequest:
 		return remoteFile{}, fmt.Errorf("the hub answered %s (try again later)", response.Status)
 	}
 	tag := cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("ETag"))
-	found := remoteFile{address, response.Header.Get("X-Repo-Commit"), strings.Trim(strings.TrimPrefix(tag, "W/"), `"`)}
+	found := remoteFile{address, commit, strings.Trim(strings.TrimPrefix(tag, "W/"), `"`)}
 	// Both become file names.
 	if !commitPattern.MatchString(found.commit) || !hashPattern.MatchString(found.hash) {
 		return remoteFile{}, fmt.Errorf("%s gave no valid commit and checksum (is HF_ENDPOINT a model hub?)", s.endpoint.Host)
@@ -92,7 +101,7 @@ func (s *server) head(ctx context.Context, address string) (*http.Response, erro
 	if err != nil {
 		return nil, err
 	}
-	client := http.Client{Transport: s, Timeout: patience, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	client := http.Client{Transport: s, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if next.Response.Header.Get("X-Linked-Etag") != "" || len(earlier) > 10 {
 			return http.ErrUseLastResponse
 		}

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -17,23 +19,28 @@ import (
 	"soundbite/internal/weights"
 )
 
-var namePattern = regexp.MustCompile(`^(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}$`)
+// namePattern matches a model and, after @, a revision.
+var namePattern = regexp.MustCompile(`^((?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95})(?:@(\w[\w./-]{0,200}))?$`)
+
+// briefly is how long a model whose weights are cached waits for the hub to speak of its other files.
+const briefly = 10 * time.Second
 
 // Snapshot returns the folder of a model such as facebook/wav2vec2-base-960h, after downloading
-// those files that an encoder needs and the cache lacks. A cached model is never updated, and
-// needs no network.
+// those files that an encoder needs and the cache lacks. The name may end in @ and a branch, a tag or a
+// commit. A cached model is never updated, and needs no network.
 func Snapshot(ctx context.Context, name string, progress Progress) (dir string, err error) {
-	if !namePattern.MatchString(name) || strings.Contains(name, "--") || strings.Contains(name, "..") {
+	parts := namePattern.FindStringSubmatch(name)
+	if parts == nil || strings.Contains(parts[1], "--") || strings.Contains(name, "..") {
 		return "", fmt.Errorf("%q is not the name of a hub model, such as facebook/wav2vec2-base-960h", name)
 	}
-	s := snapshot{model: name, progress: progress}
+	s := snapshot{model: parts[1], revision: cmp.Or(parts[2], "main"), progress: progress}
 	if s.cache, err = cacheDir(); err != nil {
 		return "", err
 	}
 	if s.server, err = newServer(); err != nil {
 		return "", err
 	}
-	for _, step := range []func(context.Context) error{s.findCommit, s.fetchSettings, s.fetchWeights} {
+	for _, step := range []func(context.Context) error{s.findCommit, s.fetchConfig, s.fetchSettings, s.fetchWeights} {
 		if err := step(ctx); err != nil {
 			return "", fmt.Errorf("%s: %w", name, err)
 		}
@@ -41,27 +48,11 @@ func Snapshot(ctx context.Context, name string, progress Progress) (dir string, 
 	return s.dir(), nil
 }
 
-func cacheDir() (string, error) {
-	for _, place := range [][]string{{"HF_HUB_CACHE"}, {"HF_HOME", "hub"}, {"XDG_CACHE_HOME", "huggingface", "hub"}} {
-		if root := os.Getenv(place[0]); root != "" {
-			if rest, found := strings.CutPrefix(root, "~/"); found {
-				root = filepath.Join(os.Getenv("HOME"), rest)
-			}
-			return filepath.Join(root, filepath.Join(place[1:]...)), nil
-		}
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no folder for models: %w (set HF_HOME)", err)
-	}
-	return filepath.Join(home, ".cache", "huggingface", "hub"), nil
-}
-
 // snapshot is one commit of a model in the cache.
 type snapshot struct {
-	server               *server
-	cache, model, commit string
-	progress             Progress
+	server                         *server
+	cache, model, revision, commit string
+	progress                       Progress
 }
 
 func (s *snapshot) folder() string { return "models--" + strings.ReplaceAll(s.model, "/", "--") }
@@ -75,42 +66,52 @@ func (s *snapshot) dir() string { return s.path("snapshots", s.commit) }
 func (s *snapshot) has(file string) bool { return disk.Exists(filepath.Join(s.dir(), file)) }
 
 func (s *snapshot) findCommit(ctx context.Context) error {
-	ref := s.path("refs", "main")
-	if known, err := os.ReadFile(ref); err == nil && commitPattern.Match(known) {
-		s.commit = string(known)
+	ref := s.path("refs", s.revision)
+	known, _ := os.ReadFile(ref)
+	if s.commit = cmp.Or(strings.TrimSpace(string(known)), s.revision); commitPattern.MatchString(s.commit) {
 		return nil
 	}
-	remote, err := s.server.describe(ctx, s.model, "main", weights.ConfigFile)
+	remote, err := s.server.describe(ctx, s.model, s.revision, weights.ConfigFile)
+	if s.commit = remote.commit; s.commit != "" {
+		return disk.WriteBytes(ref, []byte(s.commit))
+	}
 	if errors.Is(err, errAbsent) {
 		return errors.New("no such folder, and no such model on the hub (check the name)")
-	} else if err != nil {
-		return err
 	}
-	s.commit = remote.commit
-	return disk.WriteBytes(ref, []byte(s.commit))
+	return err
 }
 
+func (s *snapshot) fetchConfig(ctx context.Context) error {
+	err := s.fetch(ctx, weights.ConfigFile)
+	if errors.Is(err, errAbsent) && s.fetch(ctx, weights.AdapterFile) == nil {
+		return weights.ErrAdapter
+	}
+	return err
+}
+
+// fetchSettings fetches the files that a model may lack. transformers' AutoModel caches none of them, and
+// what it cached must work when the hub cannot be asked.
 func (s *snapshot) fetchSettings(ctx context.Context) error {
-	if err := s.fetch(ctx, weights.ConfigFile); err != nil {
-		return err
-	}
-	if _, err := s.fetchOneOf(ctx, weights.PreprocessorFiles); err != nil && !errors.Is(err, errAbsent) {
-		return err
-	}
 	var config struct{ Architectures []string }
 	if err := weights.ReadJSON(s.dir(), weights.ConfigFile, &config); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(config.Architectures, func(name string) bool { return strings.HasSuffix(name, "ForCTC") }) {
-		return nil
+	files := weights.PreprocessorFiles
+	if slices.ContainsFunc(config.Architectures, func(name string) bool { return strings.HasSuffix(name, "ForCTC") }) {
+		files = slices.Concat(files, []string{weights.VocabularyFile, weights.TokenizerFile})
 	}
-	for _, file := range []string{weights.VocabularyFile, weights.TokenizerFile} {
-		// Without these a recogniser is still an encoder.
-		if err := s.fetch(ctx, file); err != nil && !errors.Is(err, errAbsent) && !errors.Is(err, errOffline) {
+	cached, asking := slices.ContainsFunc(weights.EntryFiles, s.has), ctx
+	if cached {
+		var cancel context.CancelFunc
+		asking, cancel = context.WithTimeout(ctx, briefly)
+		defer cancel()
+	}
+	for _, file := range files {
+		if err := s.fetch(asking, file); err != nil && !errors.Is(err, errAbsent) && !cached {
 			return err
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (s *snapshot) fetchWeights(ctx context.Context) error {
@@ -153,7 +154,7 @@ func (s *snapshot) fetch(ctx context.Context, file string) error {
 		return fmt.Errorf("%s: %w", file, errAbsent)
 	}
 	remote, err := s.server.describe(ctx, s.model, s.commit, file)
-	if errors.Is(err, errAbsent) {
+	if errors.Is(err, errNoEntry) && remote.commit == s.commit {
 		_ = disk.WriteBytes(absence, nil) // a read-only cache only has to ask again
 	}
 	if err != nil {

@@ -23,7 +23,7 @@ import (
 const paddedSuffix = "@padded"
 
 var (
-	hubName    = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+	hubName    = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*(@.+)?$`)
 	checkpoint = regexp.MustCompile(`\.(bin|t7)$`)
 )
 
@@ -86,6 +86,9 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 	case kind == gatedConvNet:
 		return glu.Open(path)
 	case slices.Contains(wav2vec2.ModelTypes, kind):
+		if path != location && !slices.ContainsFunc(weights.PreprocessorFiles, func(name string) bool { return disk.Exists(filepath.Join(path, name)) }) {
+			s.Log.Note("The cache has no preprocessor settings for %s, so the waveform is normalised, as is transformers' default.", location)
+		}
 		return wav2vec2.Open(path)
 	}
 	return nil, fmt.Errorf("%s is a %q model; soundbite runs %s and %s", location, kind, strings.Join(wav2vec2.ModelTypes, ", "), whisper.ModelType)

@@ -148,7 +148,7 @@ func TestLocationsThatNameNoEncoder(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	assert.Equal(t, whisperDir+paddedSuffix, Resolve("..", "encoder/whisper/testdata/small"+paddedSuffix))
+	assert.Equal(t, whisperDir+paddedSuffix, Resolve("../..", "encoder/whisper/testdata/small"+paddedSuffix))
 	assert.Equal(t, toy, Resolve("elsewhere", toy))
 	assert.Equal(t, "openai/whisper-tiny", Resolve(".", "openai/whisper-tiny"))
 }

@@ -21,7 +21,7 @@ const releaseURL = "https://dl.fbaipublicfiles.com/wav2letter/lexicon_free/libri
 // getRelease gives the download its name only once it has proved itself, as no checksum is published.
 func (s Shelf) getRelease(ctx context.Context) (string, error) {
 	path := filepath.Join(s.Dir, Release+".bin")
-	return path, disk.Once(ctx, path, path+".lock", func() error { return s.downloadRelease(ctx, path) })
+	return path, disk.Once(ctx, path, path+".lock", func(bool) error { return s.downloadRelease(ctx, path) })
 }
 
 func (s Shelf) downloadRelease(ctx context.Context, path string) error {

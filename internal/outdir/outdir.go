@@ -3,6 +3,7 @@
 package outdir
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,8 +36,8 @@ type ledger struct {
 
 // Dir is an output folder that this process has locked.
 type Dir struct {
-	path, run string
-	overwrite bool
+	path, run, stage string
+	overwrite        bool
 	// created says that the folder did not exist before.
 	created bool
 	lock    *flock.Flock
@@ -53,12 +54,12 @@ func Open(path, run string, overwrite bool, names ...string) (*Dir, error) {
 	if path == "" {
 		return nil, errors.New("--out must name a folder")
 	}
-	d := &Dir{path: path, run: run, overwrite: overwrite, created: !disk.Exists(path), lock: flock.New(Work(path, "lock"))}
+	d := &Dir{path: path, run: run, stage: Work(path, "stage"), overwrite: overwrite, created: !disk.Exists(path), lock: disk.NewLock(Work(path, "lock"))}
 	if err := os.MkdirAll(Work(path), 0o777); err != nil {
 		return nil, fmt.Errorf("--out must name a folder that can be written: %w", err)
 	}
 	if locked, err := d.lock.TryLock(); err != nil {
-		return nil, err
+		d.stage += "-" + rand.Text() // there are no locks here, so another run may be staging too
 	} else if !locked {
 		return nil, fmt.Errorf("another soundbite is writing to %s (wait for it, or choose another --out)", path)
 	}
@@ -74,7 +75,7 @@ func Open(path, run string, overwrite bool, names ...string) (*Dir, error) {
 }
 
 // Stage is the folder in which to write the results.
-func (d *Dir) Stage() string { return Work(d.path, "stage") }
+func (d *Dir) Stage() string { return d.stage }
 
 // replaceable returns the files of the folder's earlier run, if they may go and the new names are free.
 func (d *Dir) replaceable(names []string) (earlier []string, err error) {
@@ -120,6 +121,14 @@ func fingerprint(path string) (string, error) {
 // Publish replaces the earlier run's files with the staged ones. The file named last goes first and
 // comes last, so that it only ever stands beside a whole run.
 func (d *Dir) Publish(last string) error {
+	if !d.lock.Locked() {
+		// Making a folder is atomic on any file system. A kill leaves it behind, so it is held only this long.
+		turn := Work(d.path, "publishing")
+		if err := os.Mkdir(turn, 0o777); err != nil {
+			return fmt.Errorf("another soundbite is writing to %s (if none is, delete %s): %w", d.path, turn, err)
+		}
+		defer os.Remove(turn)
+	}
 	staged, err := d.staged()
 	if err != nil {
 		return err
@@ -192,11 +201,12 @@ func (d *Dir) remove(name string) error {
 // Close unlocks the folder. A run that kept nothing leaves no trace.
 func (d *Dir) Close() {
 	_ = os.RemoveAll(d.Stage())
-	if kept, _ := os.ReadDir(Work(d.path)); len(kept) == 1 { // the lock alone
-		_ = os.RemoveAll(Work(d.path))
-		if d.created {
-			_ = os.Remove(d.path)
-		}
+	kept, _ := os.ReadDir(Work(d.path))
+	if len(kept) == 1 {
+		_ = os.Remove(d.lock.Path())
 	}
-	_ = d.lock.Close()
+	_ = d.lock.Close() // NFS keeps a removed file in its folder until it is closed
+	if os.Remove(Work(d.path)) == nil && d.created {
+		_ = os.Remove(d.path)
+	}
 }

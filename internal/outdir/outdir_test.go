@@ -135,3 +135,19 @@ func TestASingleFile(t *testing.T) {
 	require.NoError(t, errors.Join(write("earlier", false, nil), write("foreign", true, nil), write("deep/new", false, nil)))
 	assert.Equal(t, files{"earlier": "ours, new", "foreign": "ours, new", "deep/new": "ours, new"}, visible(t, dir))
 }
+
+func TestRunsWithoutLocksAreNotMixed(t *testing.T) {
+	path := t.TempDir()
+	files{workName + "/lock/in the way": ""}.put(t, path) // a folder cannot be locked for writing
+	slow, err := Open(path, "slow", false, "last")
+	require.NoError(t, err)
+	defer slow.Close()
+	files{"early": "slow", "last": "slow"}.put(t, slow.Stage())
+
+	require.NoError(t, publish(t, path, "fast", false, files{"last": "fast"}))
+	assert.ErrorContains(t, slow.Publish("last"), "other settings")
+	assert.Equal(t, files{"last": "fast"}, visible(t, path))
+
+	require.NoError(t, os.Mkdir(Work(path, "publishing"), 0o700))
+	assert.ErrorContains(t, publish(t, path, "fast", false, files{"last": "again"}), "another soundbite is writing")
+}

@@ -3,9 +3,9 @@ package weights
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +16,9 @@ import (
 	"soundbite/torch"
 )
 
+// wrappers matches what DataParallel and torch.compile add to the names of the tensors that they wrap.
+var wrappers = regexp.MustCompile(`\b(module|_orig_mod)\.`)
+
 // Checkpoint is a model's tensors. A network takes those that it needs through Root, and then asks
 // Err whether all were there.
 type Checkpoint struct {
@@ -24,14 +27,16 @@ type Checkpoint struct {
 	tensors  map[string]Tensor
 	taken    []Tensor
 	err      error
-	store    torch.Store
+	// adapted says that some layers are wrapped in LoRA, which renames their tensors.
+	adapted bool
+	store   torch.Store
 }
 
 // Open maps the weights in a folder. It does not load libtorch.
 func Open(dir string) (*Checkpoint, error) {
 	found := slices.IndexFunc(EntryFiles, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
 	if found < 0 {
-		return nil, fmt.Errorf("%s holds no weights (expected one of %s)", dir, strings.Join(EntryFiles, ", "))
+		return nil, diagnose(dir, fmt.Errorf("%s holds no weights (expected one of %s)", dir, strings.Join(EntryFiles, ", ")))
 	}
 	shards, err := Shards(dir, EntryFiles[found])
 	if err != nil {
@@ -68,7 +73,10 @@ func (c *Checkpoint) add(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w (fetch or save the model again)", path, err)
 	}
-	maps.Copy(c.tensors, tensors)
+	for name, tensor := range tensors {
+		c.tensors[wrappers.ReplaceAllString(name, "")] = tensor
+		c.adapted = c.adapted || strings.Contains(name, ".lora_A.")
+	}
 	return nil
 }
 
@@ -124,6 +132,8 @@ func (m Module) Take(name string, shape ...int) Tensor {
 	c, t := m.checkpoint, m.checkpoint.tensors[m.prefix+name]
 	switch {
 	case c.err != nil:
+	case !m.Has(name) && c.adapted:
+		c.err = fmt.Errorf("%s: %w", c.path, ErrAdapter)
 	case !m.Has(name):
 		c.err = fmt.Errorf("%s lacks the tensor %s%s, which %s calls for", c.path, m.prefix, name, ConfigFile)
 	case !slices.Equal(t.shape, shape):

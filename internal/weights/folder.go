@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,18 +13,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"soundbite/internal/disk"
 )
 
 // The files that hold a model's settings.
 const (
 	ConfigFile     = "config.json"
+	AdapterFile    = "adapter_config.json"
 	VocabularyFile = "vocab.json"
 	TokenizerFile  = "tokenizer_config.json"
 )
 
 var (
-	// PreprocessorFiles may hold the settings of a model's input. The first that exists is used.
-	PreprocessorFiles = []string{"preprocessor_config.json", "processor_config.json"}
+	// ErrAdapter is the fault of weights that mean nothing without their base model.
+	ErrAdapter = errors.New("this is a PEFT adapter, such as LoRA, and not a whole model (in Python, save what merge_and_unload() returns, and give that folder)")
+
+	// PreprocessorFiles may hold the settings of a model's input, in the order of transformers' preference.
+	PreprocessorFiles = []string{"processor_config.json", "preprocessor_config.json"}
 	// EntryFiles may hold a model's tensors or list their shards. The first that exists is used.
 	EntryFiles = []string{"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json"}
 
@@ -42,12 +49,31 @@ func ModelType(dir string) (string, error) {
 		ModelType string `json:"model_type"`
 	}
 	if err := ReadJSON(dir, ConfigFile, &config); err != nil {
-		return "", err
+		return "", diagnose(dir, err)
 	}
 	if config.ModelType == "" {
 		return "", fmt.Errorf("%s has no model_type (give a folder that transformers saved)", filepath.Join(dir, ConfigFile))
 	}
 	return config.ModelType, nil
+}
+
+// diagnose names what a folder holds in place of a model, if that is one of the things that training leaves.
+func diagnose(dir string, fault error) error {
+	if slices.ContainsFunc(EntryFiles, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }) {
+		return fault
+	}
+	if disk.Exists(filepath.Join(dir, AdapterFile)) {
+		return fmt.Errorf("%s: %w", dir, ErrAdapter)
+	}
+	for _, pattern := range []string{"*/" + ConfigFile, "*/" + AdapterFile, "snapshots/*/" + ConfigFile} {
+		if inner, _ := fs.Glob(os.DirFS(dir), pattern); len(inner) > 0 {
+			for i, file := range inner {
+				inner[i] = filepath.Join(dir, filepath.Dir(file))
+			}
+			return fmt.Errorf("%s holds no model itself, only folders that do (give one: %s)", dir, strings.Join(inner, ", "))
+		}
+	}
+	return fault
 }
 
 // ReadJSON decodes one of a folder's files into value, whose fields keep what the file leaves out.
@@ -73,11 +99,17 @@ func ReadJSON(dir, name string, value any) error {
 
 // ReadPreprocessor is ReadJSON for the settings of a model's input, which a folder may lack.
 func ReadPreprocessor(dir string, value any) error {
-	err := ReadJSON(dir, PreprocessorFiles[0], value)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = ReadJSON(dir, PreprocessorFiles[1], &struct {
-			Settings any `json:"feature_extractor"`
-		}{value})
+	var processor struct {
+		Extractor *json.RawMessage `json:"feature_extractor"`
+		Audio     *json.RawMessage `json:"audio_processor"`
+	}
+	err := ReadJSON(dir, PreprocessorFiles[0], &processor)
+	if nested := cmp.Or(processor.Extractor, processor.Audio); nested != nil {
+		if err = json.Unmarshal(*nested, value); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, PreprocessorFiles[0]), err)
+		}
+	} else if err == nil || errors.Is(err, fs.ErrNotExist) {
+		err = ReadJSON(dir, PreprocessorFiles[1], value)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/internal/cursor"
+	"soundbite/internal/disk"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/torch"
@@ -32,7 +33,7 @@ func sample(t testing.TB, name string) string {
 func folder(t *testing.T, files ...string) string {
 	dir := t.TempDir()
 	for i := 0; i < len(files); i += 2 {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, files[i]), []byte(files[i+1]), 0o600))
+		require.NoError(t, disk.WriteBytes(filepath.Join(dir, files[i]), []byte(files[i+1])))
 	}
 	return dir
 }
@@ -122,11 +123,39 @@ func TestModelType(t *testing.T) {
 	assert.ErrorContains(t, err, "no model_type")
 }
 
-func TestPreprocessorIsFoundInEitherFile(t *testing.T) {
+func holding(name string) string {
+	return safetensors(`{"`+name+`": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}}`, 4)
+}
+
+func TestWrappersAreLeftOutOfNames(t *testing.T) {
+	for _, name := range []string{"module.conv_module.bias", "_orig_mod.module.conv_module.bias", "conv_module._orig_mod.bias"} {
+		assert.True(t, open(t, "model.safetensors", holding(name)).Root().Has("conv_module.bias"), name)
+	}
+}
+
+func TestWhatTrainingLeavesIsNamed(t *testing.T) {
+	for message, files := range map[string][]string{
+		`give one: .*/checkpoint-1000, .*/checkpoint-500\)`: {"checkpoint-500/config.json", "{}", "checkpoint-1000/config.json", "{}"},
+		`give one: .*/snapshots/abc\)`:                      {"snapshots/abc/config.json", "{}"},
+		"PEFT adapter.*merge_and_unload":                    {AdapterFile, "{}", "adapter_model.safetensors", ""},
+	} {
+		_, err := ModelType(folder(t, files...))
+		assert.Regexp(t, message, err)
+		_, err = Open(folder(t, append(files, ConfigFile, "{}")...))
+		assert.Regexp(t, message, err)
+	}
+	unmerged := open(t, "model.safetensors", holding("base_model.model.q_proj.lora_A.default.weight"))
+	unmerged.Root().Take("q_proj.weight", 1)
+	assert.ErrorIs(t, unmerged.Err(), ErrAdapter)
+}
+
+func TestPreprocessorIsChosenAsInTransformers(t *testing.T) {
 	for rate, files := range map[int][]string{
 		1: nil,
 		2: {"preprocessor_config.json", `{"rate": 2}`, "processor_config.json", `{}`},
 		3: {"processor_config.json", `{"feature_extractor": {"rate": 3}}`},
+		4: {"preprocessor_config.json", `{"rate": 2}`, "processor_config.json", `{"feature_extractor": {"rate": 4}}`},
+		5: {"preprocessor_config.json", `{"rate": 2}`, "processor_config.json", `{"audio_processor": {"rate": 5}}`},
 	} {
 		settings := struct{ Rate int }{1}
 		require.NoError(t, ReadPreprocessor(folder(t, files...), &settings))

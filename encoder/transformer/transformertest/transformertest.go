@@ -2,6 +2,7 @@
 package transformertest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,12 +32,15 @@ func Speech(t testing.TB) []float32 {
 	return samples[:21_001]
 }
 
-// Download returns the folder of a real model. With -short, it skips the test.
+// Download returns the folder of a real model. It skips the test with -short, or if the hub is out of reach.
 func Download(t testing.TB, name string) string {
 	if testing.Short() {
 		t.Skip("needs " + name)
 	}
 	dir, err := hub.Snapshot(t.Context(), name, nil)
+	if errors.Is(err, hub.ErrUnreachable) {
+		t.Skip("needs " + name + ", which is not cached, and the hub is out of reach")
+	}
 	require.NoError(t, err)
 	return dir
 }
