@@ -39,7 +39,7 @@ type Pair struct {
 	Difference float64
 	// Better and Worse count the speakers on whom A does better, and worse, than B.
 	Better, Worse int
-	// P is that of the paired permutation test by speaker, and Corrected is Holm's over all pairs.
+	// P tests Difference by swapping speakers between the runs, and Corrected is Holm's over all pairs.
 	P, Corrected float64
 	// Z takes UAR for a proportion of independent clips. KS compares the speakers' scores unpaired.
 	Z, KS stats.Test
@@ -112,6 +112,7 @@ func comparePart(name string, contenders []contender, part int) (ComparedPart, e
 	for a, one := range compared.Runs {
 		for b := a + 1; b < len(compared.Runs); b++ {
 			pair := testPair(one.Score, compared.Runs[b].Score)
+			pair.P = swapTest(contenders[a].parts[part], contenders[b].parts[part])
 			pair.A, pair.B = a, b
 			compared.Pairs, p = append(compared.Pairs, pair), append(p, pair.P)
 		}
@@ -146,23 +147,34 @@ func sameClips(first, second Predictions) error {
 	return nil
 }
 
+// swapTest returns the p-value of the difference between two runs' pooled scores, or NaN for one speaker.
+func swapTest(a, b Predictions) float64 {
+	a, _ = a.answered()
+	b, _ = b.answered()
+	m := newMetric(Predictions{Classes: a.Classes, Rows: slices.Concat(a.Rows, b.Rows)})
+	ours, theirs := m.speakerSums(a), m.speakerSums(b)
+	if len(ours) < 2 {
+		return math.NaN()
+	}
+	return stats.SwapTest(ours, theirs, m.value)
+}
+
 func testPair(a, b *Score) Pair {
 	none := stats.Test{Statistic: math.NaN(), P: math.NaN()}
-	pair := Pair{Difference: a.Value - b.Value, P: none.P, Z: none, KS: none}
+	pair := Pair{Difference: a.Value - b.Value, Z: none, KS: none}
 	if a.Metric == UAR {
 		pair.Z = stats.ZTest(a.Value/100, a.Clips, b.Value/100, b.Clips)
 	}
 	ours, theirs := a.speakerMerits(), b.speakerMerits()
-	differences := make([]float64, len(ours))
 	for i := range ours {
-		if differences[i] = ours[i] - theirs[i]; differences[i] > 0 {
+		if ours[i] > theirs[i] {
 			pair.Better++
-		} else if differences[i] < 0 {
+		} else if ours[i] < theirs[i] {
 			pair.Worse++
 		}
 	}
 	if len(ours) > 1 {
-		pair.P, pair.KS = stats.SignFlip(differences, resamplingSeed), stats.KolmogorovSmirnov(ours, theirs)
+		pair.KS = stats.KolmogorovSmirnov(ours, theirs)
 	}
 	return pair
 }

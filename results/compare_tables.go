@@ -5,8 +5,6 @@ import (
 	"io"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"soundbite/internal/wording"
 )
 
@@ -25,7 +23,7 @@ func (c *Comparison) Print(w io.Writer) {
 		printLines(w, "")
 		printLines(w, append(part.verdicts(), "")...)
 	}
-	printLines(w, "Quote the corrected p: a paired permutation test by speaker, with Holm's correction for the number of pairs.",
+	printLines(w, "Quote the corrected p: a test of A - B that swaps speakers between the runs, with Holm's correction for the number of pairs.",
 		"The z-test (which takes clips for independent) and the unpaired Kolmogorov-Smirnov test are not corrected.")
 	printNotes(w, c.Notes)
 }
@@ -54,7 +52,7 @@ func (p ComparedPart) verdicts() (verdicts []string) {
 	for _, pair := range p.Pairs {
 		if pair.Corrected < significanceLevel {
 			winner, loser := p.Runs[pair.A], p.Runs[pair.B]
-			if meanMerit(winner.Score) < meanMerit(loser.Score) {
+			if pair.Difference < 0 {
 				winner, loser = loser, winner
 			}
 			verdicts = append(verdicts, fmt.Sprintf("%s is better than %s (corrected p %s).", winner.title(), loser.title(), pValue(pair.Corrected)))
@@ -71,5 +69,3 @@ func (p ComparedPart) verdicts() (verdicts []string) {
 	}
 	return verdicts
 }
-
-func meanMerit(score *Score) float64 { return stat.Mean(score.speakerMerits(), nil) }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
@@ -71,4 +72,46 @@ func TestCompareRegressionsByEachSpeakersError(t *testing.T) {
 	assert.True(t, math.IsNaN(comparison.Parts[0].Pairs[0].Z.P))
 	assert.NotContains(t, printed(comparison), "NaN")
 	assert.Contains(t, printed(comparison), "far has no score on the test partition")
+}
+
+// A constant predictor is better on most speakers, since most are healthy, and still has the lower UAR.
+func TestCompareTestsThePooledScore(t *testing.T) {
+	var constant, useful []string
+	for speaker := range 60 {
+		for clip := range 10 {
+			label, predicted := "well", "well"
+			if speaker%6 == 0 {
+				label = "ill"
+			}
+			if (clip < 7) == (label == "ill") {
+				predicted = "ill"
+			}
+			constant = append(constant, fmt.Sprint(speaker, " ", label, " well"))
+			useful = append(useful, fmt.Sprint(speaker, " ", label, " ", predicted))
+		}
+	}
+	classes := []string{"ill", "well"}
+	dirs := []string{saveRun(t, "constant", "", rowsOf(classes, constant...)), saveRun(t, "useful", "", rowsOf(classes, useful...))}
+	comparison, err := Compare(dirs...)
+	require.NoError(t, err)
+	pair := comparison.Parts[0].Pairs[0]
+	assert.Equal(t, []int{50, 10}, []int{pair.Better, pair.Worse})
+	assert.InDelta(t, -20, pair.Difference, 1e-9)
+	// The swapped difference has a deviation of 11.3 points.
+	assert.InDelta(t, 0.08, pair.P, 0.015)
+	assert.NotContains(t, printed(comparison), "is better than")
+}
+
+// Predicting the mean has the smaller error on every speaker here, and no concordance.
+func TestCompareTestsARegressionsConcordance(t *testing.T) {
+	var flat, bold []string
+	for speaker := range 12 {
+		for _, sign := range []float64{-1, 1} {
+			flat, bold = append(flat, fmt.Sprint(speaker, sign, 0.5)), append(bold, fmt.Sprint(speaker, sign, 2.5*sign))
+		}
+	}
+	dirs := []string{saveRun(t, "flat", "", rowsOf(nil, flat...)), saveRun(t, "bold", "", rowsOf(nil, bold...))}
+	comparison, err := Compare(dirs...)
+	require.NoError(t, err)
+	assert.Contains(t, printed(comparison), dirs[1]+" is better than "+dirs[0])
 }

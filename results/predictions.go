@@ -3,12 +3,12 @@ package results
 import (
 	"encoding/csv"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -22,10 +22,12 @@ type Prediction struct {
 	File string
 	// Start and End are in seconds. An End of 0 is the end of the file.
 	Start, End float64
-	// Label is empty for an unlabelled clip, which is never scored.
+	// Label is empty for an unlabelled clip, which is never scored. Predicted is empty for one without a signal.
 	Speaker, Fold, Label, Predicted string
-	// Scores holds one score for each of the system's classes, or is nil in every row.
+	// Scores holds one score for each of the system's classes, or is nil.
 	Scores []float64
+	// Note says why there is no prediction, or why to doubt it.
+	Note string
 	// Columns holds the manifest's other columns, to break scores down by. They are not written.
 	Columns map[string]string
 }
@@ -37,28 +39,30 @@ type Predictions struct {
 	Rows    []Prediction
 }
 
-// WriteCSV writes an evaluation's columns: file, start, end, speaker, fold, label, predicted and
-// the scores.
+// WriteCSV writes an evaluation's columns: file, start, end, speaker, fold, label, predicted,
+// the scores and note.
 func (p Predictions) WriteCSV(w io.Writer) error {
 	return p.writeCSV(w, []string{"speaker", "fold", "label"}, func(row Prediction) []string {
 		return []string{row.Speaker, row.Fold, row.Label}
 	})
 }
 
-// WritePlainCSV writes a trained model's columns: file, start, end, predicted and the scores.
+// WritePlainCSV writes a trained model's columns: file, start, end, predicted, the scores and note.
 func (p Predictions) WritePlainCSV(w io.Writer) error {
 	return p.writeCSV(w, nil, func(Prediction) []string { return nil })
 }
 
 func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Prediction) []string) error {
-	out := csv.NewWriter(w)
-	err := out.Write(slices.Concat([]string{"file", "start", "end"}, extraNames, []string{"predicted"}, p.scoreNames()))
+	out, scoreNames := csv.NewWriter(w), p.scoreNames()
+	err := out.Write(slices.Concat([]string{"file", "start", "end"}, extraNames, []string{"predicted"}, scoreNames, []string{"note"}))
 	if err != nil {
 		return err
 	}
 	for _, row := range p.Rows {
 		start, end := row.bounds()
-		if err := out.Write(slices.Concat([]string{row.File, start, end}, extra(row), []string{row.Predicted}, row.scoreTexts())); err != nil {
+		scores := make([]string, len(scoreNames))
+		copy(scores, row.scoreTexts())
+		if err := out.Write(slices.Concat([]string{row.File, start, end}, extra(row), []string{row.Predicted}, scores, []string{row.Note})); err != nil {
 			return err
 		}
 	}
@@ -67,7 +71,7 @@ func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Predi
 }
 
 func (p Predictions) scoreNames() (names []string) {
-	if len(p.Rows) > 0 && len(p.Rows[0].Scores) == 0 {
+	if slices.ContainsFunc(p.Rows, func(row Prediction) bool { return row.Predicted != "" && len(row.Scores) == 0 }) {
 		return nil
 	}
 	for _, class := range p.Classes {
@@ -129,17 +133,44 @@ func number(text string) float64 {
 	return value
 }
 
+// split groups the rows by the name given for each.
+func (p Predictions) split(names []string) map[string]Predictions {
+	groups := map[string]Predictions{}
+	for i, name := range names {
+		groups[name] = Predictions{Classes: p.Classes, Rows: append(groups[name].Rows, p.Rows[i])}
+	}
+	return groups
+}
+
 // groupBy splits the rows by a key, and returns the keys in order.
 func (p Predictions) groupBy(key func(Prediction) string) ([]string, map[string]Predictions) {
-	groups := map[string]Predictions{}
+	return p.distinct(key), p.split(lists.Map(p.Rows, key))
+}
+
+func (p Predictions) distinct(key func(Prediction) string) []string {
+	return lists.Distinct(lists.Map(p.Rows, key))
+}
+
+// where returns a copy of the rows that pass a test.
+func (p Predictions) where(test func(Prediction) bool) Predictions {
+	kept := Predictions{Classes: p.Classes}
 	for _, row := range p.Rows {
-		name := key(row)
-		groups[name] = Predictions{Classes: p.Classes, Rows: append(groups[name].Rows, row)}
+		if test(row) {
+			kept.Rows = append(kept.Rows, row)
+		}
 	}
-	return slices.Sorted(maps.Keys(groups)), groups
+	return kept
 }
 
 func bySpeaker(row Prediction) string { return row.Speaker }
+
+func byLabel(row Prediction) string { return row.Label }
+
+func (p Prediction) right() bool { return p.Predicted == p.Label }
+
+func (p Predictions) cells(column string) []string {
+	return lists.Map(p.Rows, func(row Prediction) string { return row.column(column) })
+}
 
 // column returns one of the row's own columns or of the manifest's.
 func (p Prediction) column(name string) string {

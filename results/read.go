@@ -109,7 +109,7 @@ func readRows(t *table.Table, rows iter.Seq2[table.Row, error]) (Predictions, er
 
 // predictionColumns holds positions in a header, or -1.
 type predictionColumns struct {
-	file, start, end, speaker, fold, label, predicted int
+	file, start, end, speaker, fold, label, predicted, note int
 
 	scores  []int
 	classes []string
@@ -117,7 +117,7 @@ type predictionColumns struct {
 
 func findColumns(path string, header []string, file int) (predictionColumns, error) {
 	c := predictionColumns{file: file, start: table.Find(header, "start"), end: table.Find(header, "end"),
-		speaker: table.Find(header, "speaker"), fold: table.Find(header, "fold"), label: table.Find(header, "label")}
+		speaker: table.Find(header, "speaker"), fold: table.Find(header, "fold"), label: table.Find(header, "label"), note: table.Find(header, "note")}
 	var others []int
 	for i, name := range header {
 		if n := len(scorePrefix); len(name) > n && strings.EqualFold(name[:n], scorePrefix) {
@@ -142,14 +142,14 @@ func findColumns(path string, header []string, file int) (predictionColumns, err
 
 func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, err error) {
 	p = Prediction{File: row.Cell(c.file), Speaker: row.Cell(c.speaker), Fold: row.Cell(c.fold),
-		Label: table.Given(row.Cell(c.label)), Predicted: table.Given(row.Cell(c.predicted))}
-	if p.File == "" || p.Predicted == "" {
+		Label: table.Given(row.Cell(c.label)), Predicted: table.Given(row.Cell(c.predicted)), Note: row.Cell(c.note)}
+	if p.File == "" || p.Predicted == "" && p.Note == "" {
 		return p, fmt.Errorf("%s: the row lacks a file name or a prediction (fill it in)", t.Origin(row))
 	}
 	if p.Start, err = t.Seconds(row, c.start); err != nil {
 		return p, err
 	}
-	if p.End, err = t.Seconds(row, c.end); err != nil {
+	if p.End, err = t.Seconds(row, c.end); err != nil || p.Predicted == "" {
 		return p, err
 	}
 	p.Scores = slices.Grow(p.Scores, len(c.scores))

@@ -17,10 +17,12 @@ type Run struct {
 	Adapted string `json:"adapted,omitempty"`
 	// MappedScale says that a regression's targets were given to classes, perhaps by the same speakers' confusions.
 	MappedScale bool `json:"mapped_scale,omitempty"`
-	// Notes say what a reader must know to trust the figures, such as confounded speakers.
+	// Notes say what a reader must know to trust the figures, such as rows that were left out.
 	Notes   []string   `json:"notes,omitempty"`
 	Skipped []Skipped  `json:"skipped,omitempty"`
 	Made    Provenance `json:"made"`
+	// Stress holds the headline system's score under each kind of degradation.
+	Stress []Group `json:"stress,omitempty"`
 	// Centres holds the distances between class means in the standardised features of the system
 	// chosen most often, in the order of the classes.
 	Centres [][]float64 `json:"class_centre_distances,omitempty"`

@@ -170,6 +170,9 @@ func (r *Run) PredictiveTable() Table {
 	return t
 }
 
+// StressTable scores the headline system under each degradation.
+func (r *Run) StressTable() Table { return r.Headline.Main().GroupTable("Condition", r.Stress) }
+
 // Print writes the run's results for a terminal. The headline comes last, where the eye rests.
 func (r *Run) Print(w io.Writer) {
 	parts := r.Headline.Parts()
@@ -181,6 +184,7 @@ func (r *Run) Print(w io.Writer) {
 		part.Score.printDetails(w, r.Mark())
 	}
 	r.PredictiveTable().Marked(r.Mark()).print(w)
+	r.StressTable().Marked(r.Mark()).print(w)
 	printNotes(w, r.Caveats())
 	printLines(w, "", "System: "+r.Method())
 	for _, part := range parts {

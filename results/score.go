@@ -1,8 +1,11 @@
 package results
 
 import (
-	"maps"
+	"cmp"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"soundbite/internal/lists"
 	"soundbite/stats"
@@ -17,23 +20,28 @@ const (
 	Concordance = "concordance"
 )
 
-// resamplingSeed is fixed so that the same predictions always get the same interval and p-value.
-const resamplingSeed = 1
-
 // Score says how good some predictions are, pooled over their labelled rows.
 type Score struct {
 	Metric string `json:"metric"`
 	// Value is the figure to maximise.
 	Value float64 `json:"value"`
-	// Interval is Value's, from resampling speakers. It is nil if there is only one.
+	// Interval is Value's, from the differences between speakers. It is nil if there is only one.
 	Interval *stats.Interval `json:"interval,omitempty"`
 	Clips    int             `json:"clips"`
+	// Unanswered counts the clips without a prediction. Each is wrong or, in a regression, takes the mean prediction.
+	Unanswered int `json:"unanswered,omitempty"`
 	// Accuracy is in percent.
 	Accuracy float64 `json:"accuracy,omitempty"`
 	// Classes are the system's, followed by Unknown.
 	Classes []string `json:"classes,omitempty"`
 	// Unknown lists the labels that the system was not trained on. Each has a recall of 0.
 	Unknown []string `json:"unknown_classes,omitempty"`
+	// Confined lists the classes whose clips were all held out together, so that each has a recall of 0 too.
+	Confined []string `json:"confined_classes,omitempty"`
+	// Absent lists the system's classes that no scored clip has.
+	Absent []string `json:"absent_classes,omitempty"`
+	// Shared is the score on the classes that are neither Unknown nor Absent, if any class is.
+	Shared *Group `json:"shared_classes,omitempty"`
 	// Confusion counts clips by true class (row) and predicted class (column).
 	Confusion  [][]int           `json:"confusion,omitempty"`
 	Regression *stats.Regression `json:"regression,omitempty"`
@@ -48,10 +56,11 @@ type Group struct {
 	Name       string            `json:"name"`
 	Clips      int               `json:"clips"`
 	Value      float64           `json:"value"`
+	Interval   *stats.Interval   `json:"interval,omitempty"`
 	Regression *stats.Regression `json:"regression,omitempty"`
 }
 
-// Breakdown scores each value of a manifest's column.
+// Breakdown scores each value of a manifest's column, or each range of a column of many numbers.
 type Breakdown struct {
 	Column string  `json:"column"`
 	Groups []Group `json:"groups"`
@@ -68,106 +77,72 @@ func (p Predictions) score(by []string) *Score {
 	if len(p.Rows) == 0 {
 		return nil
 	}
+	p, unanswered := p.answered()
 	m := newMetric(p)
 	whole := m.group("", p)
-	score := &Score{Metric: Concordance, Value: whole.Value, Clips: whole.Clips, Regression: whole.Regression}
+	score := &Score{Metric: Concordance, Value: whole.Value, Interval: whole.Interval, Clips: whole.Clips, Unanswered: unanswered,
+		Regression: whole.Regression, BySpeaker: m.groups(p.groupBy(bySpeaker))}
 	if len(m.classes) > 0 {
 		score.countClasses(m, p)
 	}
-	var sums []stats.Sums
-	names, speakers := p.groupBy(bySpeaker)
-	for _, name := range names {
-		score.BySpeaker = append(score.BySpeaker, m.group(name, speakers[name]))
-		sums = append(sums, m.sums(speakers[name]))
-	}
-	if len(sums) > 1 {
-		score.Interval = new(stats.Bootstrap(sums, m.value, resamplingSeed))
-	}
 	for _, column := range by {
-		score.ByColumn = append(score.ByColumn, m.breakdown(column, p))
+		score.ByColumn = append(score.ByColumn, Breakdown{column, m.groups(p.binnedBy(p.cells(column)))})
 	}
 	return score
+}
+
+// Named returns the score's main figures under a name.
+func (s *Score) Named(name string) Group {
+	return Group{Name: name, Clips: s.Clips, Value: s.Value, Interval: s.Interval, Regression: s.Regression}
+}
+
+// answered counts the rows without a prediction and, in a regression, gives them the mean of the others.
+func (p Predictions) answered() (filled Predictions, unanswered int) {
+	given := p.where(func(row Prediction) bool { return row.Predicted != "" })
+	if unanswered = len(p.Rows) - len(given.Rows); unanswered == 0 || len(p.Classes) > 0 {
+		return p, unanswered
+	}
+	_, predicted := given.Numbers()
+	mean := digits(floats.Sum(predicted)/float64(max(1, len(predicted))), 'g', -1)
+	p.Rows = slices.Clone(p.Rows)
+	for i, row := range p.Rows {
+		p.Rows[i].Predicted = cmp.Or(row.Predicted, mean)
+	}
+	return p, unanswered
 }
 
 func (s *Score) countClasses(m metric, p Predictions) {
 	truth, predicted := m.indices(p)
 	s.Metric, s.Classes = UAR, m.classes
-	s.Unknown = append(s.Unknown, m.classes[len(p.Classes):]...)
+	s.Unknown, s.Confined = append(s.Unknown, m.classes[len(p.Classes):]...), p.confinedClasses()
 	s.Confusion = stats.Confusion(truth, predicted, len(m.classes))
-	correct := 0
-	for class, row := range s.Confusion {
-		correct += row[class]
-		if clips := lists.Sum(row); clips > 0 {
-			s.ByClass = append(s.ByClass, Group{Name: m.classes[class], Clips: clips, Value: percent(row[class], clips)})
+	s.Accuracy = percent(len(p.where(Prediction.right).Rows), s.Clips)
+	var shared []string
+	_, byClass := p.groupBy(byLabel)
+	for i, class := range m.classes {
+		own, present := byClass[class]
+		if present {
+			s.ByClass = append(s.ByClass, m.group(class, own))
+		}
+		if known := i < len(p.Classes); known && present {
+			shared = append(shared, class)
+		} else if known {
+			s.Absent = append(s.Absent, class)
 		}
 	}
-	s.Accuracy = percent(correct, s.Clips)
+	if 1 < len(shared) && len(shared) < len(m.classes) {
+		s.Shared = new(m.group(strings.Join(shared, ", "), p.among(shared)))
+	}
 }
 
-func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
-
-// metric scores any part of one set of labelled rows, in the same terms.
-type metric struct {
-	classes []string // none in a regression
-	index   map[string]int
-	origin  float64
-}
-
-func newMetric(p Predictions) metric {
-	if len(p.Classes) == 0 {
-		return metric{origin: number(p.Rows[0].Label)}
+// among keeps the rows of some classes and, where there are scores, predicts the likeliest of those classes.
+func (p Predictions) among(classes []string) Predictions {
+	kept := p.where(func(row Prediction) bool { return slices.Contains(classes, row.Label) })
+	columns := lists.Map(classes, func(class string) int { return slices.Index(p.Classes, class) })
+	for i, row := range kept.Rows {
+		if len(row.Scores) > 0 && row.Predicted != "" && !slices.Contains(classes, row.Predicted) {
+			kept.Rows[i].Predicted = classes[floats.MaxIdx(lists.Pick(row.Scores, columns))]
+		}
 	}
-	unknown := map[string]bool{}
-	for _, row := range p.Rows {
-		unknown[row.Label], unknown[row.Predicted] = true, true
-	}
-	for _, class := range p.Classes {
-		delete(unknown, class)
-	}
-	m := metric{classes: slices.Concat(p.Classes, slices.Sorted(maps.Keys(unknown))), index: map[string]int{}}
-	for i, class := range m.classes {
-		m.index[class] = i
-	}
-	return m
-}
-
-func (m metric) indices(p Predictions) (truth, predicted []int) {
-	truth, predicted = make([]int, len(p.Rows)), make([]int, len(p.Rows))
-	for i, row := range p.Rows {
-		truth[i], predicted[i] = m.index[row.Label], m.index[row.Predicted]
-	}
-	return truth, predicted
-}
-
-func (m metric) sums(p Predictions) stats.Sums {
-	if len(m.classes) == 0 {
-		truth, predicted := p.Numbers()
-		return stats.MomentSums(truth, predicted, m.origin)
-	}
-	truth, predicted := m.indices(p)
-	return stats.RecallSums(truth, predicted, len(m.classes))
-}
-
-func (m metric) value(sums stats.Sums) float64 {
-	if len(m.classes) == 0 {
-		return sums.Concordance()
-	}
-	return 100 * sums.UAR()
-}
-
-func (m metric) group(name string, p Predictions) Group {
-	if len(m.classes) == 0 {
-		fit := stats.Regress(p.Numbers())
-		return Group{Name: name, Clips: len(p.Rows), Value: fit.Concordance, Regression: &fit}
-	}
-	return Group{Name: name, Clips: len(p.Rows), Value: m.value(m.sums(p))}
-}
-
-func (m metric) breakdown(column string, p Predictions) Breakdown {
-	breakdown := Breakdown{Column: column}
-	names, groups := p.groupBy(func(row Prediction) string { return row.column(column) })
-	for _, name := range names {
-		breakdown.Groups = append(breakdown.Groups, m.group(name, groups[name]))
-	}
-	return breakdown
+	return kept
 }

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"soundbite/internal/lists"
 	"soundbite/internal/wording"
 	"soundbite/stats"
 )
@@ -30,26 +29,32 @@ func (s *Score) Format(value float64) string {
 	return fixed(value, 3)
 }
 
-// digits formats a figure as strconv does, and leaves an undefined one empty.
 func digits(value float64, format byte, precision int) string {
+	return defined(value, strconv.FormatFloat(value, format, precision, 64))
+}
+
+func fixed(value float64, decimals int) string { return defined(value, wording.Fixed(value, decimals)) }
+
+// defined leaves an undefined figure empty.
+func defined(value float64, text string) string {
 	if math.IsNaN(value) {
 		return ""
 	}
-	return strconv.FormatFloat(value, format, precision, 64)
+	return text
 }
-
-func fixed(value float64, decimals int) string { return digits(value, 'f', decimals) }
 
 func significant(value float64) string { return digits(value, 'g', 4) }
 
 func pValue(p float64) string { return digits(p, 'g', 3) }
 
 // Range writes the interval, or nothing if there is none.
-func (s *Score) Range() string {
-	if s.Interval == nil {
+func (s *Score) Range() string { return s.span(s.Interval) }
+
+func (s *Score) span(interval *stats.Interval) string {
+	if interval == nil {
 		return ""
 	}
-	return s.Format(s.Interval.Low) + " to " + s.Format(s.Interval.High)
+	return s.Format(interval.Low) + " to " + s.Format(interval.High)
 }
 
 // Size says how many clips and speakers were scored.
@@ -66,9 +71,24 @@ func (s *Score) Caveats() (caveats []string) {
 		caveats = append(caveats, fmt.Sprintf("The system was not trained on %s: each counts in the UAR with a recall of 0. "+
 			"Rename such labels with --map, or leave them out with --where.", wording.Listed(s.Unknown)))
 	}
+	if len(s.Absent) > 0 {
+		caveats = append(caveats, fmt.Sprintf("No scored clip is labelled %s, so every such prediction counts as wrong.", wording.Listed(s.Absent)))
+	}
+	if s.Shared != nil {
+		caveats = append(caveats, fmt.Sprintf("On the classes that both sides have (%s): %s, %s.",
+			s.Shared.Name, s.phrase(*s.Shared), wording.Counted(s.Shared.Clips, "clip")))
+	}
+	if len(s.Confined) > 0 {
+		most := percent(len(s.ByClass)-len(s.Confined)-len(s.Unknown), len(s.ByClass))
+		caveats = append(caveats, fmt.Sprintf("Only one speaker, or one fold, has %s. A class cannot be learnt while all its clips are held out, "+
+			"so the UAR cannot pass %s%%. Add speakers, or merge or leave out the class with --map or --where.", wording.Listed(s.Confined), s.Format(most)))
+	}
+	if s.Unanswered > 0 {
+		caveats = append(caveats, fmt.Sprintf("There is no prediction for %s, which counts against the score (see the column note).", wording.Counted(s.Unanswered, "clip")))
+	}
 	for class, name := range s.Classes {
 		if s.predictedAs(class) == s.Clips && len(s.ByClass) > 1 {
-			caveats = append(caveats, fmt.Sprintf("Every clip is predicted as %s. Try a larger c, or ridge, which balances the classes.", wording.OneLine(name)))
+			caveats = append(caveats, fmt.Sprintf("Every clip is predicted as %s.", wording.OneLine(name)))
 		}
 	}
 	return caveats
@@ -94,6 +114,7 @@ func (s *Score) MetricsTable() Table {
 	} else {
 		rows = append(rows,
 			[]string{"Accuracy %", s.Format(s.Accuracy)},
+			[]string{"Accuracy of the majority class %", s.Format(s.Majority())},
 			[]string{"Chance UAR %", s.Format(s.Chance())})
 	}
 	return Table{Header: []string{"Metric", "Value"}, Rows: rows, TextColumns: 1}
@@ -105,6 +126,14 @@ func (s *Score) Chance() float64 {
 		return 0
 	}
 	return percent(1, len(s.ByClass))
+}
+
+// Majority is the accuracy of always predicting the commonest class, in percent.
+func (s *Score) Majority() (accuracy float64) {
+	for _, class := range s.ByClass {
+		accuracy = max(accuracy, percent(class.Clips, s.Clips))
+	}
+	return accuracy
 }
 
 // ConfusionTable counts clips by true and predicted class.
@@ -122,12 +151,10 @@ func (s *Score) ConfusionTable() Table {
 
 // ClassTable gives each class's recall and the class that it is most often taken for.
 func (s *Score) ClassTable() Table {
-	t := Table{Header: []string{"Class", "Most often taken for", "Clips", "Precision %", "Recall %"}, TextColumns: 2}
-	for class, counts := range s.Confusion {
-		clips, predicted := lists.Sum(counts), s.predictedAs(class)
-		if clips == 0 {
-			continue
-		}
+	t := Table{Header: []string{"Class", "Most often taken for", "Clips", "Precision %", "Recall %", "95% interval"}, TextColumns: 2}
+	for _, group := range s.ByClass {
+		class := slices.Index(s.Classes, group.Name)
+		counts, predicted := s.Confusion[class], s.predictedAs(class)
 		var mistake, precision string
 		wrong := slices.Clone(counts)
 		wrong[class] = 0
@@ -137,26 +164,29 @@ func (s *Score) ClassTable() Table {
 		if predicted > 0 {
 			precision = s.Format(percent(counts[class], predicted))
 		}
-		t.Rows = append(t.Rows, []string{s.Classes[class], mistake, strconv.Itoa(clips), precision, s.Format(percent(counts[class], clips))})
+		t.Rows = append(t.Rows, []string{group.Name, mistake, strconv.Itoa(group.Clips), precision, s.Format(group.Value), s.span(group.Interval)})
 	}
-	return t
+	return t.withoutEmptyColumns()
 }
 
 // GroupTable scores speakers, or the values of a column.
 func (s *Score) GroupTable(heading string, groups []Group) Table {
-	t := Table{Header: []string{heading, "Clips", s.Heading()}, TextColumns: 1}
+	if len(groups) == 0 {
+		return Table{Header: []string{heading}}
+	}
+	t := Table{Header: []string{heading, "Clips", s.Heading(), "95% interval"}, TextColumns: 1}
 	if s.Regression != nil {
 		t.Header = append(t.Header, "R²", "Mean absolute error")
 	}
 	for _, group := range groups {
-		row := []string{DisplayName(group.Name), strconv.Itoa(group.Clips), s.Format(group.Value)}
+		row := []string{DisplayName(group.Name), strconv.Itoa(group.Clips), s.Format(group.Value), s.span(group.Interval)}
 		if s.Regression != nil {
 			fit := cmp.Or(group.Regression, &stats.Regression{})
 			row = append(row, fixed(fit.R2, 3), significant(fit.MeanError))
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	return t
+	return t.withoutEmptyColumns()
 }
 
 // Print writes the score for a terminal.
@@ -166,16 +196,18 @@ func (s *Score) Print(w io.Writer) {
 	printNotes(w, s.Caveats())
 }
 
-// sentence is, for example, "UAR 73.3% (95% interval 68.0 to 78.1)".
-func (s *Score) sentence() string {
-	text := "Concordance " + s.Format(s.Value)
+func (s *Score) sentence() string { return s.phrase(s.Named("")) }
+
+// phrase is, for example, "UAR 73.3% (95% interval 68.0 to 78.1)".
+func (s *Score) phrase(group Group) string {
+	text := "Concordance " + s.Format(group.Value)
 	if s.Metric == UAR {
-		text = "UAR " + s.Format(s.Value) + "%"
+		text = "UAR " + s.Format(group.Value) + "%"
 	}
-	if s.Interval == nil {
+	if group.Interval == nil {
 		return text
 	}
-	return wording.Remarked(text, "95% interval "+s.Range())
+	return wording.Remarked(text, "95% interval "+s.span(group.Interval))
 }
 
 func (s *Score) printDetails(w io.Writer, mark string) {

@@ -68,7 +68,7 @@ func runOf(dir string) (*Run, error) {
 func (r *Run) check() error {
 	for _, system := range append([]System{r.Headline}, r.Systems...) {
 		for _, score := range []*Score{system.Score, system.Test} {
-			if score != nil && !square(score.Confusion, len(score.Classes)) {
+			if score != nil && !score.fitsClasses() {
 				return errors.New("a confusion matrix does not match its classes")
 			}
 		}
@@ -77,6 +77,11 @@ func (r *Run) check() error {
 		return errors.New("class_centre_distances is not square")
 	}
 	return nil
+}
+
+func (s *Score) fitsClasses() bool {
+	stray := func(class Group) bool { return !slices.Contains(s.Classes, class.Name) }
+	return square(s.Confusion, len(s.Classes)) && !slices.ContainsFunc(s.ByClass, stray)
 }
 
 func square[T any](rows [][]T, size int) bool {

@@ -1,13 +1,18 @@
 package stats
 
-// Confusion counts the clips of each true class (row) by predicted class (column).
+import "gonum.org/v1/gonum/floats"
+
+// Confusion counts the clips of each true class (row) by predicted class (column). A clip whose
+// prediction is negative has none, and is left out.
 func Confusion(truth, predicted []int, classes int) [][]int {
 	counts := make([][]int, classes)
 	for class := range counts {
 		counts[class] = make([]int, classes)
 	}
 	for i, class := range truth {
-		counts[class][predicted[i]]++
+		if predicted[i] >= 0 {
+			counts[class][predicted[i]]++
+		}
 	}
 	return counts
 }
@@ -21,6 +26,15 @@ func UAR(truth, predicted []int, classes int) float64 {
 // union, so speakers can be resampled without going back to their clips.
 type Sums []float64
 
+// Total adds up the sums of at least one speaker.
+func Total(speakers []Sums) Sums {
+	total := make(Sums, len(speakers[0]))
+	for _, speaker := range speakers {
+		floats.Add(total, speaker)
+	}
+	return total
+}
+
 // RecallSums returns the number of correct clips of each class, followed by the number of clips.
 func RecallSums(truth, predicted []int, classes int) Sums {
 	sums := make(Sums, 2*classes)
@@ -33,9 +47,11 @@ func RecallSums(truth, predicted []int, classes int) Sums {
 	return sums
 }
 
+func (s Sums) halves() (correct, clips []float64) { return s[:len(s)/2], s[len(s)/2:] }
+
 // UAR returns the unweighted average recall of RecallSums, or 0 if they hold no clip.
 func (s Sums) UAR() float64 {
-	correct, clips := s[:len(s)/2], s[len(s)/2:]
+	correct, clips := s.halves()
 	var recalls, present float64
 	for class, count := range clips {
 		if count > 0 {

@@ -23,10 +23,9 @@ type reference struct {
 		P           float64
 	}
 	Classification struct {
-		Speakers, Truth, Predicted []int
-		Confusion                  [][]int
-		UAR                        float64
-		Interval                   Interval
+		Truth, Predicted []int
+		Confusion        [][]int
+		UAR              float64
 	}
 	Regression struct {
 		Truth, Predicted []float64
@@ -61,35 +60,23 @@ func TestTestsMatchScipy(t *testing.T) {
 	}
 }
 
-func TestSignFlipMatchesScipy(t *testing.T) {
+func TestSwapTestMatchesScipy(t *testing.T) {
 	cases := scipy(t).Flips
 	require.NotEmpty(t, cases)
 	for _, want := range cases {
 		tolerance := 1e-12
 		if len(want.Differences) > exactSpeakers {
-			tolerance = 6 * math.Sqrt(want.P/randomFlips)
+			tolerance = 6 * math.Sqrt(want.P/randomSwaps)
 		}
-		assert.InDelta(t, want.P, SignFlip(want.Differences, 1), tolerance, "%d speakers", len(want.Differences))
+		assert.InDelta(t, want.P, signFlip(want.Differences), tolerance, "%d speakers", len(want.Differences))
 	}
 }
 
-func TestUARAndItsIntervalMatchScipy(t *testing.T) {
+func TestUARMatchesScikitLearn(t *testing.T) {
 	want := scipy(t).Classification
 	classes := len(want.Confusion)
 	assert.Equal(t, want.Confusion, Confusion(want.Truth, want.Predicted, classes))
 	assert.InDelta(t, want.UAR, UAR(want.Truth, want.Predicted, classes), 1e-12)
-
-	var speakers []Sums
-	for i, speaker := range want.Speakers {
-		if speaker == len(speakers) {
-			speakers = append(speakers, make(Sums, 2*classes))
-		}
-		floats.Add(speakers[speaker], RecallSums(want.Truth[i:i+1], want.Predicted[i:i+1], classes))
-	}
-	got := Bootstrap(speakers, Sums.UAR, 1)
-	assert.InDelta(t, want.Interval.Low, got.Low, 0.008)
-	assert.InDelta(t, want.Interval.High, got.High, 0.008)
-	assert.Equal(t, got, Bootstrap(speakers, Sums.UAR, 1))
 }
 
 func TestRegressMatchesScikitLearn(t *testing.T) {

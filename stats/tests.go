@@ -10,6 +10,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
+const (
+	// seed is fixed so that the same predictions always get the same p-value.
+	seed = 1
+	// tie is the difference within which two scores are equal but for rounding.
+	tie = 1e-10
+)
+
 // Test is the outcome of a significance test. Both fields are NaN if the data cannot be tested, as
 // when every value is the same.
 type Test struct {

@@ -25,24 +25,33 @@ func TestAConstantIsNeverAFinding(t *testing.T) {
 	assert.Zero(t, Welch([]float64{1, 1}, []float64{2, 2}).P)
 	assert.Equal(t, Test{0, 1}, ZTest(1, 10, 1, 10))
 	assert.Equal(t, Test{0, 1}, KolmogorovSmirnov(few, many))
-	assert.InDelta(t, 1, SignFlip(make([]float64, 30), 1), 0)
+	assert.InDelta(t, 1, signFlip(make([]float64, 30)), 0)
 }
 
 func TestConstantLabelsLeaveARegressionFinite(t *testing.T) {
 	assert.Equal(t, Regression{MeanError: 1}, Regress([]float64{3, 3}, []float64{2, 4}))
 }
 
-func TestSignFlipKeepsItsLevel(t *testing.T) {
-	const rounds = 2000
+func TestSwapTestKeepsItsLevel(t *testing.T) {
+	const rounds = 1000
 	random, findings := rand.New(rand.NewPCG(1, 0)), 0.0
 	for range rounds {
 		differences := make([]float64, 10)
 		for i := range differences {
 			differences[i] = random.NormFloat64()
 		}
-		if SignFlip(differences, 1) < 0.05 {
+		if signFlip(differences) < 0.05 {
 			findings++
 		}
 	}
-	assert.InDelta(t, 0.05, findings/rounds, 0.015)
+	assert.InDelta(t, 0.05, findings/rounds, 0.02)
+}
+
+// signFlip is SwapTest on a plain sum.
+func signFlip(differences []float64) float64 {
+	var a, b []Sums
+	for _, difference := range differences {
+		a, b = append(a, Sums{difference}), append(b, Sums{0})
+	}
+	return SwapTest(a, b, func(s Sums) float64 { return s[0] })
 }

@@ -49,7 +49,12 @@ func (d divider) holdOut(name string, rows []int, held func(corpus.Clip) bool) F
 	if name == results.TestFold { // a speaker or value of that name
 		name += " (held out)"
 	}
-	return Fold{Name: name, Train: train, Test: test, Inner: func() []Fold { return d.inner(train) }}
+	return d.nest(Fold{Name: name, Train: train, Test: test})
+}
+
+func (d divider) nest(fold Fold) Fold {
+	fold.Inner = func() []Fold { return d.inner(fold.Train) }
+	return fold
 }
 
 // whole trains on all labelled rows. A Partition split chooses on dev, if there is one.
@@ -70,6 +75,10 @@ func (d divider) speakers(rows []int) []string {
 
 // deal gives the speakers to the folds in turn. A fold of one speaker is named after the speaker.
 func (d divider) deal(rows []int, speakers []string, count int) []Fold {
+	balancer := d.balancer(rows)
+	if balancer != nil && count < len(speakers) {
+		balancer.order(speakers, count)
+	}
 	hand := map[string]int{}
 	for i, speaker := range speakers {
 		hand[speaker] = 1 + i%count
@@ -82,7 +91,10 @@ func (d divider) deal(rows []int, speakers []string, count int) []Fold {
 		}
 		folds[i] = d.holdOut(name, rows, func(clip corpus.Clip) bool { return hand[clip.Speaker] == i+1 })
 	}
-	return folds
+	if balancer != nil {
+		balancer.balance(folds)
+	}
+	return lists.Map(folds, d.nest)
 }
 
 func isAnonymous(clip corpus.Clip) bool { return clip.Speaker == "" }

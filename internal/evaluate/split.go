@@ -26,6 +26,19 @@ type Split struct {
 	Column string
 	// InnerFolds overrides the number of folds on which settings are chosen.
 	InnerFolds int
+	// Numeric says that the labels are numbers to regress on, not classes.
+	Numeric bool
+}
+
+// DefaultSplit names the split for clips of which the user has asked none: loso or, where that would
+// train a model for each of very many speakers, ten folds of them.
+func DefaultSplit(clips []corpus.Clip) string {
+	const maxLOSO = 100
+	d := divider{clips: clips}
+	if _, rest := d.cut(lists.UpTo(len(clips)), inPartition(corpus.Test)); len(d.speakers(rest)) > maxLOSO {
+		return KFold + ":10"
+	}
+	return LOSO
 }
 
 // ParseSplit reads loso, kfold:N, column:NAME or partition.

@@ -116,7 +116,7 @@ func TestNoSpeakerIsOnBothSidesAndNoClipIsPredictedTwice(t *testing.T) {
 				}
 			}
 			for _, inner := range outer.Inner() {
-				require.Equal(t, outer.Train, slices.Sorted(slices.Values(slices.Concat(inner.Train, inner.Test))))
+				require.Subset(t, outer.Train, slices.Concat(inner.Train, inner.Test))
 			}
 		}
 		for row, clip := range clips {

@@ -3,9 +3,9 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"soundbite/internal/report/figure"
+	"soundbite/internal/wording"
 	"soundbite/results"
 	"soundbite/stats"
 )
@@ -41,7 +41,7 @@ func fitText(m stats.Map) string {
 func linePanel(scale *results.ClassScale) *panel {
 	chart := figure.Ranking{Width: figure.Half, Axis: "Position"}
 	for class, point := range scale.Line.Points {
-		chart.Items = append(chart.Items, figure.Item{Name: scale.Classes[class], Value: point[0], Text: strconv.FormatFloat(point[0], 'f', 3, 64)})
+		chart.Items = append(chart.Items, figure.Item{Name: scale.Classes[class], Value: point[0], Text: wording.Fixed(point[0], 3)})
 	}
 	slices.SortStableFunc(chart.Items, byFallingValue)
 	return &panel{Name: "scale-" + scale.From, Title: "A scale, from " + scale.From, Table: scale.Table(), chart: chart,

@@ -19,7 +19,7 @@ func systemPanels(run *results.Run) []*panel {
 		return nil
 	}
 	headline := &panel{Name: "headline", Title: "Headline", Wide: true, Table: run.HeadlineTable(),
-		Caption: "Intervals come from resampling whole speakers."}
+		Caption: "Intervals come from the differences between speakers."}
 	// A member's test score must not be ranked among the others' held-out scores.
 	members := slices.DeleteFunc(slices.Clone(run.Systems), func(s results.System) bool {
 		return s.Main() == nil || s.Score == nil && run.Headline.Score != nil

@@ -16,6 +16,15 @@ func Counted(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// Fixed writes a number with so many decimals, and one that rounds to zero without a sign.
+func Fixed(value float64, decimals int) string {
+	text := strconv.FormatFloat(value, 'f', decimals, 64)
+	if strings.Trim(text, "-0.") == "" {
+		return strings.TrimPrefix(text, "-")
+	}
+	return text
+}
+
 // Listed names the first few items and counts the rest.
 func Listed(items []string) string {
 	const shown = 10

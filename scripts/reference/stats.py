@@ -67,27 +67,11 @@ def classification() -> Case:
     truth = RANDOM.choice(4, len(speakers), p=[0.4, 0.3, 0.2, 0.1])
     right = RANDOM.random(len(speakers)) < np.linspace(0.3, 0.95, 12)[speakers]
     predicted = np.where(right, truth, RANDOM.integers(5, size=len(speakers)))
-    confusions = np.array(
-        [
-            metrics.confusion_matrix(truth[speakers == s], predicted[speakers == s], labels=range(5))
-            for s in range(12)
-        ]
-    )
-
-    def pooled(drawn: Array) -> float:
-        confusion = confusions[drawn].sum(axis=0)[:4]
-        return float(np.mean(confusion.diagonal() / confusion.sum(axis=1)))
-
-    low, high = stats.bootstrap(
-        (np.arange(12),), pooled, method="percentile", n_resamples=50_000, rng=RANDOM
-    ).confidence_interval
     return {
-        "speakers": speakers,
         "truth": truth,
         "predicted": predicted,
-        "confusion": confusions.sum(axis=0),
+        "confusion": metrics.confusion_matrix(truth, predicted, labels=range(5)),
         "uar": metrics.recall_score(truth, predicted, labels=range(4), average="macro"),
-        "interval": {"low": low, "high": high},
     }
 
 

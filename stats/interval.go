@@ -1,0 +1,87 @@
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Interval is a 95% confidence interval.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// Times returns the interval in another unit.
+func (i Interval) Times(factor float64) Interval { return Interval{factor * i.Low, factor * i.High} }
+
+const z95 = 1.959963984540054
+
+func t95(freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: max(1, freedom)}.Quantile(0.975)
+}
+
+// UARInterval returns the interval of the pooled UAR, from each speaker's RecallSums. As in Korn and Graubard's
+// method for surveys, it is the exact binomial one for as many trials as would vary as these speakers do.
+func UARInterval(speakers []Sums) Interval { return recallInterval(speakers, 1) }
+
+// recallInterval takes the speakers to move the estimate gain times as far as they move the mean recall.
+func recallInterval(speakers []Sums, gain float64) Interval {
+	total := Total(speakers)
+	correct, clips := total.halves()
+	classes := float64(floats.Count(func(count float64) bool { return count > 0 }, clips))
+	// Each "per" is one over the number of such units, had they all the same weight in the UAR.
+	var variance, perSpeaker, perSpeakerSquared, perCell, perClip float64
+	for _, speaker := range speakers {
+		var residual, weight float64
+		ownCorrect, own := speaker.halves()
+		for class, count := range own {
+			if count == 0 {
+				continue
+			}
+			share := count / clips[class]
+			// A speaker pulls its class's recall towards itself, which the root makes up for.
+			residual += ratio(share*(ownCorrect[class]/count-correct[class]/clips[class]), classes*math.Sqrt(1-share))
+			weight += share / classes
+			perCell += math.Pow(share/classes, 2)
+			perClip += math.Pow(share/classes, 2) / count
+		}
+		variance += gain * gain * residual * residual
+		perSpeaker += weight * weight
+		perSpeakerSquared += math.Pow(weight, 4)
+	}
+	// Near 0 and 1 the variance says little, and the trials tend to one for each class of each speaker.
+	p, prior := total.UAR(), perCell/20
+	trials := (p*(1-p) + prior) / (variance + prior*perCell)
+	trials *= math.Pow(z95/t95(perSpeaker*perSpeaker/perSpeakerSquared-1), 2)
+	// No speaker counts for less than one trial, and no clip for more.
+	return clopperPearson(p, min(max(trials, 1/(gain*perSpeaker)), 1/perClip))
+}
+
+func clopperPearson(p, trials float64) Interval {
+	interval, right, wrong := Interval{0, 1}, p*trials, (1-p)*trials
+	if p > tie {
+		interval.Low = distuv.Beta{Alpha: right, Beta: wrong + 1}.Quantile(0.025)
+	}
+	if p < 1-tie {
+		interval.High = distuv.Beta{Alpha: right + 1, Beta: wrong}.Quantile(0.975)
+	}
+	return interval
+}
+
+// ConcordanceInterval returns the interval of the pooled concordance, from the MomentSums of at least
+// two speakers. It is Student's, on Fisher's scale, with the jackknife's variance over speakers.
+func ConcordanceInterval(speakers []Sums) Interval {
+	const nearlyOne = 1 - 1e-9
+	fisher := func(sums Sums) float64 { return math.Atanh(max(-nearlyOne, min(nearlyOne, sums.Concordance()))) }
+	total, n := Total(speakers), float64(len(speakers))
+	without := make([]float64, len(speakers))
+	for i, speaker := range speakers {
+		without[i] = fisher(floats.SubTo(slices.Clone(total), total, speaker))
+	}
+	reach := t95(n-2) * math.Sqrt((n-1)*stat.PopVariance(without, nil))
+	return Interval{math.Tanh(fisher(total) - reach), math.Tanh(fisher(total) + reach)}
+}
