@@ -5,7 +5,6 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
-#include <malloc.h>
 #include <torch/version.h>
 
 #include <cstring>
@@ -87,9 +86,6 @@ c10::IValue argument(int64_t kind, c10::IntArrayRef words, c10::TypePtr type) {
 }
 
 const char *configure(int threads, int grad, int tf32) {
-  // Freed activations stay in the heap: mapping them afresh costs a page fault every 4 KiB.
-  [[maybe_unused]] static int tuned =
-      mallopt(M_MMAP_THRESHOLD, 32 << 20) + mallopt(M_TRIM_THRESHOLD, 512 << 20) + mallopt(M_TOP_PAD, 64 << 20);
   return guarded([&] {
            static std::mutex global_settings;
            std::lock_guard lock(global_settings);
@@ -97,6 +93,7 @@ const char *configure(int threads, int grad, int tf32) {
            c10::GradMode::set_enabled(grad);
            at::globalContext().setAllowTF32CuBLAS(tf32);
            at::globalContext().setAllowTF32CuDNN(tf32);
+           at::globalContext().setSDPUseCuDNN(false);  // it is rebuilt for each shape
          }).error;
 }
 

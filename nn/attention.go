@@ -17,58 +17,82 @@ type Attention struct {
 type Context struct {
 	// Lengths are those of the sequences. A frame attends to all of its own sequence.
 	Lengths []int
-	// Distances, [heads, longest, longest], is an optional bias for each place of query and key.
-	// Each query multiplies it by its row of Gates, [frames, heads].
+	// Distances, [heads, 2·longest-1], is an optional bias for each offset of a key from its query, with
+	// offset 0 in the middle. Each query multiplies it by its row of Gates, [frames, heads].
 	Distances, Gates torch.Tensor
+	// Keys and Values, [heads, stored, size], are optional, and are attended to by every frame, with
+	// Bias, [sequences, heads, stored], added to their scores.
+	Keys, Values, Bias torch.Tensor
 }
 
 // Forward maps [frames, width] to the same.
 func (a Attention) Forward(x torch.Tensor, c Context) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		q, k, v := a.project(a.Query, x), a.project(a.Key, x), a.project(a.Value, x)
+		q, k, v := a.Project(x)
 		return a.Output.Forward(attend(q, k, v, c).Reshape(x.Size(0), -1))
 	})
 }
 
-// project returns [frames, heads, size].
-func (a Attention) project(l Linear, x torch.Tensor) torch.Tensor {
-	return l.Forward(x).Reshape(x.Size(0), a.Heads, -1)
+// Project returns the queries, keys and values, each [frames, heads, size].
+func (a Attention) Project(x torch.Tensor) (q, k, v torch.Tensor) {
+	byHead := func(l Linear) torch.Tensor { return l.Forward(x).Reshape(x.Size(0), a.Heads, -1) }
+	return byHead(a.Query), byHead(a.Key), byHead(a.Value)
 }
 
-// attend maps queries, keys and values of [frames, heads, size] to the same.
 func attend(q, k, v torch.Tensor, c Context) torch.Tensor {
-	if torch.CurrentDevice().IsCUDA() {
+	switch {
+	case torch.CurrentDevice().IsCUDA():
 		return attendPadded(q, k, v, c)
+	case torch.GradEnabled():
+		return attendEach(q, k, v, c)
 	}
-	results, first := make([]torch.Tensor, len(c.Lengths)), 0
-	for i, length := range c.Lengths {
-		own := func(x torch.Tensor) torch.Tensor { return x.Narrow(0, first, length).Transpose(0, 1).Contiguous() }
-		results[i] = torch.Compute(func() torch.Tensor {
-			scores := own(q).Mul(1 / math.Sqrt(float64(q.Size(2)))).MatMul(own(k).T())
-			if c.Gates.Defined() {
-				scores = scores.AddInPlace(own(c.Gates).Unsqueeze(2).Mul(c.Distances.Narrow(1, 0, length).Narrow(2, 0, length)))
-			}
-			return scores.Softmax(-1).MatMul(own(v)).Transpose(0, 1)
-		})
-		first += length
+	return torch.Call("soundbite::attend", q.To(torch.Float32), k.To(torch.Float32), v.To(torch.Float32),
+		c.Lengths, c.Gates, c.Distances, c.Keys, c.Values, c.Bias)
+}
+
+// attendEach takes one sequence at a time, so that nothing is padded. MKL is slow at bfloat16.
+func attendEach(q, k, v torch.Tensor, c Context) torch.Tensor {
+	split := func(x torch.Tensor) []torch.Tensor {
+		return torch.CallAll("aten::split_with_sizes", x.To(torch.Float32), c.Lengths)
+	}
+	qs, ks, vs := split(q), split(k), split(v)
+	results := make([]torch.Tensor, len(qs))
+	for i := range results {
+		own := c
+		own.Lengths = c.Lengths[i : i+1]
+		if c.Gates.Defined() {
+			own.Gates = split(c.Gates)[i]
+		}
+		if c.Bias.Defined() {
+			own.Bias = c.Bias.Narrow(0, i, 1)
+		}
+		results[i] = attendPadded(qs[i], ks[i], vs[i], own)
 	}
 	return torch.Cat(0, results...)
 }
 
-// attendPadded is one fused call, which suits a GPU: sequences are padded to the longest, and the padding is masked.
+// attendPadded is one call of libtorch's attention: sequences are padded to the longest, and the padding is masked.
 func attendPadded(q, k, v torch.Tensor, c Context) torch.Tensor {
-	count, longest := len(c.Lengths), slices.Max(c.Lengths)
+	count, longest, heads := len(c.Lengths), slices.Max(c.Lengths), q.Size(1)
 	rows, mask := padToLongest(c.Lengths)
 	index := torch.From(rows)
 	padded := func(x torch.Tensor) torch.Tensor {
-		return x.IndexSelect(0, index).Reshape(count, longest, x.Size(1), -1).Transpose(1, 2)
+		return x.IndexSelect(0, index).Reshape(count, longest, heads, -1).Transpose(1, 2)
 	}
-	bias := torch.From(mask, count, 1, 1, longest)
+	q, k, v, bias := padded(q), padded(k), padded(v), torch.From(mask, count, 1, 1, longest)
 	if c.Gates.Defined() {
-		bias = padded(c.Gates).Mul(c.Distances).Add(bias)
+		offsets := c.Distances.Narrow(1, c.Distances.Size(1)/2+1-longest, 2*longest-1)
+		bias = padded(c.Gates).Mul(torch.Call("aten::flip", offsets.Unfold(1, longest, 1), []int{1})).Add(bias)
 	}
-	mixed := torch.Call("aten::scaled_dot_product_attention", padded(q), padded(k), padded(v), bias.To(q.DType()).Contiguous())
-	return LeadingRows(mixed.Transpose(1, 2).Reshape(count*longest, q.Size(1), -1), slices.Repeat([]int{longest}, count), c.Lengths)
+	if c.Keys.Defined() {
+		spread := func(x torch.Tensor, rows int) torch.Tensor {
+			return torch.Call("aten::expand", x.To(q.DType()), []int{count, heads, rows, -1})
+		}
+		k, v = torch.Cat(2, k, spread(c.Keys, -1)), torch.Cat(2, v, spread(c.Values, -1))
+		bias = torch.Cat(3, spread(bias, -1), spread(c.Bias.Unsqueeze(2), bias.Size(2)))
+	}
+	mixed := torch.Call("aten::scaled_dot_product_attention", q, k, v, bias.To(q.DType()).Contiguous())
+	return LeadingRows(mixed.Transpose(1, 2).Reshape(count*longest, heads, -1), slices.Repeat([]int{longest}, count), c.Lengths)
 }
 
 // padToLongest lists each sequence's rows, repeating its last, and a mask that is -Inf for the repeats.

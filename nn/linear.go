@@ -30,8 +30,8 @@ type Linear struct {
 // Forward maps [frames, in] to [frames, out].
 func (l Linear) Forward(x torch.Tensor) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		if l.isFrozen() {
-			return l.packed().activated(x, l.Activation)
+		if !torch.GradEnabled() && !l.Up.Defined() {
+			return l.form(x.Size(1)).activated(x, l.Activation)
 		}
 		y := torch.Product(operand(x), l.Weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
 		if l.Up.Defined() {
@@ -44,8 +44,27 @@ func (l Linear) Forward(x torch.Tensor) torch.Tensor {
 	})
 }
 
-func (l Linear) isFrozen() bool {
-	return !torch.GradEnabled() && l.Weight.IsFrozen() && (l.Bias.IsFrozen() || !l.Bias.Defined()) && !l.Up.Defined()
+// fewInputs is the width below which a product is too cheap to be worth rounding, as over a waveform.
+const fewInputs = 16
+
+// inference is a form of a Linear that gives no gradients.
+type inference interface {
+	activated(x torch.Tensor, activation Activation) torch.Tensor
+}
+
+func (l Linear) form(inputs int) inference {
+	switch {
+	case inputs < fewInputs:
+		return Packed{asMatrix(l.Weight.Tensor()), l.Bias.Tensor()}
+	case !l.Weight.IsFrozen() || l.Bias.Defined() && !l.Bias.IsFrozen():
+		return Packed{operand(asMatrix(l.Weight.Tensor())), l.Bias.Tensor()}
+	}
+	return Prepared(l.Weight, "linear", func(store *torch.Store, weight torch.Tensor) inference {
+		if torch.CurrentPrecision() == torch.Int8 && torch.UsesOneDNN() {
+			return quantise(store, asMatrix(weight), l.Bias.Tensor(), weightLevels())
+		}
+		return Pack(store, asMatrix(weight), l.Bias.Tensor())
+	})
 }
 
 // asMatrix lays a convolution's [out, in, kernel] out for patches, which are kernel frames side by side.

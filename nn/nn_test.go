@@ -88,11 +88,17 @@ func TestConv1dMatchesLibtorchOnEachSequence(t *testing.T) {
 // The GPU's way is libtorch's own attention, so this also checks the CPU's against a reference.
 func TestAttentionIsTheSameInEveryForm(t *testing.T) {
 	const frames, heads, size = 247, 3, 8
-	tensors.Run(t, func() {
+	run(t, torch.Full, func(func(uint64, ...int) Parameter) {
 		q, k, v := noise(1, frames, heads, size), noise(2, frames, heads, size), noise(3, frames, heads, size)
 		lengths := []int{5, 201, 1, 40}
-		for _, c := range []Context{{Lengths: lengths}, {Lengths: lengths, Gates: noise(4, frames, heads), Distances: noise(5, heads, 201, 201)}} {
-			assert.Less(t, distance(attendPadded(q, k, v, c), attend(q, k, v, c)), 1e-5)
+		for _, c := range []Context{
+			{Lengths: lengths},
+			{Lengths: lengths, Gates: noise(4, frames, heads), Distances: noise(5, heads, 2*201-1)},
+			{Lengths: lengths, Keys: noise(6, heads, 7, size), Values: noise(7, heads, 7, size), Bias: noise(8, 4, heads, 7).ClampMin(0).Log()},
+		} {
+			want := attendPadded(q, k, v, c)
+			assert.Less(t, distance(want, attend(q, k, v, c)), 1e-5)
+			assert.Less(t, distance(want, attendEach(q, k, v, c)), 1e-5)
 		}
 	})
 }

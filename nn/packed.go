@@ -24,23 +24,21 @@ func Pack(store *torch.Store, weight, bias torch.Tensor) (p Packed) {
 	return p
 }
 
-func (l Linear) packed() Packed {
-	return Prepared(l.Weight, "packed", func(store *torch.Store, weight torch.Tensor) Packed {
-		return Pack(store, asMatrix(weight), l.Bias.Tensor())
-	})
-}
-
 // Forward maps [frames, in] to [frames, out], which is bfloat16 if the product is.
 func (p Packed) Forward(x torch.Tensor) torch.Tensor {
 	return torch.Compute(func() torch.Tensor { return p.activated(x, Identity) })
 }
 
 func (p Packed) activated(x torch.Tensor, activation Activation) torch.Tensor {
+	x = x.To(p.weight.DType())
+	if p.bias.Defined() {
+		p.bias = p.bias.To(x.DType())
+	}
 	if !torch.UsesOneDNN() {
-		return activation.Forward(torch.Call("aten::linear", operand(x), p.weight, p.bias))
+		return activation.Forward(torch.Call("aten::linear", x, p.weight, p.bias))
 	}
 	name := [...]string{Identity: "none", GELU: "gelu"}[activation]
-	return torch.Call("mkldnn::_linear_pointwise", operand(x), p.weight, p.bias, name, []int{}, "none")
+	return torch.Call("mkldnn::_linear_pointwise", x, p.weight, p.bias, name, []int{}, "none")
 }
 
 // operand gives x the type in which floating-point products are computed.

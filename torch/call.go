@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -38,16 +37,6 @@ var (
 )
 
 var load = sync.OnceValue(func() error {
-	for name, value := range map[string]string{
-		// Idle OpenMP threads would otherwise spin for 200 ms on cores that Go is using.
-		"KMP_BLOCKTIME": "1",
-		// oneDNN keeps about 1 MB for each shape, and would keep 1024 of them on each thread.
-		"LRU_CACHE_CAPACITY": "128", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "128",
-	} {
-		if _, set := os.LookupEnv(name); !set {
-			_ = os.Setenv(name, value)
-		}
-	}
 	table, err := native.Load("libsoundbite_torch.so", "sb_torch_v1")
 	library = (*C.sb_torch)(table)
 	return err

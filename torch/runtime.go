@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,14 +58,6 @@ type Runtime struct {
 }
 
 var deviceListForm = regexp.MustCompile(`^(auto|(cpu|cuda)(:\d{1,2})?(,(cpu|cuda)(:\d{1,2})?)*)$`)
-
-// cores is read at start-up, before SpareProcessors.
-var cores = runtime.GOMAXPROCS(0)
-
-// SpareProcessors lets Go run more threads than there are cores. With none idle, its scheduler takes a
-// worker's processor away during nearly every operator, which costs the ConvNet a tenth of its speed.
-// The setting is the whole program's, so a library leaves this call to main.
-func SpareProcessors() { runtime.GOMAXPROCS(cores + 2) }
 
 // NewRuntime checks a configuration.
 func NewRuntime(config Config) (*Runtime, error) {

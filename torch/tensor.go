@@ -14,6 +14,7 @@ type DType int
 
 // The element types.
 const (
+	Byte     DType = 0
 	Int64    DType = 4
 	Float16  DType = 5
 	Float32  DType = 6
@@ -24,6 +25,8 @@ const (
 // Size returns the bytes of one element.
 func (d DType) Size() int {
 	switch d {
+	case Byte:
+		return 1
 	case Float16, BFloat16:
 		return 2
 	case Float32:

@@ -27,7 +27,7 @@ var stdout = bufio.NewWriter(os.Stdout)
 func main() { os.Exit(run()) }
 
 func run() int {
-	torch.SpareProcessors()
+	torch.TuneProcess()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once

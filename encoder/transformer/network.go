@@ -2,158 +2,126 @@ package transformer
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"soundbite/encoder"
-	"soundbite/internal/weights"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
-// batchSamples fills most of a pass on the CPU.
-const batchSamples = 30 * encoder.SampleRate
+// Final is the tap after the normalisation with which a pre-norm wav2vec2 ends: last_hidden_state.
+const Final = "final"
 
-// FrontEnd turns audio into the input of the first block.
+// BlockName names the tap after so many blocks.
+func BlockName(blocks int) string { return fmt.Sprint("block", blocks) }
+
+// FrontEnd is what differs between the families.
 type FrontEnd interface {
 	// Frames returns the number of frames that the windows of a clip keep.
 	Frames(samples int, keepPadding bool) int
 	// Cut divides a clip into windows.
 	Cut(clip []float32, keepPadding bool) []Window
-	// Embed returns float32 [rows of all windows, width].
+	// Embed returns the input of the first block, as float32 [rows of all windows, width].
 	Embed(pass Pass) torch.Tensor
+	// Context says what a block, counted from 0, attends to in windows of so many rows.
+	Context(block int, lengths []int) nn.Context
 }
 
-// Design describes a network.
-type Design struct {
-	Geometry
-	Front FrontEnd
-	// Layers holds the blocks, by number, each with modules of the given Names.
-	Layers weights.Module
-	Names  Names
-	// Closing is applied to the last block's output before it is tapped.
-	Closing Layer
-	// Tail holds the taps that follow the last block, each computed from the one before.
-	Tail []Stage
-	// Step is the samples between frames, and Reach those of the longest window.
-	Step, Reach int
-}
-
-// Stage is a layer whose output is a tap.
-type Stage struct {
-	Tap     string
-	Width   int
-	Forward Layer
-}
-
-// Network is an encoder.Encoder.
+// Network is an encoder.Encoder. To fine-tune one, replace weights of a Copy, and call Forward on the
+// frames of the deepest frozen tap.
 type Network struct {
-	design     Design
-	info       encoder.Info
-	checkpoint *weights.Checkpoint
-	blocks     []block
-	distances  func(rows int) torch.Tensor
+	Front  FrontEnd
+	Blocks []Block
+	// Closing, if any, is part of the last block's tap.
+	Closing nn.LayerNorm
+	// Final and Scores, if any, are the taps that follow the last block.
+	Final  nn.LayerNorm
+	Scores nn.Linear
+	// About is what Info returns.
+	About encoder.Info
+	// Closer frees the weights.
+	io.Closer
 }
 
-// New takes the blocks from a checkpoint, which it then owns, and reports any tensor that they or
-// the design lacked. It adds to info the taps, the batch size, and a checksum of weights and settings.
-func New(checkpoint *weights.Checkpoint, design Design, info encoder.Info, settings ...any) (encoder.Encoder, error) {
-	n := &Network{design: design, info: info, checkpoint: checkpoint}
-	for i := range design.Blocks {
-		n.blocks = append(n.blocks, newBlock(design.Layers.Sub(i), design.Names, design.Geometry))
+// Describe adds the taps and defaults to About, given the samples between frames and of the longest window.
+func (n *Network) Describe(width, step, reach int) {
+	add := func(name string, width int) {
+		n.About.Taps = append(n.About.Taps, encoder.Tap{
+			Name: name, Width: width, Step: time.Duration(step) * encoder.SampleTime, Window: time.Duration(reach) * encoder.SampleTime,
+		})
 	}
-	if design.Buckets > 0 {
-		n.distances = newDistances(design.Layers.Sub(0, design.Names.Attention), design.Geometry)
+	for i := range len(n.Blocks) + 1 {
+		add(BlockName(i), width)
 	}
-	if err := checkpoint.Err(); err != nil {
-		_ = checkpoint.Close()
-		return nil, err
+	if n.Final.Weight.Defined() {
+		add(Final, width)
 	}
-	for i := range design.Blocks + 1 {
-		n.addTap(BlockName(i), design.Width)
+	if n.About.Alphabet != nil {
+		add(encoder.Scores, len(n.About.Alphabet.Tokens))
 	}
-	for _, stage := range design.Tail {
-		n.addTap(stage.Tap, stage.Width)
-	}
-	n.info.Default = encoder.Layers("block", design.Blocks, 1./3, 3./4)
-	n.info.BatchSamples, n.info.Checksum = batchSamples, checkpoint.Checksum(settings...)
-	return n, nil
+	n.About.Default = encoder.Layers("block", len(n.Blocks), 1./3, 3./4)
+	n.About.BatchSamples = 30 * encoder.SampleRate
 }
 
-// BlockName names the tap after so many blocks.
-func BlockName(blocks int) string { return fmt.Sprint("block", blocks) }
-
-func (n *Network) addTap(name string, width int) {
-	n.info.Taps = append(n.info.Taps, encoder.Tap{
-		Name: name, Width: width, Step: time.Duration(n.design.Step) * encoder.SampleTime, Window: time.Duration(n.design.Reach) * encoder.SampleTime,
-	})
+// Copy returns a network whose weights can be replaced without changing this one. Closing either closes both.
+func (n *Network) Copy() *Network {
+	copied := *n
+	copied.Blocks = slices.Clone(n.Blocks)
+	return &copied
 }
 
 // Info describes the network.
-func (n *Network) Info() encoder.Info { return n.info }
+func (n *Network) Info() encoder.Info { return n.About }
 
 // Frames is the same for every tap.
 func (n *Network) Frames(_ string, samples int, keepPadding bool) int {
-	return n.design.Front.Frames(samples, keepPadding)
+	return n.Front.Frames(samples, keepPadding)
 }
 
-// Close frees the weights.
-func (n *Network) Close() error { return n.checkpoint.Close() }
+// Forward computes Info().Taps[depth] from the tap before it, for windows of so many rows.
+func (n *Network) Forward(depth int, x torch.Tensor, lengths []int) torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
+		switch n.About.Taps[depth].Name {
+		case Final:
+			return n.Final.Forward(x)
+		case encoder.Scores:
+			return n.Scores.Forward(x).To(torch.Float32)
+		}
+		y := n.Blocks[depth-1].Forward(x, n.Front.Context(depth-1, lengths))
+		if depth == len(n.Blocks) {
+			return n.Closing.Forward(y)
+		}
+		return y
+	})
+}
 
 // Encode runs a batch as far as its deepest tap.
 func (n *Network) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 	var windows []Window
 	for i, clip := range batch.Clips {
-		for _, window := range n.design.Front.Cut(clip, batch.KeepPadding) {
+		for _, window := range n.Front.Cut(clip, batch.KeepPadding) {
 			window.clip = i
 			windows = append(windows, window)
 		}
 	}
-	deepest := 0
-	for depth, tap := range n.info.Taps {
-		if slices.Contains(batch.Taps, tap.Name) {
-			deepest = depth
-		}
+	taps := n.About.Taps
+	for len(taps) > 1 && !slices.Contains(batch.Taps, taps[len(taps)-1].Name) {
+		taps = taps[:len(taps)-1]
 	}
 	for _, pass := range intoPasses(windows) {
 		torch.Scoped(func() {
-			n.run(pass, deepest, func(depth int, x torch.Tensor, layout Pass) {
-				if tap := n.info.Taps[depth].Name; slices.Contains(batch.Taps, tap) {
-					layout.emit(tap, x, emit)
+			x := torch.Compute(func() torch.Tensor { return n.Front.Embed(pass) })
+			for depth, tap := range taps {
+				if input := x; depth > 0 {
+					x = n.Forward(depth, input, pass.Lengths())
+					input.Free()
 				}
-			})
+				if slices.Contains(batch.Taps, tap.Name) {
+					pass.emit(tap.Name, x, emit)
+				}
+			}
 		})
 	}
-}
-
-// run offers the output of every tap down to the deepest, with the windows that its rows belong to.
-func (n *Network) run(pass Pass, deepest int, offer func(depth int, x torch.Tensor, layout Pass)) {
-	x := torch.Compute(func() torch.Tensor { return n.design.Front.Embed(pass) })
-	offer(0, x, pass)
-	s := scene{keys: pass.Lengths(), queries: pass.Lengths()}
-	if n.distances != nil {
-		s.distances = n.distances(slices.Max(s.keys))
-	}
-	for depth := 1; depth <= deepest; depth++ {
-		if depth == min(deepest, len(n.blocks)) {
-			// No later block attends to this one's output, so rows that are not kept need none.
-			pass = pass.shortened()
-			s.queries = pass.Lengths()
-		}
-		input := x
-		x = torch.Compute(func() torch.Tensor { return n.step(depth, input, s) })
-		input.Free()
-		offer(depth, x, pass)
-	}
-}
-
-// step computes a tap from the one before.
-func (n *Network) step(depth int, x torch.Tensor, s scene) torch.Tensor {
-	if depth > len(n.blocks) {
-		return n.design.Tail[depth-len(n.blocks)-1].Forward(x)
-	}
-	x = n.blocks[depth-1].forward(x, s)
-	if depth == len(n.blocks) {
-		return n.design.Closing(x)
-	}
-	return x
 }

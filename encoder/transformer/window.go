@@ -1,8 +1,6 @@
 package transformer
 
 import (
-	"slices"
-
 	"soundbite/encoder"
 	"soundbite/internal/lists"
 	"soundbite/torch"
@@ -32,27 +30,6 @@ type Pass []Window
 // Lengths returns the number of rows of each window.
 func (p Pass) Lengths() []int {
 	return lists.Map(p, func(window Window) int { return window.Rows })
-}
-
-// shortened returns the pass without the rows that follow each window's kept ones.
-func (p Pass) shortened() Pass {
-	short := slices.Clone(p)
-	for i, window := range short {
-		short[i].Rows = window.Skipped + window.Kept
-	}
-	return short
-}
-
-// LeadingRows lists the first wanted[i] rows of each window, in a matrix where it has stored[i].
-func LeadingRows(stored, wanted []int) (rows []int) {
-	first := 0
-	for i, count := range wanted {
-		for row := range count {
-			rows = append(rows, first+row)
-		}
-		first += stored[i]
-	}
-	return rows
 }
 
 // intoPasses groups windows in order.

@@ -87,17 +87,10 @@ func readConfig(dir string) (config, error) {
 	if c.ModelType != "wavlm" {
 		c.Buckets, c.MaxDistance = 0, 0
 	}
-	if err := errors.Join(c.checkSupported(), c.checkConvolutions(), c.geometry().Check()); err != nil {
+	if err := errors.Join(c.checkSupported(), c.checkConvolutions(), transformer.CheckSize(c.Blocks, c.Width, c.Heads, c.Inner)); err != nil {
 		return c, fmt.Errorf("%s: %w", filepath.Join(dir, weights.ConfigFile), err)
 	}
 	return c, nil
-}
-
-func (c config) geometry() transformer.Geometry {
-	return transformer.Geometry{
-		Blocks: c.Blocks, Width: c.Width, Heads: c.Heads, Inner: c.Inner, Epsilon: c.Epsilon,
-		PreNorm: c.PreNorm, Buckets: c.Buckets, MaxDistance: c.MaxDistance,
-	}
 }
 
 func (c config) checkSupported() error {
@@ -110,6 +103,8 @@ func (c config) checkSupported() error {
 		return fmt.Errorf("feat_extract_norm is %q, and not group or layer", c.ConvNorm)
 	case c.BlockAdapters != 0 || c.PositionNorm:
 		return errors.New("models with adapter_attn_dim or conv_pos_batch_norm are not supported")
+	case c.Buckets != 0 && (c.Buckets < 4 || c.MaxDistance <= c.Buckets/4):
+		return fmt.Errorf("%d buckets cannot cover distances up to %d", c.Buckets, c.MaxDistance)
 	case c.Input.Rate != encoder.SampleRate:
 		return fmt.Errorf("the model takes audio at %d Hz, but only %d Hz is supported", c.Input.Rate, encoder.SampleRate)
 	}
@@ -149,6 +144,9 @@ func (c config) field(first, end int) int {
 	}
 	return inputs
 }
+
+// span returns the samples that make so many frames.
+func (c config) span(frames int) int { return (frames-1)*c.hop() + c.field(0, len(c.Kernels)) }
 
 // hop returns the samples between frames.
 func (c config) hop() int {

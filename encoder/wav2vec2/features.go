@@ -1,113 +1,107 @@
 package wav2vec2
 
 import (
+	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
-// convEpsilon is that of the convolutions' norms, which config.json does not set.
-const convEpsilon = 1e-5
-
-// The first convolution yields 6.5 MB for a second of audio, so the stack runs on a tile of so many
-// frames at a time. On the CPU that stays in cache, and has one shape for oneDNN to set up.
+// The epsilons that config.json does not set.
 const (
-	cpuTile = 64
-	gpuTile = 2048
+	waveformEpsilon = 1e-7
+	convEpsilon     = 1e-5
+)
+
+// The first convolution yields 6.5 MB for a second of audio, so the stack runs on a tile of so many frames
+// at a time, which on the CPU stays in cache. Tiles are multiples of tileUnit, as oneDNN sets up each shape.
+const (
+	cpuTile  = 32
+	gpuTile  = 2048
+	tileUnit = 8
 )
 
 // features is the stack of strided convolutions over the waveform.
 type features struct {
-	config config
-	first  firstLayer
-	later  []convolution
+	config
+	layers []convLayer
+	// groupNorm, if any, standardises each channel of the first convolution over a whole window.
+	groupNorm nn.LayerNorm
 }
 
-// firstLayer takes the waveform's patches, [slots, patches of a slot, taps], and returns a function
-// that computes [patches, channels] for a run of slots.
-type firstLayer func(patches torch.Tensor, t tape) func(start, slots int) torch.Tensor
+// convLayer is a convolution, perhaps a layer norm, and GELU.
+type convLayer struct {
+	conv nn.Conv1d
+	norm nn.LayerNorm
+}
 
 func newFeatures(m weights.Module, c config) features {
-	f := features{config: c}
-	if c.ConvNorm == "group" {
-		f.first = newFoldedConvolution(m.Sub(0), c).asFirst
-	} else {
-		f.first = newConvolution(m.Sub(0), c, 0).asFirst
-	}
-	for i := 1; i < len(c.Channels); i++ {
-		f.later = append(f.later, newConvolution(m.Sub(i), c, i))
+	f, in := features{config: c}, 1
+	for i, out := range c.Channels {
+		conv := nn.Conv1d{Weight: m.Sub(i, "conv").Parameter("weight", out, in, c.Kernels[i]), Kernel: c.Kernels[i], Stride: c.Strides[i]}
+		layer, grouped := convLayer{conv: conv}, c.ConvNorm == "group" && i == 0
+		if c.ConvBias && !grouped { // the norm would cancel it
+			layer.conv.Bias = m.Sub(i, "conv").Parameter("bias", out)
+		}
+		if grouped {
+			f.groupNorm = m.Sub(i, "layer_norm").LayerNorm(out, convEpsilon)
+		} else if c.ConvNorm == "layer" {
+			layer.norm = m.Sub(i, "layer_norm").LayerNorm(out, convEpsilon)
+		}
+		f.layers, in = append(f.layers, layer), out
 	}
 	return f
 }
 
-// forward returns [rows of all windows, channels].
-func (f features) forward(pass transformer.Pass) torch.Tensor {
-	c := f.config
-	// Frames and fields are counted here in outputs of the first convolution.
-	perSlot, field := c.hop()/c.Strides[0], c.field(1, len(c.Kernels))
-	spare := (field - 1) / perSlot
-	t := newTape(pass, c, spare)
-	patches := torch.From(t.samples).Unfold(0, c.Kernels[0], c.Strides[0]).Reshape(len(t.owners), perSlot, -1)
-	first := f.first(patches, t)
-
-	tile, frames := cpuTile, len(t.owners)-spare
-	if torch.CurrentDevice().IsCUDA() {
-		tile = gpuTile
+func (l convLayer) forward(x torch.Tensor) torch.Tensor {
+	if l.norm.Weight.Defined() {
+		return l.norm.Forward(l.conv.Forward(x)).GELU()
 	}
-	var tiles []torch.Tensor
-	for start := 0; start < frames; start += tile {
-		count := min(tile, frames-start)
-		tiles = append(tiles, torch.Compute(func() torch.Tensor {
-			return f.laterLayers(first(start, count+spare).Narrow(0, 0, (count-1)*perSlot+field))
-		}))
-	}
-	return transformer.Gather(torch.Cat(0, tiles...), transformer.LeadingRows(t.slots, pass.Lengths()))
+	l.conv.Activation = nn.GELU
+	return l.conv.Forward(x)
 }
 
-func (f features) laterLayers(x torch.Tensor) torch.Tensor {
-	for _, layer := range f.later {
-		input := x
-		x = torch.Compute(func() torch.Tensor { return layer.forward(input) })
-		input.Free()
-	}
-	return x
+// forward returns a window's [rows, channels].
+func (f features) forward(window transformer.Window) torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
+		wave, first := torch.From(window.Samples), f.layers[0]
+		if f.Input.Normalize {
+			wave = torch.Call("aten::layer_norm", wave, wave.Shape(), nil, nil, waveformEpsilon)
+		}
+		if f.groupNorm.Weight.Defined() {
+			first.conv = foldNorm(first.conv, f.groupNorm, wave)
+		}
+		tile, rows := cpuTile, encoder.CeilDiv(window.Rows, tileUnit)*tileUnit
+		if torch.CurrentDevice().IsCUDA() {
+			tile = gpuTile
+		}
+		wave = wave.Pad(0, f.span(rows)-wave.Size(0)).Unsqueeze(1)
+		var tiles []torch.Tensor
+		for row := 0; row < rows; row += tile {
+			tiles = append(tiles, torch.Compute(func() torch.Tensor {
+				x := first.forward(wave.Narrow(0, row*f.hop(), f.span(min(tile, rows-row))))
+				for _, layer := range f.layers[1:] {
+					x = layer.forward(x)
+				}
+				return x
+			}))
+		}
+		return torch.Cat(0, tiles...).Narrow(0, 0, window.Rows)
+	})
 }
 
-// convolution is one layer of the stack: a convolution, perhaps a layer norm, and GELU.
-type convolution struct {
-	kernel, stride int
-	linear         transformer.Linear
-	norm           transformer.Layer
-}
-
-func newConvolution(m weights.Module, c config, i int) convolution {
-	in := 1
-	if i > 0 {
-		in = c.Channels[i-1]
-	}
-	layer := convolution{kernel: c.Kernels[i], stride: c.Strides[i]}
-	layer.linear = transformer.NewConvolution(m.Sub("conv"), in, c.Channels[i], layer.kernel, c.ConvBias)
-	if c.ConvNorm == "layer" {
-		layer.norm = transformer.NewNorm(m.Sub("layer_norm"), c.Channels[i], convEpsilon)
-	}
-	return layer
-}
-
-// forward maps [frames, in] to [(frames-kernel)/stride+1, out].
-func (l convolution) forward(x torch.Tensor) torch.Tensor {
-	channels := x.Size(1)
-	return l.apply(x.Reshape(-1).Unfold(0, l.kernel*channels, l.stride*channels).Contiguous())
-}
-
-func (l convolution) asFirst(patches torch.Tensor, _ tape) func(start, slots int) torch.Tensor {
-	return func(start, slots int) torch.Tensor {
-		return l.apply(patches.Narrow(0, start, slots).Reshape(-1, l.kernel))
-	}
-}
-
-func (l convolution) apply(patches torch.Tensor) torch.Tensor {
-	if l.norm == nil {
-		return l.linear().InnerGELU(patches)
-	}
-	return l.norm(l.linear().Forward(patches)).GELU()
+// foldNorm returns the convolution whose output is that of conv, normalised over the whole waveform, so
+// that this output never has to exist as a whole. A channel's mean and variance follow from those of the
+// waveform's patches: in float64, because a channel that passes little of the signal is a small difference.
+func foldNorm(conv nn.Conv1d, norm nn.LayerNorm, wave torch.Tensor) nn.Conv1d {
+	weight := conv.Weight.Tensor().Select(1, 0).To(torch.Float64)
+	patches := wave.To(torch.Float64).Unfold(0, conv.Kernel, conv.Stride).Contiguous()
+	centre := patches.Mean(0)
+	patches = patches.Sub(centre)
+	variance := weight.MatMul(patches.T().MatMul(patches)).Mul(weight).Sum(1).Div(patches.Size(0))
+	gain := norm.Weight.Tensor().Div(variance.Add(norm.Epsilon).Sqrt())
+	conv.Weight = nn.Variable(conv.Weight.Name, weight.Mul(gain.Unsqueeze(1)).Unsqueeze(1).To(torch.Float32))
+	conv.Bias = nn.Variable(norm.Bias.Name, norm.Bias.Tensor().Sub(weight.MatMul(centre).Mul(gain)).To(torch.Float32))
+	return conv
 }

@@ -1,20 +1,16 @@
 package wav2vec2
 
 import (
+	"cmp"
+	"errors"
+
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
+	"soundbite/nn"
 )
 
 const version = 1
-
-// Final is the tap after the normalisation with which a pre-norm network ends: last_hidden_state.
-const Final = "final"
-
-var blockNames = transformer.Names{
-	Attention: "attention", AttentionNorm: "layer_norm",
-	Expand: "feed_forward.intermediate_dense", Contract: "feed_forward.output_dense", FeedNorm: "final_layer_norm",
-}
 
 // Open reads the model in a folder. If it has a CTC head and a vocabulary, it is a recogniser.
 func Open(dir string) (encoder.Encoder, error) {
@@ -26,34 +22,54 @@ func Open(dir string) (encoder.Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	n := newNetwork(checkpoint.Root(), c)
+	n.About, n.Closer = encoder.Info{Family: c.ModelType, Version: version, MinSamples: c.span(1)}, checkpoint
+	if n.Scores.Weight.Defined() {
+		n.About.Alphabet, err = readAlphabet(dir, c)
+	}
+	if err = cmp.Or(err, checkpoint.Err()); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.About.Checksum = checkpoint.Checksum(c.identity())
+	n.Describe(c.Width, c.hop(), windowSamples)
+	return n, nil
+}
+
+// newNetwork takes the weights in an order on which the checksum depends.
+func newNetwork(root weights.Module, c config) *transformer.Network {
 	// A model with a head keeps the rest under its family's name.
-	body := checkpoint.Root()
+	body := root
 	if !body.Has("feature_projection.projection.weight") {
 		body = body.Sub(c.ModelType)
 	}
-	design := newDesign(body, c)
-	info := encoder.Info{Family: c.ModelType, Version: version, MinSamples: c.field(0, len(c.Kernels))}
-	if head := checkpoint.Root().Sub("lm_head"); head.Has("weight") && !c.HeadAdapter {
-		if info.Alphabet, err = addHead(&design, head, dir, c); err != nil {
-			_ = checkpoint.Close()
-			return nil, err
-		}
-	}
-	return transformer.New(checkpoint, design, info, c.identity())
-}
-
-func newDesign(body weights.Module, c config) transformer.Design {
 	// One normalisation comes either before all blocks or after them.
-	norm := transformer.NewNorm(body.Sub("encoder.layer_norm"), c.Width, c.Epsilon)
-	front := newFrontEnd(body, c)
-	design := transformer.Design{
-		Geometry: c.geometry(), Front: front, Layers: body.Sub("encoder.layers"), Names: blockNames,
-		Closing: transformer.Identity, Step: c.hop(), Reach: windowSamples,
-	}
+	norm, front := body.Sub("encoder.layer_norm").LayerNorm(c.Width, c.Epsilon), newFrontEnd(body, c)
+	n := &transformer.Network{Front: front}
 	if c.PreNorm {
-		design.Tail = []transformer.Stage{{Tap: Final, Width: c.Width, Forward: norm}}
+		n.Final = norm
 	} else {
 		front.norm = norm
 	}
-	return design
+	if root.Has("lm_head.weight") && !c.HeadAdapter {
+		n.Scores = root.Sub("lm_head").Linear(c.Width, c.Tokens, nn.Identity)
+	}
+	for i := range c.Blocks {
+		n.Blocks = append(n.Blocks, newBlock(body.Sub("encoder.layers", i), c))
+	}
+	if c.Buckets > 0 {
+		front.bucketBias = body.Parameter("encoder.layers.0.attention.rel_attn_embed.weight", c.Buckets, c.Heads)
+	}
+	return n
+}
+
+func newBlock(m weights.Module, c config) transformer.Block {
+	return transformer.Block{
+		PreNorm:       c.PreNorm,
+		Attention:     m.Sub("attention").Attention(c.Width, c.Heads),
+		Gate:          newGate(m.Sub("attention"), c),
+		AttentionNorm: m.Sub("layer_norm").LayerNorm(c.Width, c.Epsilon),
+		Expand:        m.Sub("feed_forward.intermediate_dense").Linear(c.Width, c.Inner, nn.GELU),
+		Contract:      m.Sub("feed_forward.output_dense").Linear(c.Inner, c.Width, nn.Identity),
+		FeedNorm:      m.Sub("final_layer_norm").LayerNorm(c.Width, c.Epsilon),
+	}
 }

@@ -52,7 +52,7 @@ func TestInfo(t *testing.T) {
 	assert.Equal(t, 400, info.MinSamples)
 	assert.Equal(t, encoder.Tap{Name: "block0", Width: 16, Step: 20 * time.Millisecond, Window: 40 * time.Second}, info.Taps[0])
 	assert.Equal(t, &encoder.Alphabet{
-		Tokens: []string{"a", "ß", "|", "[UNK]", "[PAD]", "<unk>", "<unk>"}, Boundary: 2, Blank: 4, Hidden: Final,
+		Tokens: []string{"a", "ß", "|", "[UNK]", "[PAD]", "<unk>", "<unk>"}, Boundary: 2, Blank: 4, Hidden: "final",
 	}, info.Alphabet)
 	assert.Equal(t, "block2", describe(t, base).Alphabet.Hidden)
 	assert.Nil(t, describe(t, "testdata/hubert").Alphabet)
@@ -116,7 +116,7 @@ func TestDamagedConfigNeverPanics(t *testing.T) {
 }
 
 func TestWindowsCoverAnyClipOnce(t *testing.T) {
-	front, audio := &frontEnd{hop: 320, field: 400}, make([]float32, 10*windowSamples)
+	front, audio := &frontEnd{config: config{Kernels: []int{400}, Strides: []int{320}}}, make([]float32, 10*windowSamples)
 	rapid.Check(t, func(t *rapid.T) {
 		clip := audio[:rapid.OneOf(rapid.IntRange(400, len(audio)), rapid.IntRange(windowSamples, len(audio))).Draw(t, "samples")]
 		next := 0

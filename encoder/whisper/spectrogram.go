@@ -8,6 +8,7 @@ import (
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
 	"soundbite/matrix"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
@@ -21,52 +22,50 @@ const (
 
 // spectrogram is Whisper's log-mel spectrogram of a window that is filled up with silence.
 type spectrogram struct {
-	windowSamples  int
-	taper, filters func() torch.Tensor
+	windowSamples int
+	filters       nn.Parameter
 }
 
 func newSpectrogram(m weights.Module, c config) spectrogram {
 	return spectrogram{
 		windowSamples: c.Positions * frameSamples,
-		taper: weights.Lazy(m, func(store *torch.Store) torch.Tensor {
-			return store.Keep(torch.Call("aten::hann_window", fftSize, torch.Float32, nil, torch.CurrentDevice()))
-		}),
 		// Each weight is there twice, for the squares of a bin's real and imaginary parts.
-		filters: weights.Lazy(m, func(store *torch.Store) torch.Tensor {
-			return store.Keep(torch.Call("aten::repeat_interleave.self_int", torch.FromMatrix(melFilters(c.Bands)), 2, 1))
+		filters: m.Computed("filters", func() torch.Tensor {
+			return torch.Call("aten::repeat_interleave.self_int", torch.FromMatrix(melFilters(c.Bands)), 2, 1)
 		}),
 	}
 }
 
 // forward returns the first columns[i] spectra of each window, as rows of one matrix.
 func (s spectrogram) forward(pass transformer.Pass, columns []int) torch.Tensor {
-	var tape []float32
+	var signal []float32
 	var starts, owners, computed []int
 	for i, window := range pass {
 		// The loudest value may lie in the two spectra that follow the last one wanted.
 		count := min(columns[i]+2, s.windowSamples/hop)
 		for column := range count {
-			starts, owners = append(starts, len(tape)/hop+column), append(owners, i)
+			starts, owners = append(starts, len(signal)/hop+column), append(owners, i)
 		}
-		tape, computed = s.appendCentred(tape, window.Samples, count), append(computed, count)
+		signal, computed = s.appendCentred(signal, window.Samples, count), append(computed, count)
 	}
-	frames := transformer.Gather(torch.From(tape).Unfold(0, fftSize, hop), starts).MulInPlace(s.taper())
+	taper := torch.Call("aten::hann_window", fftSize, torch.Float32, nil, torch.CurrentDevice())
+	frames := nn.Gather(torch.From(signal).Unfold(0, fftSize, hop), starts).MulInPlace(taper)
 	parts := torch.Call("aten::view_as_real", torch.Call("aten::fft_rfft", frames)).Reshape(-1, 2*bins)
-	levels := torch.Call("aten::log10_", torch.Product(parts.MulInPlace(parts), s.filters()).ClampMin(1e-10))
+	levels := torch.Call("aten::log10_", torch.Product(parts.MulInPlace(parts), s.filters.Tensor()).ClampMin(1e-10))
 
 	owner := torch.From(owners)
 	loudest := torch.Call("aten::scatter_reduce.two", torch.Zeros(len(pass)), 0, owner, torch.Call("aten::amax", levels, []int{1}), "amax", false)
 	levels = torch.Call("aten::maximum", levels, loudest.Sub(decades).IndexSelect(0, owner).Unsqueeze(1))
-	return transformer.Gather(levels, transformer.LeadingRows(computed, columns)).AddInPlace(4).MulInPlace(0.25)
+	return nn.LeadingRows(levels, computed, columns).AddInPlace(4).MulInPlace(0.25)
 }
 
 // appendCentred appends whole hops of samples, for so many frames of which the first is centred on
 // sample 0. The full window is mirrored at both ends.
-func (s spectrogram) appendCentred(tape, samples []float32, frames int) []float32 {
+func (s spectrogram) appendCentred(signal, samples []float32, frames int) []float32 {
 	const margin = fftSize / 2
-	start := len(tape)
-	tape = append(tape, make([]float32, (frames+fftSize/hop)*hop)...)
-	centred := tape[start:]
+	start := len(signal)
+	signal = append(signal, make([]float32, (frames+fftSize/hop)*hop)...)
+	centred := signal[start:]
 	copy(centred[margin:], samples)
 	last := margin + s.windowSamples - 1
 	for i := 1; i <= margin; i++ {
@@ -75,7 +74,7 @@ func (s spectrogram) appendCentred(tape, samples []float32, frames int) []float3
 			centred[last+i] = centred[last-i]
 		}
 	}
-	return tape
+	return signal
 }
 
 // melFilters returns triangles of equal area on Slaney's scale, which is linear up to 1 kHz and

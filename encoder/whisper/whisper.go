@@ -9,6 +9,7 @@ import (
 	"soundbite/encoder/transformer"
 	"soundbite/internal/checksum"
 	"soundbite/internal/weights"
+	"soundbite/nn"
 )
 
 // ModelType is the model_type of config.json that Open accepts.
@@ -21,14 +22,19 @@ const (
 	maxPositions = 6000
 )
 
-var blockNames = transformer.Names{
-	Attention: "self_attn", AttentionNorm: "self_attn_layer_norm",
-	Expand: "fc1", Contract: "fc2", FeedNorm: "final_layer_norm",
-}
+// Form says what the network sees of the silence that filled its windows to 30 s in training.
+type Form string
 
-// Open reads the encoder in a folder. If padded, every window is filled to 30 s with silence, as
-// in training. Otherwise the network sees the audio alone, which is much less work for short clips.
-func Open(dir string, padded bool) (encoder.Encoder, error) {
+// The forms, which are the suffixes of an encoder's name.
+const (
+	// Padded computes all of the silence, as transformers does.
+	Padded Form = "@padded"
+	// Trimmed sees the audio alone.
+	Trimmed Form = "@trimmed"
+)
+
+// Open reads the encoder in a folder.
+func Open(dir string, form Form) (encoder.Encoder, error) {
 	c, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -37,12 +43,29 @@ func Open(dir string, padded bool) (encoder.Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The checksum depends on the order in which weights are taken.
 	body := findEncoder(checkpoint.Root())
-	design := transformer.Design{
-		Geometry: c.geometry(), Front: newFrontEnd(body, c, padded), Layers: body.Sub("layers"), Names: blockNames,
-		Closing: transformer.NewNorm(body.Sub("layer_norm"), c.Width, epsilon), Step: frameSamples, Reach: c.Positions * frameSamples,
+	n := &transformer.Network{Front: newFrontEnd(body, c, form), Closing: body.Sub("layer_norm").LayerNorm(c.Width, epsilon), Closer: checkpoint}
+	for i := range c.Blocks {
+		n.Blocks = append(n.Blocks, newBlock(body.Sub("layers", i), c))
 	}
-	return transformer.New(checkpoint, design, encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize}, c.identity(), padded)
+	if err := checkpoint.Err(); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.About = encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize, Checksum: checkpoint.Checksum(c.identity(), form == Padded)}
+	n.Describe(c.Width, frameSamples, c.Positions*frameSamples)
+	return n, nil
+}
+
+func newBlock(m weights.Module, c config) transformer.Block {
+	return transformer.Block{
+		PreNorm:       true,
+		Attention:     m.Sub("self_attn").Attention(c.Width, c.Heads),
+		AttentionNorm: m.Sub("self_attn_layer_norm").LayerNorm(c.Width, epsilon),
+		Expand:        m.Sub("fc1").Linear(c.Width, c.Inner, nn.GELU),
+		Contract:      m.Sub("fc2").Linear(c.Inner, c.Width, nn.Identity),
+		FeedNorm:      m.Sub("final_layer_norm").LayerNorm(c.Width, epsilon),
+	}
 }
 
 // findEncoder allows for a saved encoder, a saved model, and a saved model with a head.
@@ -98,14 +121,10 @@ func readConfig(dir string) (config, error) {
 	case c.Bands < 1 || c.Bands > bins || c.Positions < 2 || c.Positions > maxPositions:
 		err = fmt.Errorf("%d mel bands and %d positions, and not 1 to %d and 2 to %d", c.Bands, c.Positions, bins, maxPositions)
 	default:
-		err = c.geometry().Check()
+		err = transformer.CheckSize(c.Blocks, c.Width, c.Heads, c.Inner)
 	}
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", filepath.Join(dir, weights.ConfigFile), err)
 	}
 	return c, nil
-}
-
-func (c config) geometry() transformer.Geometry {
-	return transformer.Geometry{Blocks: c.Blocks, Width: c.Width, Heads: c.Heads, Inner: c.Inner, Epsilon: epsilon, PreNorm: true}
 }

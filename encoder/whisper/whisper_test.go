@@ -14,31 +14,31 @@ import (
 
 const small = "testdata/small"
 
-var forms = map[string]bool{"padded": true, "trimmed": false}
+var forms = map[string]Form{"padded": Padded, "trimmed": Trimmed}
 
-func opener(dir string, padded bool) check.Opener {
-	return func() (encoder.Encoder, error) { return Open(dir, padded) }
+func opener(dir string, form Form) check.Opener {
+	return func() (encoder.Encoder, error) { return Open(dir, form) }
 }
 
 func TestBothFormsMatchTransformers(t *testing.T) {
-	for form, padded := range forms {
-		t.Run(form, func(t *testing.T) {
-			check.AssertMatches(t, small+"-"+form+".npz", check.Alone(t, opener(small, padded), check.Speech(t)))
-			check.Conform(t, opener(small, padded))
+	for name, form := range forms {
+		t.Run(name, func(t *testing.T) {
+			check.AssertMatches(t, small+"-"+name+".npz", check.Alone(t, opener(small, form), check.Speech(t)))
+			check.Conform(t, opener(small, form))
 		})
 	}
 }
 
 func TestKeptPaddingMatchesTransformers(t *testing.T) {
 	batch := encoder.Batch{Clips: [][]float32{check.Speech(t)}, KeepPadding: true}
-	check.AssertMatches(t, small+"-kept.npz", check.Encode(t, opener(small, true), torch.Full, batch)[0])
-	check.AssertMatches(t, small+"-trimmed.npz", check.Encode(t, opener(small, false), torch.Full, batch)[0])
+	check.AssertMatches(t, small+"-kept.npz", check.Encode(t, opener(small, Padded), torch.Full, batch)[0])
+	check.AssertMatches(t, small+"-trimmed.npz", check.Encode(t, opener(small, Trimmed), torch.Full, batch)[0])
 }
 
 func TestRealModelMatchesTransformers(t *testing.T) {
 	dir := check.Download(t, "openai/whisper-tiny")
-	for form, padded := range forms {
-		check.AssertMatches(t, "testdata/whisper-tiny-"+form+".npz", check.Alone(t, opener(dir, padded), check.Speech(t)))
+	for name, form := range forms {
+		check.AssertMatches(t, "testdata/whisper-tiny-"+name+".npz", check.Alone(t, opener(dir, form), check.Speech(t)))
 	}
 }
 
@@ -46,8 +46,8 @@ func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
 	dir := check.Download(t, "openai/whisper-tiny")
 	long := testenv.Noise(1, 31*encoder.SampleRate)
 	batch := encoder.Batch{Clips: [][]float32{long, long[30*encoder.SampleRate:]}, Taps: []string{"block1"}}
-	for _, padded := range forms {
-		clips := check.Encode(t, opener(dir, padded), torch.Full, batch)
+	for _, form := range forms {
+		clips := check.Encode(t, opener(dir, form), torch.Full, batch)
 		whole, lastSecond := clips[0]["block1"], clips[1]["block1"]
 		require.Equal(t, []int{1550, 50}, []int{whole.Rows, lastSecond.Rows})
 		assert.Less(t, testenv.RelativeError(lastSecond.Data, whole.Slice(1500, 1550).Data), check.Tolerance)
@@ -56,8 +56,8 @@ func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
 
 func TestFormsHaveTheirOwnChecksums(t *testing.T) {
 	checksums := map[string]bool{}
-	for _, padded := range forms {
-		e, err := Open(small, padded)
+	for _, form := range forms {
+		e, err := Open(small, form)
 		require.NoError(t, err)
 		checksums[e.Info().Checksum] = true
 		require.NoError(t, e.Close())
@@ -73,7 +73,7 @@ func TestFaultyFoldersAreRefused(t *testing.T) {
 		{"config.json", `"model_type": "whisper"`, `"model_type": "bert"`, `model_type is "bert"`},
 		{"preprocessor_config.json", `"hop_length": 160`, `"hop_length": 80`, "Hop:80"},
 	} {
-		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), true)
+		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), Padded)
 		assert.ErrorContains(t, err, fault.message)
 	}
 }

@@ -19,8 +19,15 @@ import (
 	"soundbite/torch"
 )
 
-// paddedSuffix, after a Whisper model, asks for its exact form, which pads all audio to 30 s.
-const paddedSuffix = "@padded"
+// splitForm separates a location from the suffix, if any, that names one of Whisper's forms.
+func splitForm(location string) (string, whisper.Form) {
+	for _, form := range []whisper.Form{whisper.Padded, whisper.Trimmed} {
+		if rest, found := strings.CutSuffix(location, string(form)); found {
+			return rest, form
+		}
+	}
+	return location, ""
+}
 
 var (
 	hubName    = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*(@.+)?$`)
@@ -37,7 +44,7 @@ type Shelf struct {
 
 // Resolve returns a location that means the same from any folder. A relative path is taken to start in dir.
 func Resolve(dir, location string) string {
-	path, padded := strings.CutSuffix(location, paddedSuffix)
+	path, form := splitForm(location)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
@@ -45,15 +52,12 @@ func Resolve(dir, location string) string {
 	if err != nil || !disk.Exists(path) {
 		return location
 	}
-	if padded {
-		path += paddedSuffix
-	}
-	return path
+	return path + string(form)
 }
 
 // Get returns the file or folder of an encoder, which it downloads if need be.
 func (s Shelf) Get(ctx context.Context, location string) (string, error) {
-	location = strings.TrimSuffix(location, paddedSuffix)
+	location, _ = splitForm(location)
 	switch {
 	case disk.Exists(location):
 		return location, nil
@@ -77,12 +81,12 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 	if err != nil {
 		return nil, err
 	}
-	padded := strings.HasSuffix(location, paddedSuffix)
+	_, form := splitForm(location)
 	switch {
 	case kind == whisper.ModelType:
-		return whisper.Open(path, padded)
-	case padded:
-		return nil, fmt.Errorf("%s: only Whisper has a padded form", location)
+		return whisper.Open(path, form)
+	case form != "":
+		return nil, fmt.Errorf("%s: only Whisper has the form %s", location, form)
 	case kind == gatedConvNet:
 		return glu.Open(path)
 	case slices.Contains(wav2vec2.ModelTypes, kind):

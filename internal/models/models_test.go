@@ -134,13 +134,13 @@ func TestLocationsThatNameNoEncoder(t *testing.T) {
 	other := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(other, "config.json"), []byte(`{"model_type":"bert"}`), 0o600))
 	for location, want := range map[string]string{
-		"wav2vec2":                 `there is no encoder at "wav2vec2"`,
-		"models/absent.bin":        "there is no encoder at",
-		toy + paddedSuffix:         "only Whisper has a padded form",
-		wav2vec2Dir + paddedSuffix: "only Whisper has a padded form",
-		other:                      `is a "bert" model; soundbite runs`,
-		t.TempDir():                "config.json",
-		"synthetic.flac":           "give a whole checkpoint",
+		"wav2vec2":              `there is no encoder at "wav2vec2"`,
+		"models/absent.bin":     "there is no encoder at",
+		toy + "@padded":         "only Whisper has the form @padded",
+		wav2vec2Dir + "@padded": "only Whisper has the form @padded",
+		other:                   `is a "bert" model; soundbite runs`,
+		t.TempDir():             "config.json",
+		"synthetic.flac":        "give a whole checkpoint",
 	} {
 		_, err := Shelf{}.Open(t.Context(), location)
 		assert.ErrorContains(t, err, want)
@@ -148,7 +148,7 @@ func TestLocationsThatNameNoEncoder(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	assert.Equal(t, whisperDir+paddedSuffix, Resolve("../..", "encoder/whisper/testdata/small"+paddedSuffix))
+	assert.Equal(t, whisperDir+"@padded", Resolve("../..", "encoder/whisper/testdata/small"+"@padded"))
 	assert.Equal(t, toy, Resolve("elsewhere", toy))
 	assert.Equal(t, "openai/whisper-tiny", Resolve(".", "openai/whisper-tiny"))
 }

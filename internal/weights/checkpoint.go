@@ -94,7 +94,7 @@ func (c *Checkpoint) Checksum(settings ...any) string {
 	return checksum.Of(checksum.Bytes(contents...), settings)
 }
 
-// Close frees what Lazy made, and unmaps the files.
+// Close frees what layers made of the weights, and unmaps the files.
 func (c *Checkpoint) Close() (err error) {
 	c.store.Free()
 	for _, mapping := range c.mappings {
@@ -144,17 +144,4 @@ func (m Module) Take(name string, shape ...int) Tensor {
 		c.taken = append(c.taken, t)
 	}
 	return t
-}
-
-// Lazy returns a function that gives a layer's form on the calling worker's device and at its
-// precision. That form is built when it is first asked for, and lasts until the checkpoint closes.
-func Lazy[T any](m Module, build func(*torch.Store) T) func() T {
-	var exact, rounded torch.PerDevice[T]
-	return func() T {
-		forms := &exact
-		if torch.CurrentPrecision() == torch.BF16 {
-			forms = &rounded
-		}
-		return forms.Get(func() T { return build(&m.checkpoint.store) })
-	}
 }

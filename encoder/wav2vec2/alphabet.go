@@ -11,28 +11,14 @@ import (
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/weights"
-	"soundbite/torch"
 )
 
-// addHead adds the tap of a CTC head's scores, if the folder has the vocabulary that names them.
-func addHead(design *transformer.Design, head weights.Module, dir string, c config) (*encoder.Alphabet, error) {
-	// The head counts in the checksum either way, so that a vocabulary fetched later changes no key.
-	score := transformer.NewLinear(head, c.Width, c.Tokens)
-	alphabet, err := readAlphabet(dir, c)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	design.Tail = append(design.Tail, transformer.Stage{
-		Tap: encoder.Scores, Width: c.Tokens, Forward: func(x torch.Tensor) torch.Tensor { return score().Forward(x) },
-	})
-	return alphabet, nil
-}
-
+// readAlphabet returns the tokens of a CTC head, or nil if the folder has no vocabulary.
 func readAlphabet(dir string, c config) (*encoder.Alphabet, error) {
 	var vocabulary map[string]int
-	if err := weights.ReadJSON(dir, weights.VocabularyFile, &vocabulary); err != nil {
+	if err := weights.ReadJSON(dir, weights.VocabularyFile, &vocabulary); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if c.Tokens > transformer.MaxWidth || c.Blank < 0 || c.Blank >= c.Tokens {
@@ -47,7 +33,7 @@ func readAlphabet(dir string, c config) (*encoder.Alphabet, error) {
 		}
 	}
 	boundary, err := readBoundary(dir)
-	alphabet := &encoder.Alphabet{Tokens: tokens, Boundary: slices.Index(tokens, boundary), Blank: c.Blank, Hidden: Final}
+	alphabet := &encoder.Alphabet{Tokens: tokens, Boundary: slices.Index(tokens, boundary), Blank: c.Blank, Hidden: transformer.Final}
 	if !c.PreNorm {
 		alphabet.Hidden = transformer.BlockName(c.Blocks)
 	}

@@ -1,0 +1,105 @@
+// The forms that frozen layers take on the CPU, as operators over kernels.c.
+#include <ATen/TensorIterator.h>
+#include <ATen/Version.h>
+#include <ATen/ops/arange.h>
+#include <ATen/ops/empty.h>
+#include <torch/library.h>
+
+#include <numeric>
+
+extern "C" {
+#include "kernels.h"
+}
+
+namespace {
+
+using at::Tensor;
+using Optional = const std::optional<Tensor> &;
+
+const sb_kernels &kernels() {
+  static const std::string set = at::get_cpu_capability();
+  static const auto &chosen = set == "AVX512" ? sb_kernels_avx512 : set == "AVX2" ? sb_kernels_avx2 : sb_kernels_baseline;
+  return chosen;
+}
+
+// Shares jobs among the caller's threads. at::parallel_for would need OpenMP here, of libtorch's own make.
+template <typename Job>
+void each(int64_t count, Job job) {
+  auto jobs = at::TensorIteratorConfig().add_owned_const_input(at::arange(count, at::kLong)).build();
+  jobs.for_each([&](char **numbers, const int64_t *, int64_t taken) {
+    for (int64_t i = 0; i < taken; i++) job(reinterpret_cast<int64_t *>(numbers[0])[i]);
+  }, 2);
+}
+
+// The kernels trust their sizes, so every tensor is checked on its way there.
+const float *floats(Optional x, at::IntArrayRef shape) {
+  if (!x) return nullptr;
+  TORCH_CHECK(x->is_cpu() && x->is_contiguous() && x->sizes() == shape, "expected a contiguous ", shape, ", not ", x->sizes());
+  return x->const_data_ptr<float>();
+}
+
+// nn.Context explains the arguments.
+Tensor attend(const Tensor &query, const Tensor &key, const Tensor &value, at::IntArrayRef lengths, Optional gates,
+              Optional distances, Optional stored_key, Optional stored_value, Optional stored_bias) {
+  std::vector<int64_t> starts{0};
+  std::partial_sum(lengths.begin(), lengths.end(), std::back_inserter(starts));
+  const int64_t frames = starts.back(), heads = query.size(1), size = query.size(2), sequences = lengths.size();
+  const int64_t longest = *std::max_element(lengths.begin(), lengths.end()), stored = stored_key ? stored_key->size(1) : 0;
+  auto q = floats(query, {frames, heads, size}), k = floats(key, query.sizes()), v = floats(value, query.sizes());
+  auto g = floats(gates, {frames, heads}), d = floats(distances, {heads, 2 * longest - 1});
+  auto sk = floats(stored_key, {heads, stored, size}), sv = floats(stored_value, {heads, stored, size});
+  auto sb = floats(stored_bias, {sequences, heads, stored});
+  auto out = at::empty(query.sizes(), query.options());
+  each(sequences * heads, [&, result = out.data_ptr<float>()](int64_t i) {
+    const int64_t sequence = i % sequences, head = i / sequences, row = starts[sequence] * heads + head, at = row * size;
+    sb_head h{q + at, k + at, v + at, result + at, lengths[sequence], size, heads * size};
+    if (g) h.gates = g + row, h.gate_stride = heads, h.distances = d + head * (2 * longest - 1) + longest - 1;
+    if (sk) {
+      h.stored_key = sk + head * stored * size, h.stored_value = sv + head * stored * size;
+      h.stored_bias = sb + (sequence * heads + head) * stored, h.stored = stored;
+    }
+    kernels().attend(&h);
+  });
+  return out;
+}
+
+// Returns the bytes of a matrix, whose rows may overlap, and each row's low and step.
+std::tuple<Tensor, Tensor> quantise(const Tensor &x) {
+  TORCH_CHECK(x.is_cpu() && x.dim() == 2 && (x.stride(1) == 1 || x.size(1) == 1), "expected rows, not strides of ", x.strides());
+  const int64_t rows = x.size(0), width = x.size(1), stride = x.stride(0);
+  auto bytes = at::empty({rows, width}, at::kByte), ranges = at::empty({rows, 2}, at::kFloat);
+  auto from = x.const_data_ptr<float>();
+  each(rows, [&, to = bytes.data_ptr<uint8_t>(), range = ranges.data_ptr<float>()](int64_t i) {
+    kernels().quantise(from + i * stride, width, to + i * width, range + 2 * i);
+  });
+  return {bytes, ranges};
+}
+
+// Returns the integers of a weight, and each row's scale and sum.
+std::tuple<Tensor, Tensor, Tensor> quantise_weight(const Tensor &weight, int64_t levels) {
+  const int64_t rows = weight.size(0), width = weight.size(1);
+  auto integers = at::empty({rows, width}, at::kChar), scales = at::empty({rows}, at::kFloat), sums = at::empty({rows}, at::kFloat);
+  each(rows, [&, from = floats(weight, {rows, width})](int64_t i) {
+    kernels().quantise_weight(from + i * width, width, levels, integers.data_ptr<int8_t>() + i * width,
+                              scales.data_ptr<float>() + i, sums.data_ptr<float>() + i);
+  });
+  return {integers, scales, sums};
+}
+
+void rescale(const Tensor &y, const Tensor &ranges, const Tensor &sums, const Tensor &bias, bool gelu) {
+  const int64_t rows = y.size(0), width = y.size(1);
+  auto values = const_cast<float *>(floats(y, {rows, width}));
+  auto range = floats(ranges, {rows, 2}), sum = floats(sums, {width}), offset = floats(bias, {width});
+  each(rows, [&](int64_t i) {
+    kernels().rescale(values + i * width, width, range + 2 * i, sum, offset, gelu);
+  });
+}
+
+}  // namespace
+
+TORCH_LIBRARY_FRAGMENT(soundbite, library) {
+  library.def("attend", attend);
+  library.def("quantise", quantise);
+  library.def("quantise_weight", quantise_weight);
+  library.def("rescale_", rescale);
+}
