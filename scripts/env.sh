@@ -34,21 +34,27 @@ provide() {
 
 # provide_python makes the environment of the reference scripts and peers, and sets $python.
 provide_python() {
-  local packages=(transformers scikit-learn scipy pandas pyarrow soundfile soxr opensmile)
+  local packages=(transformers scikit-learn scipy pandas pyarrow soundfile soxr opensmile
+    onnx onnxruntime networkx packaging psutil pydot rich tabulate)
   provide python python=3.12 'pytorch=2.10.*=cpu_mkl*' pip
   python=$root/.deps/python/bin/python
   "$python" -m pip install --quiet --root-user-action ignore "${packages[@]}" >&2
+  # Their other dependencies are above. This leaves out their telemetry.
+  "$python" -m pip install --quiet --root-user-action ignore --no-deps openvino nncf >&2
 }
 
-# provide_compilers fetches Go and a C++ compiler where the machine has none.
+# provide_compilers fetches Go and a C++ compiler where the machine has none that is recent enough.
 provide_compilers() {
-  if ! type -P "${CXX:-c++}" >/dev/null; then
+  local probe=$'#include <span>\n#if __GNUC__ < 10 && !__clang__\n#error\n#endif' version
+  if ! ${CXX:-c++} -std=c++20 -fsyntax-only -x c++ - <<<"$probe" 2>/dev/null; then
     provide compilers c-compiler cxx-compiler
-    PATH=$PATH:$root/.deps/compilers/bin
+    export PATH=$root/.deps/compilers/bin:$PATH CC=$root/.deps/compilers/bin/cc CXX=$root/.deps/compilers/bin/c++
   fi
-  if ! type -P go >/dev/null; then
+  version=$(cd / && GOTOOLCHAIN=local go version 2>/dev/null) || true
+  if [[ ! $version =~ go1\.([0-9]+) ]] || ((BASH_REMATCH[1] < 26)); then
     provide go 'go-nocgo>=1.26'
-    export PATH=$PATH:$root/.deps/go/bin CGO_ENABLED=1 CC=${CC:-cc}
+    unset GOROOT
+    export PATH=$root/.deps/go/bin:$PATH CGO_ENABLED=1 CC=${CC:-cc}
   fi
 }
 
@@ -69,6 +75,8 @@ torch_root() {
 # build_native [CMAKE_OPTION...] builds into lib/soundbite, on the libtorch that lib/soundbite/torch leads to.
 build_native() {
   mkdir -p build
+  # CMake would keep the compiler that it first found, which may since have been passed over.
+  grep -qs "^CMAKE_CXX_COMPILER:.*=$(type -P "${CXX:-c++}")$" build/native/CMakeCache.txt || rm -rf build/native
   {
     cmake -S . -B build/native -DTORCH_ROOT="$(realpath lib/soundbite/torch)" "$@"
     cmake --build build/native --parallel

@@ -76,7 +76,7 @@ func (s *snapshot) findCommit(ctx context.Context) error {
 		return disk.WriteBytes(ref, []byte(s.commit))
 	}
 	if errors.Is(err, errAbsent) {
-		return errors.New("no such folder, and no such model on the hub (check the name)")
+		return errors.New("no such folder, and no such model or revision on the hub (check the name)")
 	}
 	return err
 }
