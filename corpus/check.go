@@ -136,6 +136,9 @@ func (r *Report) judgeDesign() {
 			r.warn("speakers", "%s", strings.TrimSpace(line))
 		}
 	}
+	if sentence := c.reusedIDs(); sentence != "" {
+		r.warn("reused ids", "%s", sentence)
+	}
 	if sentence := Confounded(c.Clips); sentence != "" {
 		r.warn("confounded", "%s", sentence)
 	}

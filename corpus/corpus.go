@@ -32,6 +32,11 @@ type Clip struct {
 	Origin string
 }
 
+// HasChannels reports whether any clip is one channel of its file.
+func HasChannels(clips []Clip) bool {
+	return slices.ContainsFunc(clips, func(clip Clip) bool { return clip.Channel != audio.Mix })
+}
+
 // Corpus is a list of clips.
 type Corpus struct {
 	Path string
@@ -41,18 +46,31 @@ type Corpus struct {
 	// Notes are sentences for the user on what was assumed or left out.
 	Notes []string
 
-	synonyms      []string
-	target, group string
+	synonyms []string
+	target   string
+	group    []string
+	// undecided names the labels that may stand for a missing one, of which Options.Map says nothing.
+	undecided error
 }
 
 // Options choose columns and rows.
 type Options struct {
-	// Target and Group name the columns that serve as label and speaker.
+	// Target and Group name the columns that serve as label and speaker. Group may list several,
+	// with commas between them; "file" makes each recording a speaker of its own.
 	Target, Group string
+	// Pattern says what the paths in a folder mean, as it does for [Scan].
+	Pattern string
+	// Labels names tables whose columns are joined by file name or by speaker. They may have wildcards.
+	Labels []string
 	// Where holds COLUMN=VALUE filters. A row must have one of the values given for each column.
 	Where []string
 	// Map holds OLD=NEW renamings of labels. *=NEW renames every other label.
 	Map []string
+}
+
+// needColumns reports whether the options make sense only for a corpus, and not for loose audio.
+func (o Options) needColumns() bool {
+	return o.Target+o.Group+o.Pattern != "" || len(o.Labels)+len(o.Where)+len(o.Map) > 0
 }
 
 // column returns the key in Clip.Columns of a name as a user might type it, or "".
@@ -91,22 +109,26 @@ func (c *Corpus) Require(columns ...string) error {
 
 func (c *Corpus) requireLabels() error {
 	if c.target == "" {
-		return c.noColumn("label", "add it, or name another with --target")
+		return c.noColumn("label", "name the one to predict with --target")
 	}
 	if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Label != "" }) {
 		return fmt.Errorf("%s: no row has a label (fill in the %s column)", c.Path, c.target)
 	}
-	return nil
+	return c.undecided
 }
 
 func (c *Corpus) requireSpeakers() error {
-	if c.group == "" {
-		return c.noColumn("speaker", "add it, or name another with --group")
+	if len(c.group) == 0 {
+		return c.noColumn("speaker", "name the one that tells people apart with --group; if each recording is of another person, pass --group file")
 	}
+	// Among initials, NA is somebody's.
+	initials := slices.ContainsFunc(c.Clips, func(clip Clip) bool {
+		return len(clip.Speaker) == 2 && clip.Speaker != "NA" && !strings.ContainsAny(clip.Speaker, "0123456789")
+	})
 	var problems []error
 	for _, clip := range c.Clips {
-		if clip.Speaker == "" && clip.Label != "" {
-			problems = append(problems, fmt.Errorf("%s: %s has no speaker (fill in the %s column)", clip.Origin, clip.File, c.group))
+		if clip.Label != "" && (clip.Speaker == "" || table.LooksMissing(clip.Speaker) && (clip.Speaker != "NA" || !initials)) {
+			problems = append(problems, fmt.Errorf("%s: %s has no speaker (fill in the %s column)", clip.Origin, clip.File, strings.Join(c.group, " and ")))
 		}
 	}
 	return joinSome(problems)

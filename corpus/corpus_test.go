@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 )
 
@@ -45,9 +46,9 @@ func summary(c *corpus.Corpus) []string {
 }
 
 func TestTextStaysText(t *testing.T) {
-	c, err := load(t, "Path,Subject,Class,Split\na,01,No,train\nb,1,007,Training\nc,1.0,1e3,devel\nd,NA, NA ,val\ne,2,?,test\nf,2,=1+1,\n", corpus.Options{})
+	c, err := load(t, "Path,Subject,Class,Split\na,01,No,train\nb,3,007,Training\nc,1.5,1e3,devel\nd,NA, None ,val\ne,2,?,test\nf,2,=1+1,\n", corpus.Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"a|01|No|train", "b|1|007|train", "c|1.0|1e3|dev", "d|NA|NA|dev", "e|2||test", "f|2|=1+1|"}, summary(c))
+	assert.Equal(t, []string{"a|01|No|train", "b|3|007|train", "c|1.5|1e3|dev", "d|NA|None|dev", "e|2||test", "f|2|=1+1|"}, summary(c))
 	assert.Equal(t, []string{"file", "speaker", "label", "partition"}, c.Columns)
 	assert.Len(t, c.Notes, 2, "the user is told which columns were taken as speaker and label")
 }
@@ -67,13 +68,47 @@ func TestLabelsSpelledAlmostAlikeAreNeverTwoClasses(t *testing.T) {
 	assert.Equal(t, c.Clips[0].Label, c.Clips[1].Label)
 }
 
+func TestAMissingValueIsNotAClass(t *testing.T) {
+	for _, missing := range []string{"NA", "nan", "#N/A", "null"} {
+		manifest := "file,label\na,yes\nb," + missing + "\n"
+		for _, pairs := range [][]string{nil, {"*=ill"}} {
+			_, err := load(t, manifest, corpus.Options{Map: pairs})
+			assert.ErrorContains(t, err, "manifest.csv:3: the label "+missing+" may be a missing value")
+		}
+		for meaning, want := range map[string]string{"?": "", missing: missing} {
+			c, err := load(t, manifest, corpus.Options{Map: []string{missing + "=" + meaning}})
+			require.NoError(t, err)
+			assert.Equal(t, want, c.Clips[1].Label)
+		}
+	}
+	c, err := load(t, "file,speaker,label\na,p1,x\nb,NA,y\n", corpus.Options{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, c.Require("speaker"), ":3: b has no speaker")
+}
+
+func TestMeasurementsMayBeSpelledInTwoWays(t *testing.T) {
+	c, err := load(t, "file,label\na,2.5\nb,2.50\n", corpus.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a||2.5|", "b||2.5|"}, summary(c))
+}
+
+func TestChannels(t *testing.T) {
+	for manifest, want := range map[string][]int{
+		"file,channel\na,0\na,1\nb,\n": {0, 1, -1}, "file,Channel\na,right\na,L\n": {1, 0}, "file,channel,from\na,telephone,Minsk\n": {-1},
+	} {
+		c, err := load(t, manifest, corpus.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, want, lists.Map(c.Clips, func(clip corpus.Clip) int { return clip.Channel.Index() }))
+	}
+}
+
 func TestFilesAreFound(t *testing.T) {
 	elsewhere := filepath.Join(folder(t, nil, "x.wav"), "x.wav")
-	root := folder(t, files{"lists/m.tsv": "file\n..\\audio\\a b.wav\n../audio/b\n../audio/café.wav\n../audio/s1.take\n" + elsewhere + "\n"},
-		"audio/a b.wav", "audio/b.FLAC", "audio/b.txt", "audio/cafe\u0301.wav", "audio/s1.take.wav")
+	root := folder(t, files{"lists/m.tsv": "file\n..\\audio\\a b.wav\n../audio/b\n../audio/café.wav\n../audio/s1.take\n../été/à/c.wav\n" + elsewhere + "\n"},
+		"audio/a b.wav", "audio/b.FLAC", "audio/b.txt", "audio/cafe\u0301.wav", "audio/s1.take.wav", "e\u0301te\u0301/a\u0300/c.wav")
 	c, err := corpus.Load(filepath.Join(root, "lists", "m.tsv"), corpus.Options{})
 	require.NoError(t, err)
-	require.Len(t, c.Clips, 5)
+	require.Len(t, c.Clips, 6)
 	for _, clip := range c.Clips {
 		assert.FileExists(t, clip.Path)
 	}
@@ -86,6 +121,8 @@ func TestTimes(t *testing.T) {
 	for _, manifest := range []string{
 		"file;start;end\na;1,5;2,25\n", "file,Start (s),duration\na,1.5,0.75\n",
 		"file,onset,offset\na,1.5,2.25\n", "file,offset,duration\na,1.5,0.75\n", "file,begin,stop\na,0:01.5,0 days 00:00:02.25\n",
+		"file,from,to\na,1.5,2.25\n", "file,start,finish\na,1.5,2.25\n", "file,start_ms,end_ms\na,1500,2250\n", "file,start_at,dur\na,1.5,0.75\n",
+		"file\tBegin Time - msec\tBegin Time - ss.msec\tEnd Time - hh:mm:ss.ms\tDuration - ss.msec\na\t1500\t1.5\t00:00:02.250\t0.75\n",
 	} {
 		c, err := load(t, manifest, corpus.Options{})
 		require.NoError(t, err)
@@ -95,13 +132,19 @@ func TestTimes(t *testing.T) {
 
 func TestFaultyManifests(t *testing.T) {
 	for manifest, want := range map[string]string{
-		"file,label\n":                    "lists no clips",
-		"a.wav,p1,yes\n":                  "has no header",
-		"file,label\n,yes\n":              ":2: the row names no file",
-		"file,start,end\na,2,1\nb,x,1\n":  `(?s):2: the segment ends at 1 s.*:3: "x" in column start`,
-		"file,start_ms,end_ms\na,0,500\n": "start_ms is not in seconds",
-		"file,partition\na,trian\n":       `:2: "trian" is not a partition`,
-		"file,speaker\na,P1\nb,p1\n":      `:3: speaker "p1" differs`,
+		"file,label\n":                            "lists no clips",
+		"a.wav,p1,yes\n":                          "has no header",
+		"file,label\n,yes\n":                      ":2: the row names no file",
+		"file,start,end\na,2,1\nb,x,1\n":          `(?s):2: the segment ends at 1 s.*:3: "x" in column start`,
+		"file,start_sample,end_sample\na,0,500\n": "start_sample is not in seconds",
+		"file,von,bis,label\na,0,1,x\na,1,2,x\n":  "von and bis look like the times",
+		"file,start,label\na,0,x\na,1,y\n":        "no column says where each segment ends",
+		"file,channel\na,0\nb,both\n":             `:3: "both" in column channel`,
+		"file,speaker\na,3\nb,3.0\n":              `:3: speaker "3.0" differs`,
+		"file,speaker\na,s03\nb,s3\n":             `:3: speaker "s3" differs`,
+		"file,label\na,1\nb,1.0\n":                `:3: label "1.0" differs`,
+		"file,partition\na,trian\n":               `:2: "trian" is not a partition`,
+		"file,speaker\na,P1\nb,p1\n":              `:3: speaker "p1" differs`,
 	} {
 		_, err := load(t, manifest, corpus.Options{})
 		assert.Regexp(t, want, err)

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"soundbite/internal/table"
 )
 
 // maxLabelTable is far above a label table's size, and below that of a table of features.
 const maxLabelTable = 1 << 20
 
-var errNoLabelTable = errors.New("no label table was found in it (join one with soundbite corpus scan --labels)")
+var errNoLabelTable = errors.New("no label table was found in it (name one with --labels)")
 
 // eatAudioFolder returns the folder of train_N.wav and test_N.wav files: wav in the ComParE 2015
 // release, audio in the EAT 2018 one, or "" if dir is neither.
@@ -28,22 +31,24 @@ func eatAudioFolder(dir string) string {
 	return ""
 }
 
+func scanEAT(dir string) (*Corpus, error) { return scan(dir, eatAudioFolder(dir)+"/{partition}_*") }
+
 func readEAT(dir string) (*Corpus, error) {
-	c, err := scan(dir, eatAudioFolder(dir)+"/{partition}_*")
+	c, err := scanEAT(dir)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := readEATLabels(dir)
+	labels, err := c.readEATLabels(dir)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.join(labels)
+	return c, c.joinByFile(&labelTable{labels, "file"})
 }
 
 // readEATLabels stacks the release's label tables. A table counts if "label" is in its path or it
 // has speakers and labels, so that a submission left in the folder is not taken for the truth.
-func readEATLabels(dir string) (*Corpus, error) {
-	names, err := listFiles(dir, "", nil, isTable)
+func (c *Corpus) readEATLabels(dir string) (*Corpus, error) {
+	names, err := listFiles(dir, "", nil, table.HasExtension)
 	if err != nil {
 		return nil, err
 	}
@@ -55,12 +60,12 @@ func readEATLabels(dir string) (*Corpus, error) {
 			continue
 		}
 		named := strings.Contains(lower, "label")
-		labels, err := readLabels(path)
+		labels, err := c.readLabels(path)
 		if err != nil && named {
 			return nil, err
 		}
-		if err == nil && labels.column("predicted") == "" && (named || labels.column("speaker") != "" && labels.column("label") != "") {
-			all.addColumns(labels)
+		if err == nil && labels.key == "file" && labels.column("predicted") == "" && (named || labels.column("speaker") != "" && labels.column("label") != "") {
+			all.addColumns(labels.Corpus)
 			all.Clips, used = append(all.Clips, labels.Clips...), append(used, path)
 		}
 	}
@@ -69,4 +74,21 @@ func readEATLabels(dir string) (*Corpus, error) {
 	}
 	all.Path = strings.Join(used, " and ")
 	return all, nil
+}
+
+var (
+	eatSpeaker = regexp.MustCompile(`(?i)^prob\d+$`)
+	eatFood    = regexp.MustCompile(`(?i)^(no[_ ]?food|apple|banana|biscuit|crisp|haribo|nectarine)$`)
+)
+
+// nameEATColumns recognises iHEARu-EAT's speakers and foods by their values, because its tables
+// may have no header.
+func nameEATColumns(t *table.Table) {
+	for row := range t.Rows() {
+		for name, form := range map[string]*regexp.Regexp{"speaker": eatSpeaker, "label": eatFood} {
+			if i := slices.IndexFunc(row.Cells, form.MatchString); i >= 0 && i != t.File && t.Columns[i] == "" && t.Column(name) < 0 {
+				t.Columns[i] = name
+			}
+		}
+	}
 }

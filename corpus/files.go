@@ -12,10 +12,6 @@ import (
 	"soundbite/internal/filename"
 )
 
-func isTable(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".txt"}, strings.ToLower(filepath.Ext(name)))
-}
-
 // listAudio returns the audio under a folder, by slash-separated relative names in order.
 func listAudio(root string) ([]string, error) {
 	names, err := listFiles(root, "", nil, filename.IsAudio)
@@ -58,6 +54,7 @@ func listFiles(root, folder string, above []os.FileInfo, wanted func(name string
 type locator struct {
 	root    string
 	folders map[string]map[string][]string // folder -> a name, with or without its extension -> entries
+	spelled map[string]string              // a folder as a manifest spells it -> as the disk does
 }
 
 // locate allows for backslashes, a missing extension and macOS's spelling of accents. A file that
@@ -67,7 +64,7 @@ func (l *locator) locate(name string) (string, error) {
 		return literal, nil
 	}
 	wanted := l.resolve(strings.ReplaceAll(name, `\`, "/"))
-	folder := filepath.Dir(wanted)
+	folder := l.folder(filepath.Dir(wanted))
 	switch found := l.entries(folder)[filename.Clean(filepath.Base(wanted))]; len(found) {
 	case 0:
 		return wanted, nil
@@ -76,6 +73,52 @@ func (l *locator) locate(name string) (string, error) {
 	default:
 		return "", fmt.Errorf("%s could be %s (write the whole name)", name, strings.Join(found, " or "))
 	}
+}
+
+// newLocator starts from the manifest's folder or, if the first files are not there, from the one
+// folder in it that has them, as Common Voice's clips does.
+func newLocator(root string, clips []Clip) *locator {
+	at := func(root string) *locator {
+		return &locator{root, map[string]map[string][]string{}, map[string]string{}}
+	}
+	hasFiles := func(l *locator) bool {
+		return slices.ContainsFunc(clips[:min(len(clips), 20)], func(clip Clip) bool {
+			path, err := l.locate(clip.File)
+			return err != nil || disk.Exists(path)
+		})
+	}
+	here := at(root)
+	if hasFiles(here) {
+		return here
+	}
+	var found []*locator
+	entries, _ := os.ReadDir(root) // The files will be reported as missing.
+	for _, entry := range entries {
+		if below := at(filepath.Join(root, entry.Name())); !entry.Type().IsRegular() && hasFiles(below) {
+			found = append(found, below)
+		}
+	}
+	if len(found) == 1 {
+		return found[0]
+	}
+	return here
+}
+
+// folder returns the spelling that a folder has on the disk, whose accents may be decomposed.
+func (l *locator) folder(wanted string) string {
+	if l.spelled[wanted] == "" {
+		l.spelled[wanted] = wanted
+		if above := filepath.Dir(wanted); above != wanted && !disk.Exists(wanted) {
+			above = l.folder(above)
+			entries, _ := os.ReadDir(above) // Its files will be reported as missing.
+			for _, entry := range entries {
+				if filename.Clean(entry.Name()) == filename.Clean(filepath.Base(wanted)) {
+					l.spelled[wanted] = filepath.Join(above, entry.Name())
+				}
+			}
+		}
+	}
+	return l.spelled[wanted]
 }
 
 func (l *locator) resolve(name string) string {
@@ -90,9 +133,6 @@ func (l *locator) resolve(name string) string {
 }
 
 func (l *locator) entries(folder string) map[string][]string {
-	if l.folders == nil {
-		l.folders = map[string]map[string][]string{}
-	}
 	if l.folders[folder] == nil {
 		byName := map[string][]string{}
 		entries, _ := os.ReadDir(folder) // Its files will be reported as missing.

@@ -17,35 +17,55 @@ import (
 	"soundbite/internal/table"
 )
 
-// Load reads a manifest, a folder that holds manifest.csv, or an iHEARu-EAT folder. It does not
-// open the audio.
+// Load reads a manifest, a folder that holds manifest.csv, a Kaldi data folder, an iHEARu-EAT
+// release, or a folder of audio that a pattern or tables describe. It does not open the audio.
 func Load(path string, options Options) (*Corpus, error) {
-	c, err := read(path)
+	c, err := read(path, options)
 	if err != nil {
 		return nil, err
 	}
-	return c.apply(options)
+	return c.applyToLabelled(options)
 }
 
-func read(path string) (*Corpus, error) {
-	switch {
-	case filename.IsAudio(path) && !disk.IsFolder(path):
-		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder that holds manifest.csv)", path)
-	case !disk.IsFolder(path):
+func read(path string, options Options) (*Corpus, error) {
+	c, err := readLayout(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.joinTables(options.Labels)
+}
+
+func readLayout(path string, options Options) (*Corpus, error) {
+	switch folder := disk.IsFolder(path); {
+	case !folder && filename.IsAudio(path):
+		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder)", path)
+	case !folder && options.Pattern != "":
+		return nil, fmt.Errorf("--pattern describes a folder, and %s is none (give the folder, and any table as --labels)", path)
+	case !folder:
 		return readManifest(path)
+	case options.Pattern != "":
 	case disk.Exists(filepath.Join(path, manifestName)):
 		return readManifest(filepath.Join(path, manifestName))
+	case disk.Exists(filepath.Join(path, kaldiRecordings)):
+		return readKaldi(path)
+	case eatAudioFolder(path) != "" && len(options.Labels) > 0:
+		return scanEAT(path)
 	case eatAudioFolder(path) != "":
 		return readEAT(path)
 	}
-	return nil, fmt.Errorf("%s has no %s (make one with soundbite corpus scan)", path, manifestName)
+	return readFolder(path, options)
+}
+
+// hasManifest reports whether a folder lists its own clips.
+func hasManifest(dir string) bool {
+	return disk.Exists(filepath.Join(dir, manifestName)) || disk.Exists(filepath.Join(dir, kaldiRecordings))
 }
 
 // Gather joins audio files, folders of audio and corpora, in the order given.
 func Gather(paths []string, options Options) (*Corpus, error) {
 	all := &Corpus{Path: strings.Join(paths, " ")}
 	for _, path := range paths {
-		part, err := gather(path)
+		part, err := gather(path, options)
 		if err != nil {
 			return nil, err
 		}
@@ -55,14 +75,14 @@ func Gather(paths []string, options Options) (*Corpus, error) {
 	return all.apply(options)
 }
 
-func gather(path string) (*Corpus, error) {
+func gather(path string, options Options) (*Corpus, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
 	names := []string{path}
 	switch {
-	case isTable(path), disk.Exists(filepath.Join(path, manifestName)):
-		return read(path)
+	case table.HasExtension(path), hasManifest(path), disk.IsFolder(path) && options.needColumns():
+		return read(path, options)
 	case eatAudioFolder(path) != "":
 		if c, err := readEAT(path); !errors.Is(err, errNoLabelTable) {
 			return c, err
@@ -96,14 +116,14 @@ func (c *Corpus) addColumns(other *Corpus) {
 }
 
 // LoadCross is Load with another corpus as the test partition, in place of any that the first has.
-// The options apply to both. A speaker's name means a different person in each, so the test
+// The options apply to both, except that Pattern and Labels describe the first. A speaker's name means a different person in each, so the test
 // speakers' names get a prefix.
 func LoadCross(path, testPath string, options Options) (*Corpus, error) {
-	c, err := read(path)
+	c, err := read(path, options)
 	if err != nil {
 		return nil, err
 	}
-	test, err := read(testPath)
+	test, err := read(testPath, Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +132,11 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	if left := listed - len(c.Clips); left > 0 {
 		c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows of %s are left out.", left, path))
 	}
-	group := test.column(cmp.Or(options.Group, "speaker"))
+	groups := test.groupColumns(options.Group)
+	group := groups[len(groups)-1]
+	if group == test.column(cmp.Or(options.Target, "label")) {
+		group = groups[0]
+	}
 	for _, clip := range test.Clips {
 		clip.Columns = maps.Clone(clip.Columns)
 		clip.Columns["partition"] = Test
@@ -122,7 +146,7 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 		c.Clips = append(c.Clips, clip)
 	}
 	c.addColumns(test)
-	if c, err = c.apply(options); err != nil {
+	if c, err = c.applyToLabelled(options); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Partition == Test }) {

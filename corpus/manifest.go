@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,11 +21,11 @@ func readManifest(path string) (*Corpus, error) {
 	if t.Columns[t.File] == "" && len(t.Columns) > 1 {
 		return nil, fmt.Errorf("%s has no header (add a first row such as file,speaker,label)", path)
 	}
-	c, err := fromTable(t)
+	c, err := readSegments(t)
 	if err != nil {
 		return nil, err
 	}
-	files := locator{root: filepath.Dir(path)}
+	files := newLocator(filepath.Dir(path), c.Clips)
 	var problems []error
 	for i := range c.Clips {
 		clip := &c.Clips[i]
@@ -37,14 +36,23 @@ func readManifest(path string) (*Corpus, error) {
 	return c, joinSome(problems)
 }
 
-// fromTable makes a clip of each row, with its file, times and columns.
-func fromTable(t *table.Table) (*Corpus, error) {
-	c := &Corpus{Path: t.Path}
-	positions := c.nameColumns(t)
-	times, err := findTimes(t)
+// readSegments reads a table whose rows are files, or parts of them.
+func readSegments(t *table.Table) (*Corpus, error) {
+	segments, err := t.Segments()
 	if err != nil {
 		return nil, err
 	}
+	c, err := fromTable(t, segments)
+	if err != nil {
+		return nil, err
+	}
+	return c, checkUnreadTimes(t, segments)
+}
+
+// fromTable makes a clip of each row, with its file, segment and columns.
+func fromTable(t *table.Table, segments table.SegmentColumns) (*Corpus, error) {
+	c := &Corpus{Path: t.Path}
+	positions := c.nameColumns(t, segments)
 	var problems []error
 	for row, err := range t.Rows() {
 		if err != nil {
@@ -56,8 +64,8 @@ func fromTable(t *table.Table) (*Corpus, error) {
 			clip.Columns[name] = tidy(row.Cell(position))
 		}
 		if clip.File == "" {
-			problems = append(problems, fmt.Errorf("%s: the row names no file (fill it in, or delete the row)", clip.Origin))
-		} else if clip.Start, clip.End, err = times.read(t, row); err != nil {
+			problems = append(problems, fmt.Errorf("%s: the row names no file (fill in the %s column, or delete the row)", clip.Origin, t.Columns[t.File]))
+		} else if clip.Segment, err = segments.Read(row); err != nil {
 			problems = append(problems, err)
 		}
 		c.Clips = append(c.Clips, clip)
@@ -66,10 +74,11 @@ func fromTable(t *table.Table) (*Corpus, error) {
 }
 
 // nameColumns fills in the corpus's columns, and returns the position of each name and synonym.
-func (c *Corpus) nameColumns(t *table.Table) map[string]int {
+func (c *Corpus) nameColumns(t *table.Table, segments table.SegmentColumns) map[string]int {
 	standard := map[int]string{t.File: "file"}
+	standard[segments.Start], standard[segments.End], standard[segments.Channel] = "start", "end", "channel"
 	for _, name := range table.Standard {
-		if i := t.Column(name); i >= 0 && name != "file" && (name != "partition" || holdsPartitions(t, i)) {
+		if i := t.Column(name); i >= 0 && i != t.File && name != "file" && name != "channel" && (name != "partition" || holdsPartitions(t, i)) {
 			standard[i] = name
 		}
 	}
@@ -102,49 +111,15 @@ func holdsPartitions(t *table.Table, column int) bool {
 	return table.SameName(t.Columns[column], "partition")
 }
 
-// timeColumns holds positions, or -1.
-type timeColumns struct{ start, end, duration int }
-
-var otherUnits = regexp.MustCompile(`(?i)^(start|begin|end|stop)[ _-]*(time)?[ _([-]*(ms|msec|milliseconds|samples?|frames?)[])]?$`)
-
-func findTimes(t *table.Table) (timeColumns, error) {
-	times := timeColumns{t.Column("start"), t.Column("end"), -1}
-	switch offset := t.Column("offset"); { // After an onset, it is the end; before a duration, the start.
-	case times.start >= 0 && times.end < 0 && table.SameName(t.Columns[times.start], "onset"):
-		times.end = offset
-	case times.start < 0 && times.end < 0 && t.Column("duration") >= 0:
-		times.start = offset
-	}
-	if times.start >= 0 && times.end < 0 {
-		times.duration = t.Column("duration")
-	}
-	if i := slices.IndexFunc(t.Columns, otherUnits.MatchString); i >= 0 && min(times.start, max(times.end, times.duration)) < 0 {
-		return times, fmt.Errorf("%s: column %s is not in seconds (add start and end columns that are, or rename it)", t.Path, t.Columns[i])
-	}
-	return times, nil
-}
-
-func (c timeColumns) read(t *table.Table, row table.Row) (start, end float64, err error) {
-	if start, err = t.Seconds(row, c.start); err != nil {
-		return 0, 0, err
-	}
-	if end, err = t.Seconds(row, max(c.end, c.duration)); err != nil || end == 0 {
-		return start, 0, err
-	}
-	if c.duration >= 0 {
-		end += start
-	}
-	if end <= start {
-		return 0, 0, fmt.Errorf("%s: the segment ends at %g s, but starts at %g s (correct the times)", t.Origin(row), end, start)
-	}
-	return start, end, nil
-}
-
 // WriteManifest writes the corpus as CSV. Its paths are absolute, so it works wherever it is saved.
 func (c *Corpus) WriteManifest(w io.Writer) error {
 	header := lists.AppendNew([]string{"file"}, c.Columns...)
 	if slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Start > 0 || clip.End > 0 }) {
 		header = lists.AppendNew(header, "start", "end")
+	}
+	channels := HasChannels(c.Clips)
+	if channels {
+		header = lists.AppendNew(header, "channel")
 	}
 	rows := make([][]string, len(c.Clips))
 	for i, clip := range c.Clips {
@@ -153,6 +128,9 @@ func (c *Corpus) WriteManifest(w io.Writer) error {
 			return err
 		}
 		own := map[string]string{"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatEnd(clip.End), c.target: clip.Label}
+		if channels {
+			own["channel"] = table.FormatChannel(clip.Channel)
+		}
 		for _, name := range header {
 			cell, found := own[name]
 			if !found {

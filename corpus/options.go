@@ -3,14 +3,15 @@ package corpus
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
+	"soundbite/internal/wording"
 )
 
 // apply filters the rows, and fills each clip's fields from its columns.
@@ -18,29 +19,53 @@ func (c *Corpus) apply(options Options) (*Corpus, error) {
 	if len(c.Clips) == 0 {
 		return nil, fmt.Errorf("%s lists no clips", c.Path)
 	}
-	c.target, c.group = c.column(cmp.Or(options.Target, "label")), c.column(cmp.Or(options.Group, "speaker"))
+	c.target, c.group = c.column(cmp.Or(options.Target, "label")), c.groupColumns(options.Group)
 	if options.Target != "" && c.target == "" {
 		return nil, c.noColumn(options.Target, "correct --target")
 	}
-	if options.Group != "" && c.group == "" {
-		return nil, c.noColumn(options.Group, "correct --group")
+	if slices.Contains(c.group, "") {
+		if c.group = nil; options.Group != "" {
+			return nil, c.noColumn(options.Group, "correct --group")
+		}
 	}
 	if err := c.assignPartitions(); err != nil {
 		return nil, err
 	}
 	for i := range c.Clips {
 		clip := &c.Clips[i]
-		clip.Speaker, clip.Label, clip.Text = table.Given(clip.Columns[c.group]), table.Given(clip.Columns[c.target]), clip.Columns["text"]
+		clip.Label, clip.Text = table.Given(clip.Columns[c.target]), clip.Columns["text"]
+		if parts := lists.Map(c.group, func(name string) string { return table.Given(clip.Columns[name]) }); !slices.Contains(parts, "") {
+			clip.Speaker = strings.Join(parts, "/")
+		}
 	}
-	if err := c.rename(options.Map); err != nil {
+	renamed, err := c.renamings(options.Map)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.filter(options.Where); err != nil {
 		return nil, err
 	}
-	return c, joinSome(slices.Concat(
-		c.nearMisses("label", "spell them alike, or join them with --map", func(clip Clip) string { return clip.Label }),
-		c.nearMisses("speaker", "spell them alike, or give them distinct names", func(clip Clip) string { return clip.Speaker })))
+	c.rename(renamed)
+	return c, joinSome(c.checkSpellings())
+}
+
+// applyToLabelled is apply for a corpus whose labels are going to be used.
+func (c *Corpus) applyToLabelled(options Options) (*Corpus, error) {
+	if _, err := c.apply(options); err != nil {
+		return nil, err
+	}
+	if sentence := c.reusedIDs(); sentence != "" {
+		c.Notes = append(c.Notes, sentence)
+	}
+	return c, c.undecided
+}
+
+// groupColumns has "" for each column that is not there.
+func (c *Corpus) groupColumns(names string) []string {
+	if column := c.column(cmp.Or(names, "speaker")); column != "" {
+		return []string{column}
+	}
+	return lists.Map(strings.Split(names, ","), c.column)
 }
 
 var partitionNames = map[string]string{
@@ -94,7 +119,7 @@ func (c *Corpus) filter(conditions []string) error {
 		}
 		if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.has(column, value) }) {
 			return fmt.Errorf("--where %s matches no row of %s, where %s is %s", condition, c.Path, column,
-				c.listValues(func(clip Clip) string { return clip.Columns[column] }))
+				listValues(c.Clips, func(clip Clip) string { return clip.Columns[column] }))
 		}
 		allowed[column] = append(allowed[column], value)
 	}
@@ -113,24 +138,34 @@ func (c Clip) has(column, value string) bool {
 	return c.Columns[column] == value || column == "partition" && c.Partition != "" && c.Partition == partitionNames[value]
 }
 
-func (c *Corpus) rename(pairs []string) error {
+func (c *Corpus) renamings(pairs []string) (map[string]string, error) {
 	renamed := map[string]string{}
 	for _, pair := range pairs {
 		old, label, err := splitPair("--map", "OLD=NEW", pair)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if earlier, twice := renamed[old]; twice && earlier != label {
-			return fmt.Errorf("--map renames %s to both %s and %s (keep one)", old, earlier, label)
+			return nil, fmt.Errorf("--map renames %s to both %s and %s (keep one)", old, earlier, label)
 		}
 		renamed[old] = label
 		if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Label != "" && (clip.Label == old || old == "*") }) {
-			return fmt.Errorf("--map %s matches no row of %s, whose labels are %s", pair, c.Path,
-				c.listValues(func(clip Clip) string { return clip.Label }))
+			return nil, fmt.Errorf("--map %s matches no row of %s, whose labels are %s", pair, c.Path, listValues(c.Clips, labelOf))
 		}
 	}
+	return renamed, nil
+}
+
+func (c *Corpus) rename(renamed map[string]string) {
+	var undecided []error
+	asked := map[string]bool{}
 	for i, clip := range c.Clips {
 		label, found := renamed[clip.Label]
+		if !found && table.LooksMissing(clip.Label) && !asked[clip.Label] {
+			asked[clip.Label] = true
+			undecided = append(undecided, fmt.Errorf("%s: the label %s may be a missing value (pass --map '%[2]s=?' if it is, or --map '%[2]s=%[2]s' if it is a class)",
+				clip.Origin, clip.Label))
+		}
 		if !found && clip.Label != "" {
 			label, found = renamed["*"]
 		}
@@ -138,16 +173,17 @@ func (c *Corpus) rename(pairs []string) error {
 			c.Clips[i].Label = table.Given(label)
 		}
 	}
-	return nil
+	c.undecided = joinSome(undecided)
 }
 
-func (c *Corpus) listValues(value func(Clip) string) string {
-	const shown = 12
-	values := slices.Sorted(maps.Keys(groupBy(c.Clips, value)))
-	if len(values) > shown {
-		values = append(values[:shown], "...")
-	}
-	return cmp.Or(strings.Join(values, ", "), "all empty")
+func labelOf(clip Clip) string { return clip.Label }
+
+func values(clips []Clip, value func(Clip) string) []string {
+	return slices.DeleteFunc(lists.Distinct(lists.Map(clips, value)), func(text string) bool { return text == "" })
+}
+
+func listValues(clips []Clip, value func(Clip) string) string {
+	return cmp.Or(wording.Listed(values(clips, value)), "all empty")
 }
 
 // groupBy leaves out clips whose key is empty.
@@ -161,19 +197,36 @@ func groupBy(clips []Clip, key func(Clip) string) map[string][]Clip {
 	return groups
 }
 
-// nearMisses finds values that are spelled almost alike, and so may or may not be one.
+// checkSpellings finds labels and speakers that are spelled almost alike, and so may or may not be one.
+func (c *Corpus) checkSpellings() (problems []error) {
+	if table.Measurements(values(c.Clips, labelOf)) { // 2.5 and 2.50 leave no doubt.
+		spelled := map[string]string{}
+		for i, clip := range c.Clips {
+			// 1,500 may be another number than 1.5, so only zeros are made alike.
+			key := table.Loose(clip.Label) + strconv.FormatBool(strings.Contains(clip.Label, ","))
+			spelled[key] = cmp.Or(spelled[key], clip.Label)
+			c.Clips[i].Label = spelled[key]
+		}
+	} else {
+		problems = c.nearMisses("label", "spell them alike, or join them with --map", labelOf)
+	}
+	if slices.Contains(c.group, "file") {
+		return problems
+	}
+	return append(problems, c.nearMisses("speaker", "spell them alike, or give them distinct names", func(clip Clip) string { return clip.Speaker })...)
+}
+
 func (c *Corpus) nearMisses(what, fix string, value func(Clip) string) []error {
 	var problems []error
-	seen, first, folder := map[string]bool{}, map[string]Clip{}, cases.Fold()
+	seen, first := map[string]bool{}, map[string]Clip{}
 	for _, clip := range c.Clips {
 		if seen[value(clip)] {
 			continue
 		}
 		seen[value(clip)] = true
-		words := strings.Fields(strings.ReplaceAll(norm.NFKC.String(value(clip)), "_", " "))
-		key := folder.String(strings.TrimSuffix(strings.Join(words, " "), "."))
+		key := table.Loose(value(clip))
 		if other, found := first[key]; found {
-			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case, spacing or a full stop from %q at %s (%s)",
+			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case, spacing, punctuation or zeros from %q at %s (%s)",
 				clip.Origin, what, value(clip), value(other), other.Origin, fix))
 		} else {
 			first[key] = clip

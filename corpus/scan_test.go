@@ -20,13 +20,13 @@ func TestPatterns(t *testing.T) {
 		{"clips_rd/{label}/{speaker+}_*.wav", "clips_rd/ice_cream/ice_cream_3_101.wav", "ice_cream_3|ice_cream|"},
 		{"clips_rd/{label}/{label}_{speaker}_*.wav", "clips_rd/ice_cream/ice_cream_3_101.wav", "3|ice_cream|"},
 	} {
-		found, err := corpus.Scan(folder(t, nil, c.file, "other.ogg"), c.pattern, "")
+		found, err := corpus.Scan(folder(t, nil, c.file, "other.ogg"), c.pattern)
 		require.NoError(t, err, c.pattern)
 		assert.Equal(t, []string{c.file + "|" + c.want}, summary(found))
 		assert.Contains(t, found.Notes[0], "left out: 1, such as other.ogg")
 	}
 	for pattern, want := range map[string]string{"{label/*.wav": "cannot read it", "{file}.wav": "cannot read it", "*.mp3": "where the first is a.wav"} {
-		_, err := corpus.Scan(folder(t, nil, "a.wav"), pattern, "")
+		_, err := corpus.Scan(folder(t, nil, "a.wav"), pattern)
 		assert.ErrorContains(t, err, want)
 	}
 }

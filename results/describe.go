@@ -89,7 +89,7 @@ func newDesign(classes, labels []string) (d design) {
 	for _, class := range classes {
 		d.rows, d.sizes = append(d.rows, members[class]...), append(d.sizes, len(members[class]))
 	}
-	if measurements(classes) {
+	if table.Measurements(classes) {
 		for _, row := range d.rows {
 			d.targets = append(d.targets, number(labels[row]))
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/filename"
 )
@@ -12,13 +13,14 @@ import (
 type segment struct {
 	file       string
 	start, end float64
+	channel    audio.Channel
 }
 
-func newSegment(file string, start, end float64) segment {
-	return segment{filename.Clean(file), math.Round(1000 * start), math.Round(1000 * end)}
+func newSegment(file string, start, end float64, channel audio.Channel) segment {
+	return segment{filename.Clean(file), math.Round(1000 * start), math.Round(1000 * end), channel}
 }
 
-func (p Prediction) segment() segment { return newSegment(p.File, p.Start, p.End) }
+func (p Prediction) segment() segment { return newSegment(p.File, p.Start, p.End, p.Channel) }
 
 func (s segment) whole() bool { return s.start == 0 && s.end == 0 }
 
@@ -26,7 +28,7 @@ func (s segment) whole() bool { return s.start == 0 && s.end == 0 }
 func join(clips []corpus.Clip, rows []Prediction) ([]*Prediction, error) {
 	segments, clipsIn := make([]segment, len(clips)), map[string]int{}
 	for i, clip := range clips {
-		segments[i] = newSegment(clip.File, clip.Start, clip.End)
+		segments[i] = newSegment(clip.File, clip.Start, clip.End, clip.Channel)
 		clipsIn[segments[i].file]++
 	}
 	byFile, err := byCorpusName(clipsIn, rows)
@@ -37,12 +39,13 @@ func join(clips []corpus.Clip, rows []Prediction) ([]*Prediction, error) {
 	for _, clip := range segments {
 		candidates := byFile[clip.file]
 		// A submission has no times, so it can only name a file's one clip.
-		if clipsIn[clip.file] == 1 && len(candidates) == 1 && (candidates[0].segment().whole() || clip.whole() && candidates[0].Start == 0) {
+		if clipsIn[clip.file] == 1 && len(candidates) == 1 && (candidates[0].Channel == audio.Mix || candidates[0].Channel == clip.channel) &&
+			(candidates[0].segment().whole() || clip.whole() && candidates[0].Start == 0) {
 			bySegment[clip] = candidates[0]
 			candidates = nil
 		}
 		for _, row := range candidates {
-			key := newSegment(clip.file, row.Start, row.End)
+			key := newSegment(clip.file, row.Start, row.End, row.Channel)
 			if bySegment[key] != nil {
 				return nil, fmt.Errorf("%s is predicted twice (keep one row)", row.Clip())
 			}

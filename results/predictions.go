@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"soundbite/audio"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
@@ -22,6 +23,7 @@ type Prediction struct {
 	File string
 	// Start and End are in seconds. An End of 0 is the end of the file.
 	Start, End float64
+	Channel    audio.Channel
 	// Label is empty for an unlabelled clip, which is never scored. Predicted is empty for one without a signal.
 	Speaker, Fold, Label, Predicted string
 	// Scores holds one score for each of the system's classes, or is nil.
@@ -53,6 +55,13 @@ func (p Predictions) WritePlainCSV(w io.Writer) error {
 }
 
 func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Prediction) []string) error {
+	if slices.ContainsFunc(p.Rows, func(row Prediction) bool { return row.Channel != audio.Mix }) {
+		others := extra
+		extraNames = append([]string{"channel"}, extraNames...)
+		extra = func(row Prediction) []string {
+			return append([]string{table.FormatChannel(row.Channel)}, others(row)...)
+		}
+	}
 	out, scoreNames := csv.NewWriter(w), p.scoreNames()
 	err := out.Write(slices.Concat([]string{"file", "start", "end"}, extraNames, []string{"predicted"}, scoreNames, []string{"note"}))
 	if err != nil {
@@ -95,11 +104,15 @@ func (p Prediction) bounds() (start, end string) {
 
 // Clip names the file and, if only a part of it is meant, that part.
 func (p Prediction) Clip() string {
+	name := p.File
+	if p.Channel != audio.Mix {
+		name += " channel " + table.FormatChannel(p.Channel)
+	}
 	if p.Start == 0 && p.End == 0 {
-		return p.File
+		return name
 	}
 	start, end := p.bounds()
-	return p.File + " [" + start + ":" + end + "]"
+	return name + " [" + start + ":" + end + "]"
 }
 
 // Labelled returns the rows that can be scored: those of held-out speakers, and the test partition's.

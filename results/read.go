@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -41,7 +40,7 @@ func parsePredictions(path string, data []byte) (Predictions, error) {
 	if len(p.Rows) == 0 {
 		return Predictions{}, fmt.Errorf("%s holds no predictions", path)
 	}
-	if values := p.values(); len(p.Classes) == 0 && !measurements(values) {
+	if values := p.values(); len(p.Classes) == 0 && !table.Measurements(values) {
 		p.Classes = values
 	}
 	return p, nil
@@ -61,21 +60,6 @@ func distinct(texts []string) []string {
 	return slices.DeleteFunc(lists.Distinct(texts), func(text string) bool { return text == "" })
 }
 
-// measurements tells distinct values on a scale from the names of classes, which may be numbers too:
-// all are numbers, and either one has a fraction or there are too many to be classes.
-func measurements(values []string) bool {
-	const mostNumberedClasses = 20
-	fractional := false
-	for _, text := range values {
-		value := number(text)
-		if math.IsNaN(value) {
-			return false
-		}
-		fractional = fractional || value != math.Trunc(value)
-	}
-	return fractional || len(values) > mostNumberedClasses
-}
-
 func parseTable(path string, data []byte) (Predictions, error) {
 	t, err := table.Parse(path, data)
 	if err != nil {
@@ -89,7 +73,7 @@ func parseTable(path string, data []byte) (Predictions, error) {
 }
 
 func readRows(t *table.Table, rows iter.Seq2[table.Row, error]) (Predictions, error) {
-	columns, err := findColumns(t.Path, t.Columns, t.File)
+	columns, err := findColumns(t)
 	if err != nil {
 		return Predictions{}, err
 	}
@@ -109,20 +93,24 @@ func readRows(t *table.Table, rows iter.Seq2[table.Row, error]) (Predictions, er
 
 // predictionColumns holds positions in a header, or -1.
 type predictionColumns struct {
-	file, start, end, speaker, fold, label, predicted, note int
+	file, speaker, fold, label, predicted, note int
 
+	segment table.SegmentColumns
 	scores  []int
 	classes []string
 }
 
-func findColumns(path string, header []string, file int) (predictionColumns, error) {
-	c := predictionColumns{file: file, start: table.Find(header, "start"), end: table.Find(header, "end"),
-		speaker: table.Find(header, "speaker"), fold: table.Find(header, "fold"), label: table.Find(header, "label"), note: table.Find(header, "note")}
+func findColumns(t *table.Table) (c predictionColumns, err error) {
+	header, file := t.Columns, t.File
+	c = predictionColumns{file: file, speaker: t.Column("speaker"), fold: t.Column("fold"), label: t.Column("label"), note: t.Column("note")}
+	if c.segment, err = t.Segments(); err != nil {
+		return c, err
+	}
 	var others []int
 	for i, name := range header {
 		if n := len(scorePrefix); len(name) > n && strings.EqualFold(name[:n], scorePrefix) {
 			c.scores, c.classes = append(c.scores, i), append(c.classes, name[n:])
-		} else if i != c.file && i != c.start && i != c.end && (name != "" || header[file] == "") {
+		} else if i != c.file && !slices.Contains(c.segment.Positions(), i) && (name != "" || header[file] == "") {
 			others = append(others, i)
 		}
 	}
@@ -134,7 +122,7 @@ func findColumns(path string, header []string, file int) (predictionColumns, err
 	// A column such as "class" is the prediction only if no other could be. Beside another, it may
 	// be the truth, and would score 100%.
 	if len(others) != 1 {
-		return c, fmt.Errorf("%s: it is not clear which column holds the predictions (call that one predicted, in a header row)", path)
+		return c, fmt.Errorf("%s: it is not clear which column holds the predictions (call that one predicted, in a header row)", t.Path)
 	}
 	c.predicted, c.label = others[0], -1
 	return c, nil
@@ -146,11 +134,13 @@ func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, er
 	if p.File == "" || p.Predicted == "" && p.Note == "" {
 		return p, fmt.Errorf("%s: the row lacks a file name or a prediction (fill it in)", t.Origin(row))
 	}
-	if p.Start, err = t.Seconds(row, c.start); err != nil {
+	segment, err := c.segment.Read(row)
+	if err != nil {
 		return p, err
 	}
-	if p.End, err = t.Seconds(row, c.end); err != nil || p.Predicted == "" {
-		return p, err
+	p.Start, p.End, p.Channel = segment.Start, segment.End, segment.Channel
+	if p.Predicted == "" {
+		return p, nil
 	}
 	p.Scores = slices.Grow(p.Scores, len(c.scores))
 	for _, column := range c.scores {

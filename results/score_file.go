@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"soundbite/corpus"
 	"soundbite/internal/lists"
+	"soundbite/internal/table"
 	"soundbite/internal/wording"
 )
+
+// noClass stands for the prediction of a system that gave none.
+const noClass = "(no class)"
 
 // FileScore is the score of a file of predictions against a corpus's labels.
 type FileScore struct {
@@ -56,13 +58,13 @@ func againstLabels(rows []Prediction, c *corpus.Corpus) (p Predictions, notes []
 	}
 	covered, missing := map[string]bool{}, map[string][]string{}
 	for i, clip := range c.Clips {
-		row := Prediction{File: clip.File, Start: clip.Start, End: clip.End, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns}
+		row := Prediction{File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns}
 		switch {
 		case clip.Label == "":
 		case joined[i] == nil:
 			missing[clip.Partition] = append(missing[clip.Partition], row.Clip())
 		default:
-			if row.Predicted = joined[i].Predicted; clip.Partition == corpus.Test {
+			if row.Predicted = cmp.Or(joined[i].Predicted, noClass); clip.Partition == corpus.Test {
 				row.Fold = TestFold
 			}
 			p.Rows, covered[clip.Partition] = append(p.Rows, row), true
@@ -86,23 +88,26 @@ func againstLabels(rows []Prediction, c *corpus.Corpus) (p Predictions, notes []
 	return p, notes, nil
 }
 
-// settleClasses decides between classes and regression. It respells a prediction as the one label
-// from which it differs only in case, spacing or, as pandas' 1.0 does from 1, the form of a number.
+// settleClasses decides between classes and regression. It respells a prediction as the label that
+// a corpus would take it for.
 func (p *Predictions) settleClasses(hasScores bool) error {
-	if !hasScores && measurements(p.values()) && !p.onlyPredictsLabels() {
+	if !hasScores && table.Measurements(p.values()) && !p.onlyPredictsLabels() {
 		return nil
 	}
-	labels, spellings := p.labels(), map[string][]string{}
+	if i := slices.IndexFunc(p.Rows, func(row Prediction) bool { return !table.IsNumber(row.Predicted) }); i >= 0 && !hasScores && table.Measurements(p.labels()) {
+		return fmt.Errorf("the labels are numbers, but the prediction for %s is %s (correct it, or leave the clip out with --where)", p.Rows[i].Clip(), p.Rows[i].Predicted)
+	}
+	labels, spellings := p.labels(), map[string]string{}
 	for _, label := range labels {
-		spellings[looseName(label)] = append(spellings[looseName(label)], label)
+		spellings[table.Loose(label)] = label
 	}
 	matched := false
 	for i, row := range p.Rows {
-		alike := spellings[looseName(row.Predicted)]
-		if len(alike) == 1 {
-			p.Rows[i].Predicted = alike[0]
+		if label, found := spellings[table.Loose(row.Predicted)]; found {
+			p.Rows[i].Predicted, matched = label, true
+		} else if table.LooksMissing(row.Predicted) {
+			return fmt.Errorf("the prediction for %s is %s, which looks like a missing value (fill it in)", row.Clip(), row.Predicted)
 		}
-		matched = matched || slices.Contains(alike, p.Rows[i].Predicted)
 	}
 	if !matched {
 		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)", p.Rows[0].Predicted, wording.Listed(labels))
@@ -121,13 +126,6 @@ func (p Predictions) onlyPredictsLabels() bool {
 
 func (p Predictions) labels() []string {
 	return distinct(lists.Map(p.Rows, func(row Prediction) string { return row.Label }))
-}
-
-func looseName(text string) string {
-	if value := number(text); !math.IsNaN(value) {
-		return fmt.Sprint(value)
-	}
-	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(text, "_", " ")), " "))
 }
 
 // strangers notes the predicted classes that no clip has.

@@ -30,11 +30,14 @@ func scoreText(t *testing.T, predictions, manifest string) (*FileScore, error) {
 
 func TestScoreFileJoinsByNameAndSegmentNeverByOrder(t *testing.T) {
 	for predictions, manifest := range map[string]string{
-		"'3';'No_Food'\n'2';'No_Food'\n'1';'Apple'\n":                                        twoSpeakers,
-		"file,pred\nC:\\x\\wav\\2.wav,no food\n/x/wav/1.flac,APPLE\n./wav/3.wav,No_Food\n":   twoSpeakers,
-		"file,start,end,predicted\nlong.wav,1.5,3.333,b\nshort.wav,,,b\nlong.wav,0,1.50,a\n": segmented,
-		"file,predicted\nc.wav,2.0\nb.wav,2.0\na.wav,1.0\n":                                  "file,label\na.wav,1\nb.wav,2\nc.wav,1\n",
-		"file,predicted\nc.wav,7\nb.wav,7\na.wav,007\n":                                      "file,label\na.wav,007\nb.wav,7\nc.wav,007\n",
+		"'3';'No_Food'\n'2';'No_Food'\n'1';'Apple'\n":                                                          twoSpeakers,
+		"file,pred\nC:\\x\\wav\\2.wav,no food\n/x/wav/1.flac,APPLE\n./wav/3.wav,No_Food\n":                     twoSpeakers,
+		"file,start,end,predicted\nlong.wav,1.5,3.333,b\nshort.wav,,,b\nlong.wav,0,1.50,a\n":                   segmented,
+		"file,predicted\nc.wav,2.0\nb.wav,2.0\na.wav,1.0\n":                                                    "file,label\na.wav,1\nb.wav,2\nc.wav,1\n",
+		"file,predicted\nc.wav,8\nb.wav,8.0e+00\na.wav,7\n":                                                    "file,label\na.wav,007\nb.wav,8\nc.wav,007\n",
+		"file,predicted\nc.wav,cole\u0300re\nb.wav,Colère!\na.wav,anger.\n":                                    "file,label\na.wav,anger\nb.wav,colère\nc.wav,anger\n",
+		"file,channel,predicted\nb.wav,,y\na.wav,1,y\na.wav,0,x\n":                                             "file,channel,label\na.wav,0,x\na.wav,1,y\nb.wav,0,x\n",
+		`[{"file": "3", "pred": "No_Food"}, {"file": "2", "pred": "No_Food"}, {"file": "1", "pred": "Apple"}]`: twoSpeakers,
 	} {
 		scored, err := scoreText(t, predictions, manifest)
 		require.NoError(t, err, predictions)
@@ -48,6 +51,8 @@ func TestScoreFileRefusesWhatItWouldHaveToGuess(t *testing.T) {
 		{"1;Apple\n2;Apple\n", twoSpeakers, "no prediction for 1 labelled clip"},
 		{"1;Apple\n2;Apple\n3;Apple\n3;No_Food\n", twoSpeakers, "3 is predicted twice"},
 		{"1;0\n2;1\n3;0\n", twoSpeakers, "the corpus has Apple, No_Food"},
+		{"1;Apple\n2;nan\n3;Apple\n", twoSpeakers, "looks like a missing value"},
+		{"a;1.5\nb;nan\n", "file,label\na,1.5\nb,2\n", "the labels are numbers"},
 		{"x;Apple\n", twoSpeakers, "no prediction is for a labelled clip"},
 		{"1;a\n2;b\n", partitioned, "could be test/1.wav or train/1.wav"},
 		{"test/1.wav;a\n", partitioned, "test/2.wav"},
@@ -67,6 +72,12 @@ func TestScoreFileSaysWhatItLeavesOut(t *testing.T) {
 		"No labelled clip matches 1 prediction", "No scored clip is labelled c"} {
 		assert.Contains(t, printed(scored), want)
 	}
+}
+
+func TestAClipWithoutSignalCountsAsWrong(t *testing.T) {
+	scored, err := scoreText(t, "file,predicted,score_Apple,note\n1,Apple,1,\n2,No_Food,0,\n3,,,no signal\n", twoSpeakers)
+	require.NoError(t, err)
+	assert.Contains(t, printed(scored), "UAR 75.0%")
 }
 
 func TestScoreFileScoresNumbersAsARegression(t *testing.T) {

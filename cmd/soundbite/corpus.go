@@ -16,9 +16,10 @@ func corpusCommand() *cobra.Command {
 }
 
 func scanCommand() *cobra.Command {
-	var pattern, labels string
+	var pattern string
+	var labels []string
 	scan := &cobra.Command{
-		Use:   "scan DIR [--pattern PATTERN] [--labels TABLE]",
+		Use:   "scan DIR [--pattern PATTERN] [--labels TABLE]...",
 		Short: "Write a manifest of a folder's audio to stdout",
 		Long: `Write a manifest of a folder's audio to stdout. The pattern is matched with each file's path in the folder:
 
@@ -31,7 +32,7 @@ func scanCommand() *cobra.Command {
   soundbite corpus scan clips --labels labels.csv > clips/manifest.csv`,
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(_ context.Context, args []string) error {
-			found, err := corpus.Scan(args[0], pattern, labels)
+			found, err := corpus.Scan(args[0], pattern, labels...)
 			if err != nil {
 				return err
 			}
@@ -42,7 +43,7 @@ func scanCommand() *cobra.Command {
 		}),
 	}
 	scan.Flags().StringVar(&pattern, "pattern", "", "`PATTERN` of each file's path")
-	scan.Flags().StringVar(&labels, "labels", "", "`TABLE` whose columns are joined by file name")
+	scan.Flags().StringArrayVar(&labels, "labels", nil, "`TABLE` whose columns are joined by file name or by speaker (repeatable)")
 	return scan
 }
 

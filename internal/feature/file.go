@@ -68,5 +68,8 @@ type fileNode struct {
 }
 
 func (n fileNode) values(p *pass) (Values, error) {
+	if err := n.table.CheckForLabel(p.Clips); err != nil {
+		return Values{}, err
+	}
 	return p.lazy(n.table.Columns, func(clip int) (matrix.Dense, error) { return n.table.Lookup(p.Clips[clip]) }), nil
 }

@@ -87,7 +87,10 @@ func readARFF(path string, notFeatures []string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(source, slices.Concat(notFeatures, notNumeric))
+	b, err := newBuilder(source, slices.Concat(notFeatures, notNumeric))
+	if err != nil {
+		return nil, err
+	}
 	cells := make([]string, len(columns))
 	for row, err := range reader.Rows() {
 		if err != nil {

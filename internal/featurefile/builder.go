@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 	"soundbite/matrix"
 )
@@ -22,22 +23,27 @@ type builder struct {
 	candidates []int
 	// numeric marks the candidates that hold a number in any row. Those are the features.
 	numeric []bool
-	rows    int64
+	// values holds every row of the candidates.
+	values [][]float32
 }
 
-func newBuilder(source *table.Table, notFeatures []string) *builder {
-	b := &builder{source: source, table: newTable(source)}
+func newBuilder(source *table.Table, notFeatures []string) (*builder, error) {
+	t, err := newTable(source)
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{source: source, table: t}
 	ruledOut := map[string]bool{}
 	for _, name := range notFeatures {
 		ruledOut[table.Squash(name)] = true
 	}
 	for i, name := range source.Columns {
-		if !ruledOut[table.Squash(name)] && !describesClip(name) {
+		if !ruledOut[table.Squash(name)] && !describesClip(name) && !slices.Contains(t.keys.positions(), i) {
 			b.candidates = append(b.candidates, i)
 		}
 	}
 	b.numeric = make([]bool, len(b.candidates))
-	return b
+	return b, nil
 }
 
 var (
@@ -45,7 +51,9 @@ var (
 	bookkeeping = regexp.MustCompile(`^(|unnamed\d+|indexlevel\d+|level0|instancenumber|frametime|timestamp|uu?id|predicted|prediction|` +
 		`(chunk|frame|rows?|fold|labels?|class|classes|classlabel|targets?|emotion|speaker|spk|subject|participant|session|file|clip|utt|utterance|segment|sample|)` +
 		`(|id|idx|index|no|nr|num|number|code|encoded|int))$`)
-	identifier = regexp.MustCompile(`(?i)[_ .-](id|label|class)$`)
+	identifier = regexp.MustCompile(`(?i)[_ .-](id|label|class)$|^\.\.\.\d+$`)
+	// placeholder matches what R calls a column of row numbers, and what statisticians call a label.
+	placeholder = regexp.MustCompile(`^(X|X\.\d+|[yY])$`)
 )
 
 // describesClip reports whether a column's name says that it is a label, a speaker, a time or an
@@ -57,7 +65,7 @@ func describesClip(name string) bool {
 // reserve checks that so many more rows fit.
 func (b *builder) reserve(rows int64) error {
 	const rowOverhead = 32
-	if rows > maxValues/int64(len(b.candidates)+rowOverhead)-b.rows {
+	if rows > maxValues/int64(len(b.candidates)+rowOverhead)-int64(len(b.values)) {
 		return fmt.Errorf("%s holds more than %d GiB of features (store them as npy, which is read a clip at a time)", b.source.Path, 4*maxValues>>30)
 	}
 	return nil
@@ -86,7 +94,7 @@ func (b *builder) add(row table.Row, values []float32) error {
 	if err := b.reserve(1); err != nil {
 		return err
 	}
-	b.rows++
+	b.values = append(b.values, values)
 	return b.table.add(b.source, row, b.features(values))
 }
 
@@ -104,9 +112,30 @@ func (b *builder) features(values []float32) func() (matrix.Dense, error) {
 	}
 }
 
+// numbersRows reports whether a candidate holds whole numbers that count the rows, or that have a
+// placeholder's name. In a table that is sorted by label, those would give the label away.
+func (b *builder) numbersRows(candidate int) bool {
+	const tooManyForChance = 10
+	var column []float32
+	for _, row := range b.values {
+		value := row[candidate]
+		if float64(value) != math.Trunc(float64(value)) {
+			return false
+		}
+		column = append(column, value)
+	}
+	if placeholder.MatchString(b.source.Columns[b.candidates[candidate]]) {
+		return true
+	}
+	distinct := lists.Distinct(column)
+	return len(column) >= tooManyForChance && len(distinct) == len(column) &&
+		(slices.IsSorted(column) || distinct[len(distinct)-1]-distinct[0] < float32(len(column)))
+}
+
 func (b *builder) finish() (*Table, error) {
 	isFeature := make([]bool, len(b.source.Columns))
 	for i, column := range b.candidates {
+		b.numeric[i] = b.numeric[i] && !b.numbersRows(i)
 		isFeature[column] = b.numeric[i]
 	}
 	for i, name := range b.source.Columns {

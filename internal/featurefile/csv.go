@@ -61,7 +61,10 @@ func readCSV(path string, notFeatures []string) (*Table, error) {
 	if source.Columns[source.File] == "" {
 		return nil, fmt.Errorf("%s has no header, so features cannot be told from labels (add a first row that names the columns)", path)
 	}
-	b := newBuilder(source, notFeatures)
+	b, err := newBuilder(source, notFeatures)
+	if err != nil {
+		return nil, err
+	}
 	for row, err := range source.Rows() {
 		if err == nil {
 			err = b.addText(row)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"soundbite/corpus"
+	"soundbite/internal/table"
 )
 
 // A key is a column that says what a row's features belong to.
@@ -36,6 +37,9 @@ func keysFor(options Options) keys {
 		{"file", true, func(clip corpus.Clip, _ int) any { return clip.File }},
 		{"start", false, func(clip corpus.Clip, _ int) any { return clip.Start }},
 		{"end", true, func(clip corpus.Clip, _ int) any { return clip.End }},
+	}
+	if corpus.HasChannels(options.Clips) {
+		columns = append(columns, key{"channel", true, func(clip corpus.Clip, _ int) any { return table.FormatChannel(clip.Channel) }})
 	}
 	if options.Chunks {
 		columns = append(columns, key{"chunk", false, func(_ corpus.Clip, chunk int) any { return chunk }})

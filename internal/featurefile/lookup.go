@@ -73,7 +73,12 @@ func (t *Table) find(clip corpus.Clip) ([]record, error) {
 			t.path, clip.File, t.names.Example())
 	}
 	records := t.records[name]
-	if t.keys.start < 0 && t.keys.end < 0 && clip.Start == 0 {
+	if otherChannel := func(r record) bool { return r.channel != clip.Channel }; slices.ContainsFunc(records, otherChannel) {
+		if records = slices.DeleteFunc(slices.Clone(records), otherChannel); len(records) == 0 {
+			return nil, fmt.Errorf("%s has rows for %s, but of another channel (give the table the corpus's channel column)", t.path, clip.File)
+		}
+	}
+	if t.keys.segment.Start < 0 && t.keys.segment.End < 0 && clip.Start == 0 {
 		return records, nil
 	}
 	if found := inSegment(records, clip.Start, clip.End); len(found) > 0 {

@@ -89,7 +89,10 @@ func readNpy(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(index)
+	t, err := newTable(index)
+	if err != nil {
+		return nil, err
+	}
 	t.Files = []string{path, index.Path}
 	for i := range a.width {
 		t.Columns = append(t.Columns, fmt.Sprintf("%s_%d", filepath.Base(stem), i))

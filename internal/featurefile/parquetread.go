@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/x448/float16"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 )
 
@@ -38,9 +38,13 @@ func readParquet(path string, notFeatures []string) (t *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
+	b, err := newBuilder(source, notFeatures)
+	if err != nil {
+		return nil, err
+	}
 	reader := parquetReader{
-		builder: newBuilder(source, notFeatures),
-		fields:  contents.Schema().Fields(),
+		builder: b,
+		numbers: lists.Map(contents.Schema().Fields(), numberReader),
 		ticks:   durationColumns(contents),
 		cells:   make([]string, len(source.Columns)),
 	}
@@ -89,10 +93,10 @@ func durationColumns(contents *parquet.File) map[string]float64 {
 
 type parquetReader struct {
 	*builder
-	fields []parquet.Field
-	ticks  map[string]float64
-	cells  []string
-	line   int
+	numbers []func(parquet.Value) (float64, bool)
+	ticks   map[string]float64
+	cells   []string
+	line    int
 }
 
 func (r *parquetReader) addGroup(group parquet.RowGroup) error {
@@ -133,7 +137,7 @@ func (r *parquetReader) addRow(row parquet.Row) error {
 
 func (r *parquetReader) text(value parquet.Value, column int) string {
 	if number, isNumber := r.number(value, column); isNumber {
-		return strconv.FormatFloat(number/max(1, r.ticks[r.fields[column].Name()]), 'f', -1, 64)
+		return strconv.FormatFloat(number/max(1, r.ticks[r.source.Columns[column]]), 'f', -1, 64)
 	}
 	if value.IsNull() {
 		return ""
@@ -142,19 +146,8 @@ func (r *parquetReader) text(value parquet.Value, column int) string {
 }
 
 func (r *parquetReader) number(value parquet.Value, column int) (number float64, isNumber bool) {
-	switch value.Kind() {
-	case parquet.Float:
-		return float64(value.Float()), true
-	case parquet.Double:
-		return value.Double(), true
-	case parquet.Int32:
-		return float64(value.Int32()), true
-	case parquet.Int64:
-		return float64(value.Int64()), true
-	case parquet.FixedLenByteArray:
-		if r.fields[column].Type().Length() == 2 { // float16
-			return float64(float16.Frombits(little.Uint16(value.ByteArray())).Float32()), true
-		}
+	if value.IsNull() {
+		return math.NaN(), false
 	}
-	return math.NaN(), false
+	return r.numbers[column](value)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"soundbite/audio"
 	"soundbite/internal/filename"
 	"soundbite/internal/table"
 	"soundbite/matrix"
@@ -29,16 +30,20 @@ type Table struct {
 }
 
 // keyColumns holds positions, or -1. The order column tells a segment's chunks or frames apart.
-type keyColumns struct{ file, start, end, order int }
+type keyColumns struct {
+	file, order int
+	segment     table.SegmentColumns
+}
 
 func (k keyColumns) positions() []int {
-	return slices.DeleteFunc([]int{k.file, k.start, k.end, k.order}, func(i int) bool { return i < 0 })
+	return slices.DeleteFunc(append(k.segment.Positions(), k.file, k.order), func(i int) bool { return i < 0 })
 }
 
 // A record is one line of a table.
 type record struct {
 	line              int
 	start, end, order float64
+	channel           audio.Channel
 	load              func() (matrix.Dense, error)
 }
 
@@ -61,28 +66,27 @@ func Open(path string, notFeatures ...string) (*Table, error) {
 	return readCSV(path, notFeatures)
 }
 
-func newTable(source *table.Table) *Table {
-	keys := keyColumns{source.File, source.Column("start"), source.Column("end"), -1}
+func newTable(source *table.Table) (*Table, error) {
+	segment, err := source.Segments()
+	keys := keyColumns{source.File, -1, segment}
 	for _, name := range []string{"chunk", "frameTime", "frameIndex", "frame"} {
 		if keys.order < 0 {
 			keys.order = source.Column(name)
 		}
 	}
-	return &Table{Files: []string{source.Path}, path: source.Path, keys: keys, records: map[string][]record{}}
+	return &Table{Files: []string{source.Path}, path: source.Path, keys: keys, records: map[string][]record{}}, err
 }
 
-func (t *Table) add(source *table.Table, row table.Row, load func() (matrix.Dense, error)) (err error) {
+func (t *Table) add(source *table.Table, row table.Row, load func() (matrix.Dense, error)) error {
 	name := row.Cell(t.keys.file)
 	if name == "" {
 		return fmt.Errorf("%s: the row names no file (fill it in, or delete the row)", source.Origin(row))
 	}
-	r := record{line: row.Line, load: load}
-	if r.start, err = source.Seconds(row, t.keys.start); err != nil {
+	segment, err := t.keys.segment.Read(row)
+	if err != nil {
 		return err
 	}
-	if r.end, err = source.Seconds(row, t.keys.end); err != nil {
-		return err
-	}
+	r := record{line: row.Line, start: segment.Start, end: segment.End, channel: segment.Channel, load: load}
 	if r.order, err = source.Seconds(row, t.keys.order); err != nil {
 		return err
 	}

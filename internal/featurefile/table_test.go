@@ -1,6 +1,7 @@
 package featurefile_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/testenv"
@@ -53,6 +55,8 @@ const smileARFF = `@relation openSMILE_features
 func TestOtherProgramsTables(t *testing.T) {
 	for _, path := range []string{
 		"testdata/numbered.csv", "testdata/indexed.csv", "testdata/indexed.parquet", "testdata/double.npy",
+		save(t, "pandas.csv", ",pitch,energy\nb,3,-4.5\na,1,0.25\n"),
+		save(t, "r.csv", `"","X","...1","file","pitch","energy","y"`+"\n1,1,1,b,3,-4.5,0\n2,2,2,a,1,0.25,1\n"),
 		save(t, "smile.arff", smileARFF),
 		save(t, "smile.csv", "name;frameTime;pitch;energy;class\n'b.wav';0.000000;3.000000e+00;-4.500000e+00;1\n'a.wav';0.000000;1.000000e+00;2.500000e-01;0\n"),
 		save(t, "excel.csv", "\ufeffFeatures;;\r\n\r\nID;File Name;Subject ID;pitch;energy\r\n1;C:\\wav\\b.wav;7;3;-4,5\r\n2;C:\\wav\\a.wav;8;1;0,25\r\n;;;;\r\n"),
@@ -70,6 +74,42 @@ func TestTimedeltasAreSeconds(t *testing.T) {
 		require.NoError(t, err, path)
 		assert.Equal(t, []float32{3, -4.5}, got)
 	}
+}
+
+func TestParquetLogicalTypes(t *testing.T) {
+	got, err := lookup("testdata/logical.parquet", clip("a.wav", 0, 0), clip("b.wav", 0, 0))
+	require.NoError(t, err)
+	assert.Equal(t, []float32{1.25, 3e9, 1 << 63, -0.5, 1, 1}, got)
+}
+
+func TestBookkeepingIsNoFeatureUnderAnyName(t *testing.T) {
+	text := "file,Nr. im Korpus,outcome,rating,words\n"
+	var byClass, byRating, unrelated []corpus.Clip
+	for i := range 20 {
+		text += fmt.Sprintf("%d.wav,%d,%d,%d.5,%d\n", i, 3*i, i/10, i, i%7)
+		c := clip(fmt.Sprint(i, ".wav"), 0, 0)
+		byClass, byRating = append(byClass, labelled(c, "", []string{"ill", "well"}[i/10])), append(byRating, labelled(c, "", fmt.Sprint(i, ".5")))
+		unrelated = append(unrelated, labelled(c, "", []string{"ill", "well"}[i%2]))
+	}
+	imported, err := featurefile.Open(save(t, "f.csv", text))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Nr. im Korpus"}, imported.Ignored)
+	assert.ErrorContains(t, imported.CheckForLabel(byClass), "column outcome is the label")
+	assert.ErrorContains(t, imported.CheckForLabel(byRating), "column rating is the label")
+	assert.NoError(t, imported.CheckForLabel(unrelated))
+}
+
+func TestChannelsTellRowsApart(t *testing.T) {
+	left, right := clip("a.wav", 0, 0), clip("a.wav", 0, 0)
+	left.Channel, right.Channel = audio.ChannelAt(0), audio.ChannelAt(1)
+	for _, format := range featurefile.Formats {
+		path := export(t, format, featurefile.Options{Clips: []corpus.Clip{left, right}}, []matrix.Dense{matrix.Vector([]float32{1}), matrix.Vector([]float32{2})})
+		got, err := lookup(path, right, left)
+		require.NoError(t, err, format)
+		assert.Equal(t, []float32{2, 1}, got, format)
+	}
+	_, err := lookup(save(t, "f.csv", "file,x\na.wav,1\n"), right)
+	assert.ErrorContains(t, err, "of another channel")
 }
 
 func TestRealCompareHeader(t *testing.T) {

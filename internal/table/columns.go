@@ -11,18 +11,17 @@ import (
 // synonyms lists the names that each standard column goes by, squashed, and the likeliest first.
 var synonyms = map[string][]string{
 	"file": {"file", "filepath", "audiofilepath", "audiopath", "wavpath", "path", "filename", "audiofile",
-		"audiofilename", "wavfile", "wavfilename", "fname", "audio", "wav", "name"},
-	"speaker": {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid"},
-	"label":   {"label", "class", "target", "foodtype", "food", "emotion", "category"},
-	"start": {"start", "starts", "startsec", "startseconds", "starttime", "starttimes", "begin", "begintime", "begintimes",
-		"onset", "segmentstart", "tmin"},
-	"end":       {"end", "ends", "endsec", "endseconds", "endtime", "endtimes", "stop", "stoptime", "segmentend", "tmax"},
+		"audiofilename", "wavfile", "wavfilename", "fname", "slicefilename", "audio", "wav", "name"},
+	"speaker": {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid",
+		"speakercode", "subjectcode", "participantcode", "patient", "patientid", "patientcode", "person", "personid"},
+	"label":     {"label", "class", "target", "foodtype", "food", "emotion", "category"},
+	"channel":   {"channel", "chan", "channelid"},
 	"partition": {"partition", "split", "subset", "set"},
 	"text":      {"text", "transcript", "transcription", "sentence"},
 }
 
-// Standard lists the columns that have a meaning of their own.
-var Standard = []string{"file", "start", "end", "speaker", "label", "partition", "text"}
+// Standard lists the columns that have a meaning of their own, besides those of times.
+var Standard = []string{"file", "channel", "speaker", "label", "partition", "text"}
 
 // Find returns the position of a column, or -1. It prefers the name as given, then ignores case,
 // spaces and punctuation, then tries a [Standard] column's synonyms.
@@ -40,21 +39,13 @@ func Find(columns []string, name string) int {
 	return -1
 }
 
-// IsStandard reports whether a name is that of a [Standard] column, or a synonym.
+// IsStandard reports whether a name is that of a [Standard] column, a start or an end, or a synonym.
 func IsStandard(name string) bool {
 	key := Squash(name)
-	return slices.ContainsFunc(Standard, func(standard string) bool { return slices.Contains(synonyms[standard], key) })
-}
-
-// known counts the standard columns in a row.
-func known(cells []string) int {
-	count := 0
-	for _, name := range Standard {
-		if Find(cells, name) >= 0 {
-			count++
-		}
+	if parts := timeName.FindStringSubmatch(key); parts != nil {
+		return parts[startRole]+parts[endRole] != ""
 	}
-	return count
+	return slices.ContainsFunc(Standard, func(standard string) bool { return slices.Contains(synonyms[standard], key) })
 }
 
 // Squash reduces a name to its letters and digits, in lower case.

@@ -2,8 +2,11 @@ package table
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
+
+	"soundbite/internal/filename"
 )
 
 // scanner splits text into rows. It is a value, so a copy looks ahead.
@@ -59,11 +62,13 @@ func (s *scanner) cell() (string, error) {
 		if s.separator != ' ' {
 			after.skipSpace()
 		}
-		if end < len(s.text) && after.endsAt(0) {
+		switch closed := end < len(s.text) && after.endsAt(0); {
+		case after.line != s.line && s.spansRows(inside), !closed && s.separator == '\t':
+			// The quote is part of a transcript, in a table that quotes nothing.
+		case closed:
 			*s = after
 			return strings.ReplaceAll(inside, `""`, `"`), nil
-		}
-		if end == len(s.text) || after.line != s.line {
+		case end == len(s.text) || after.line != s.line:
 			return "", errors.New("a double quote is never closed (close it or remove it)")
 		}
 	}
@@ -74,6 +79,18 @@ func (s *scanner) cell() (string, error) {
 	cell := s.text[:end]
 	s.text = s.text[end:]
 	return cell, nil
+}
+
+// spansRows tells lines that are rows from the lines of one cell: they have tabs, or a cell that
+// names an audio file.
+func (s *scanner) spansRows(text string) bool {
+	for line := range strings.Lines(text) {
+		cells := strings.Split(strings.TrimSuffix(line, "\n"), string(s.separator))
+		if len(cells) > 1 && (s.separator == '\t' || slices.ContainsFunc(cells, filename.IsAudio)) {
+			return true
+		}
+	}
+	return false
 }
 
 // closingQuote returns the position of the quote that closes text[0], or len(text).

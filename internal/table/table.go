@@ -6,6 +6,8 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,9 +17,7 @@ import (
 )
 
 const (
-	// titleRows is how far down the header is looked for.
-	titleRows = 100
-	maxBytes  = 8 << 30
+	maxBytes = 8 << 30
 	// separators are tried in this order.
 	separators = "\t;,| "
 )
@@ -27,12 +27,14 @@ type Table struct {
 	Path string
 	// Columns holds the header's cells, which are all empty if the table has no header.
 	Columns []string
-	// File is the position of the column that names the audio.
-	File int
+	// File is the position of the column that names the audio. If a table lacks one, it is -1, and
+	// Key is the position of one of the keys that [Read] was given.
+	File, Key int
 	// LastOptional lets a row that is separated by spaces lack its last cell.
 	LastOptional bool
 
 	body        scanner
+	inRecords   bool // whether Row.Line counts records
 	decimalMark rune // 0 until a value needs it
 }
 
@@ -50,9 +52,15 @@ func (r Row) Cell(column int) string {
 	return r.Cells[column]
 }
 
-// Read opens a table separated by commas, semicolons, tabs, bars or spaces. A table whose first
-// cell is an audio file's name has no header.
-func Read(path string) (*Table, error) {
+// HasExtension reports whether a name ends as a table's does.
+func HasExtension(name string) bool {
+	return slices.Contains(strings.Fields(".csv .tsv .txt .xlsx .xlsm .json .jsonl .ndjson"), strings.ToLower(filepath.Ext(name)))
+}
+
+// Read opens XLSX, JSON, JSON Lines, or text separated by commas, semicolons,
+// tabs, bars or spaces. A table whose first cell is an audio file's name has no header. Keys are
+// columns that may stand in for that of the files.
+func Read(path string, keys ...string) (*Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -62,12 +70,12 @@ func Read(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, file, info.Size())
+	return parse(path, file, info.Size(), keys)
 }
 
 // Parse is Read for a file that is already in memory.
 func Parse(path string, data []byte) (*Table, error) {
-	return parse(path, bytes.NewReader(data), int64(len(data)))
+	return parse(path, bytes.NewReader(data), int64(len(data)), nil)
 }
 
 // ParsePairs reads a table of two columns that has no header, and whose file names may lack the
@@ -89,23 +97,42 @@ func ParsePairs(path string, data []byte) (*Table, error) {
 func Describe(path string, columns []string) (*Table, error) {
 	t := &Table{Path: path, Columns: columns, File: Find(columns, "file")}
 	if t.File < 0 {
+		t.File = slices.Index(columns, "__index_level_0__") // pandas' row names
+	}
+	if t.File < 0 {
 		return nil, fmt.Errorf("%s: no column names the audio files (call that column file)", path)
 	}
 	return t, nil
 }
 
-func parse(path string, file io.Reader, size int64) (*Table, error) {
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+
+func parse(path string, file io.Reader, size int64, keys []string) (*Table, error) {
+	extension := strings.ToLower(filepath.Ext(path))
+	switch extension {
+	case ".xlsx", ".xlsm":
+		return parseWorkbook(path, file, keys)
+	case ".xls", ".ods", ".numbers":
+		return nil, fmt.Errorf("%s is in a format that cannot be read (save it as XLSX or CSV)", path)
+	}
 	text, err := decode(path, file, size)
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path}
-	for rest := (scanner{text: text, line: 1}); rest.text != "" && rest.line <= titleRows; rest.skipLine() {
-		if t.startAt(rest) {
-			return t, t.checkHeader(rest.line)
-		}
+	if jsonStart.MatchString(text[:min(len(text), 1000)]) || strings.Contains(extension, "json") {
+		return parseJSON(path, text, keys)
 	}
-	return nil, fmt.Errorf("%s: no header row names the audio files (call that column file)", path)
+	t := &Table{Path: path, Key: -1}
+	return t, t.findHeader(text, keys)
+}
+
+// ReadText returns a file's text, which is UTF-8 or has a byte-order mark, with plain line ends.
+func ReadText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return decode(path, bytes.NewReader(data), int64(len(data)))
 }
 
 func decode(path string, file io.Reader, size int64) (string, error) {
@@ -122,7 +149,7 @@ func decode(path string, file io.Reader, size int64) (string, error) {
 	for line := range strings.Lines(text) {
 		number++
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", fmt.Errorf("%s:%d: this is not UTF-8 text (save the table as CSV UTF-8)", path, number)
+			return "", fmt.Errorf("%s:%d: this is not UTF-8 text (save it as UTF-8)", path, number)
 		}
 	}
 	return strings.TrimSuffix(text, "\x1a"), nil
@@ -132,7 +159,12 @@ func decode(path string, file io.Reader, size int64) (string, error) {
 func (t *Table) Column(name string) int { return Find(t.Columns, name) }
 
 // Origin returns a row's place, as in "manifest.csv:14".
-func (t *Table) Origin(row Row) string { return fmt.Sprintf("%s:%d", t.Path, row.Line) }
+func (t *Table) Origin(row Row) string {
+	if t.inRecords {
+		return fmt.Sprintf("%s, record %d", t.Path, row.Line)
+	}
+	return fmt.Sprintf("%s:%d", t.Path, row.Line)
+}
 
 // Rows yields each row but empty ones, comments, Markdown's fences and repeats of the header. An
 // error ends it.
@@ -173,7 +205,7 @@ func (t *Table) fit(cells []string) ([]string, error) {
 	}
 	cells = append(cells, make([]string, max(0, width-len(cells)))...)[:width]
 	// openSMILE and the challenges use single quotes. Elsewhere those are part of the text.
-	if unwrap(cells[t.File]) != cells[t.File] {
+	if key := cells[max(t.File, t.Key)]; unwrap(key) != key {
 		for i, cell := range cells {
 			cells[i] = unwrap(cell)
 		}
@@ -196,12 +228,4 @@ func filled(cells []string) int {
 		}
 	}
 	return count
-}
-
-// Given returns a cell's text, or "" for the "?" by which the challenges withhold one.
-func Given(cell string) string {
-	if cell == "?" {
-		return ""
-	}
-	return cell
 }

@@ -2,11 +2,13 @@ package table_test
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -51,6 +53,13 @@ func TestFormsThatPeopleSave(t *testing.T) {
 		"joined":          "file,speaker,label\na.wav,01,NA\n\n# day two\n,,\nfile,speaker,label\nb.wav,1,1e3,,\n",
 		"synonyms":        "Subject ID,File_Name,CLASS\n01, a.wav ,NA\n1,\"b.wav\",1e3\u00a0",
 		"single quotes":   "name;speaker;label\n'a.wav';'01';'NA'\n'b.wav';'1';'1e3'\n",
+		"row names":       ",speaker,label\na.wav,01,NA\nb.wav,1,1e3\n",
+		"one-word title":  "Audio\n" + plain,
+		"JSON":            `[{"file": "a.wav", "speaker": "01", "label": "NA"}, {"file": "b.wav", "speaker": 1, "label": 1e3, "age": null}]`,
+		"JSON Lines":      `{"audio": {"path": "a.wav"}, "speaker": "01", "label": "NA", "a": "# x"}` + "\n" + `{"audio": {"path": "b.wav"}, "speaker": 1, "label": "1e3"}`,
+		"JSON by file":    `{"a.wav": {"speaker": "01", "label": "NA"}, "b.wav": {"speaker": 1, "label": "1e3"}}`,
+		"JSON by column":  `{"file": {"2": "a.wav", "10": "b.wav"}, "speaker": {"2": "01", "10": 1}, "label": {"2": "NA", "10": "1e3"}}`,
+		"JSON in a field": `{"version": 1, "data": [{"wav": "a.wav", "speaker": "01", "label": "NA"}, {"wav": "b.wav", "speaker": 1, "label": "1e3"}]}`,
 		"unusual name":    "speaker,name,recording,label\n01,Ann,a.wav,NA\n1,Bo,b.wav,1e3\n",
 	} {
 		got, err := cells(text, "speaker", "label")
@@ -65,14 +74,72 @@ func TestQuotesInTranscripts(t *testing.T) {
 	assert.Equal(t, [][]string{{"a.wav", `"No," he said`}, {"b.wav", `5" disk`}, {"c.wav", "two\n\"lines\""}, {"d.wav", "'tis'"}}, got)
 }
 
+func TestAQuoteNeverSwallowsRows(t *testing.T) {
+	want := [][]string{{"a.mp3", `"One`}, {"b.mp3", "Two"}, {"c.mp3", `Three"`}, {"d.mp3", `"Four`}, {"e.mp3", "Five"}}
+	for _, separator := range []string{"\t", ","} {
+		text := "path" + separator + "sentence\n"
+		for _, row := range want {
+			text += strings.Join(row, separator) + "\n"
+		}
+		got, err := cells(text, "text")
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestWorkbook(t *testing.T) {
+	book := excelize.NewFile()
+	for i, row := range [][]any{{"Our files"}, {}, {"File", "Speaker", "Label", "Start"}, {"a.wav", 7, "two\nlines", 1.2345}, {"b.wav", "08", nil, 90.0 / 86400}} {
+		require.NoError(t, book.SetSheetRow("Sheet1", "A"+strconv.Itoa(i+1), &row))
+	}
+	for cell, format := range map[string]string{"B4": "000", "D4": "0.0", "D5": "h:mm:ss"} {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellStyle("Sheet1", cell, cell, style))
+	}
+	require.NoError(t, book.MergeCell("Sheet1", "C4", "C5"))
+	parse := func() (*table.Table, error) {
+		data, err := book.WriteToBuffer()
+		require.NoError(t, err)
+		return table.Parse("t.xlsx", data.Bytes())
+	}
+	source, err := parse()
+	require.NoError(t, err)
+	var rows []table.Row
+	for row, err := range source.Rows() {
+		require.NoError(t, err)
+		rows = append(rows, row)
+	}
+	assert.Equal(t, []table.Row{{Line: 4, Cells: []string{"a.wav", "007", "two lines", "1.2345"}}, {Line: 5, Cells: []string{"b.wav", "08", "two lines", "0:01:30"}}}, rows)
+
+	second, err := book.NewSheet("More")
+	require.NoError(t, err)
+	require.NoError(t, book.CopySheet(0, second))
+	_, err = parse()
+	assert.ErrorContains(t, err, "Sheet1 and More both hold a table")
+}
+
+func TestLoose(t *testing.T) {
+	groups := [][]string{{"3", "03", "3.0", "3,0", "3.0e+00"}, {"30"}, {"0", "-0.0"}, {"1.01"}, {"1.1"}, {"p_07", "P 7"}, {"test:3", "test:03.0"},
+		{"anger", "Anger.", `"anger"`}, {"é", "e\u0301"}, {"e"}, {"0e12"}, {"0e34"}, {"12345678901234567890"}, {"12345678901234567891"}}
+	seen := map[string]bool{}
+	for _, group := range groups {
+		assert.False(t, seen[table.Loose(group[0])], group[0])
+		seen[table.Loose(group[0])] = true
+		for _, text := range group {
+			assert.Equal(t, table.Loose(group[0]), table.Loose(text), text)
+		}
+	}
+}
+
 func TestFaultsAreRefusedByLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"x,y\n1,2\n":                               "t.csv: no header row",
-		"file,label,Label\n":                       "t.csv:1: two columns",
-		"file,text\na.wav,sch\xf6n\n":              "t.csv:2: this is not UTF-8",
-		"file,text\n\na.wav,yes, please\n":         "t.csv:3: the row has 3 cells",
-		"file,text\na.wav,\"open\nb.wav,\"x\" y\n": "t.csv:2: a double quote is never closed",
-		"file a b\nx.wav 1 2\ny.wav 2\n":           "t.csv:3: the row has 2 cells",
+		"x,y\n1,2\n":                           "t.csv: no header row",
+		"file,label,Label\n":                   "t.csv:1: two columns",
+		"file,text\na.wav,sch\xf6n\n":          "t.csv:2: this is not UTF-8",
+		"file,text\n\na.wav,yes, please\n":     "t.csv:3: the row has 3 cells",
+		"file,text\na.wav,\"open\nb,\"x\" y\n": "t.csv:2: a double quote is never closed",
+		"file a b\nx.wav 1 2\ny.wav 2\n":       "t.csv:3: the row has 2 cells",
 	} {
 		_, err := cells(text)
 		assert.ErrorContains(t, err, want, text)

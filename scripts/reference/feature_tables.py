@@ -1,5 +1,6 @@
 """Writes the tables, as pandas and numpy save them, that internal/featurefile's tests import."""
 
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,15 @@ def main() -> None:
     indexed.to_parquet(OUT / "indexed.parquet")
     np.save(OUT / "double.npy", np.ascontiguousarray(table[["pitch", "energy"]], dtype=np.float64))
     table[["file"]].assign(row=[0, 1], rows=1).to_csv(OUT / "double.index.csv", index=False)
+    pd.DataFrame(
+        {
+            "price": [Decimal("1.25"), Decimal("-0.50")],
+            "count": np.array([3e9, 1], dtype=np.uint32),
+            "huge": np.array([2**63, 1], dtype=np.uint64),
+            "recorded": pd.to_datetime(["2020-01-01", "2021-01-01"]),
+        },
+        index=["a.wav", "b.wav"],
+    ).to_parquet(OUT / "logical.parquet")
 
 
 if __name__ == "__main__":
