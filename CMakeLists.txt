@@ -26,18 +26,28 @@ function(link_from target root requirement)
   target_link_options(${target} PRIVATE "LINKER:--no-as-needed,--disable-new-dtags")
 endfunction()
 
-add_library(soundbite_torch SHARED native/torch.cpp native/operators.cpp)
-target_sources(soundbite_torch PRIVATE native/layers.cpp)
+add_library(boundary OBJECT native/torch.cpp native/operators.cpp native/layers.cpp)
+set_target_properties(boundary PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(boundary SYSTEM PUBLIC "${TORCH_ROOT}/include" "${TORCH_ROOT}/include/torch/csrc/api/include")
+
+add_library(soundbite_torch SHARED native/gpu.cpp)
+# Only scripts/pretend-gpu builds this one, and nothing installs it.
+add_library(pretend_gpu SHARED EXCLUDE_FROM_ALL native/pretend_gpu.cpp)
+foreach(target soundbite_torch pretend_gpu)
+  target_link_libraries(${target} PRIVATE boundary)
+  link_from(${target} "${TORCH_ROOT}" REQUIRED c10 torch_cpu)
+endforeach()
+
 function(add_kernels name)
   add_library(${name} OBJECT native/kernels.c)
   target_compile_options(${name} PRIVATE -DKERNELS=sb_kernels_${name} -fPIC -fopenmp-simd -fno-trapping-math ${ARGN})
-  target_link_libraries(soundbite_torch PRIVATE ${name})
+  target_link_libraries(boundary INTERFACE $<TARGET_OBJECTS:${name}>)
+  add_dependencies(boundary ${name})
 endfunction()
 add_kernels(baseline)
 add_kernels(avx2 -mavx2 -mfma)
 add_kernels(avx512 -mavx512f -mavx512bw -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
-target_include_directories(soundbite_torch SYSTEM PRIVATE "${TORCH_ROOT}/include/torch/csrc/api/include")
-link_from(soundbite_torch "${TORCH_ROOT}" REQUIRED c10 torch_cpu)
+
 # libtorch would load its linear algebra at first use, which fails if two threads get there at once.
 link_from(soundbite_torch "${TORCH_ROOT}" "" torch_cuda torch_cuda_linalg)
 set_target_properties(soundbite_torch PROPERTIES INSTALL_RPATH "$ORIGIN/torch/lib;${CMAKE_INSTALL_RPATH}")

@@ -1,7 +1,6 @@
 // The few things that libtorch offers in C++ but not through its dispatcher.
 #include <ATen/Context.h>
 #include <ATen/core/dispatch/Dispatcher.h>
-#include <c10/core/CachingDeviceAllocator.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/csrc/autograd/custom_function.h>
 #include <torch/library.h>
@@ -40,9 +39,4 @@ TORCH_LIBRARY(soundbite, library) {
     return torch::autograd::grad({loss}, inputs);
   });
   library.def("has_onednn", [] { return at::hasMKLDNN(); });
-  library.def("cuda_devices", []() -> int64_t { return at::detail::getCUDAHooks().deviceCount(); });
-  library.def("free_memory", [](c10::Device device) -> int64_t {
-    at::globalContext().lazyInitDevice(device.type());
-    return at::getDeviceAllocator(device.type())->getMemoryInfo(device.index()).first;
-  });
 }

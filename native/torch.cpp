@@ -9,6 +9,7 @@
 
 #include <cstring>
 
+#include "gpu.h"
 #include "torch.h"
 
 struct sb_tensor {
@@ -117,7 +118,7 @@ sb_result call(const sb_operator *op, const int64_t *words, int count) {
       words += 2 + words[1];
     }
     TORCH_CHECK(words == end, "too many arguments for ", schema);
-    op->value.callBoxed(stack);
+    dispatch(op->value, stack);
     for (const auto &value : stack) output(value);
   });
 }
@@ -144,7 +145,10 @@ sb_layout layout(const sb_tensor *tensor) {
 const char *read_into(const sb_tensor *tensor, void *data, int dtype) {
   return guarded([&] {
            at::NoGradGuard no_grad;
-           at::from_blob(data, tensor->value.sizes(), at::dtype(static_cast<c10::ScalarType>(dtype))).copy_(tensor->value);
+           static const auto copy = c10::Dispatcher::singleton().findSchemaOrThrow("aten::copy_", "");
+           auto into = at::from_blob(data, tensor->value.sizes(), at::dtype(static_cast<c10::ScalarType>(dtype)));
+           torch::jit::Stack stack{into, tensor->value, false};
+           dispatch(copy, stack);
          }).error;
 }
 
