@@ -119,7 +119,7 @@ func TestBatchesHalveUntilTheyFit(t *testing.T) {
 
 func TestFinishedWorkSurvivesAFailureOrAnInterruption(t *testing.T) {
 	clips, broken := saved(t, noises(40)...), errors.New("broken")
-	want := newBench(t).rows(clips, everyPath(t, &fake{}))
+	want := newBench(t).on(twoThreads).rows(clips, everyPath(t, &fake{}))
 	for _, cause := range []error{broken, context.Canceled} {
 		ctx, cancel := context.WithCancel(t.Context())
 		b, e := newBench(t).on(twoThreads), &fake{}

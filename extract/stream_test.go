@@ -52,7 +52,7 @@ func TestFramesAreStreamedInTheManifestsOrder(t *testing.T) {
 }
 
 func TestStreamingResumes(t *testing.T) {
-	b, e, signals := newBench(t), &fake{}, noises(40)
+	b, e, signals := newBench(t).on(twoThreads), &fake{}, noises(40)
 	clips := saved(t, signals...)
 	e.before = func(encoder.Batch) error {
 		if len(e.batches) == 5 {
@@ -60,7 +60,7 @@ func TestStreamingResumes(t *testing.T) {
 		}
 		return nil
 	}
-	arrays, err := b.on(twoThreads).stream(clips, leavesOf(t, feature.Planner{}, e, "x,y", "frames"), false)
+	arrays, err := b.stream(clips, leavesOf(t, feature.Planner{}, e, "x,y", "frames"), false)
 	require.ErrorContains(t, err, "broken")
 	e = &fake{}
 	assertStreamed(b, clips, e, false, signals)

@@ -20,7 +20,7 @@ int64_t setting(const char *name, int64_t otherwise) {
 }
 
 int64_t devices() { return setting("SOUNDBITE_PRETEND_GPUS", 1); }
-int64_t capacity() { return setting("SOUNDBITE_PRETEND_MIB", 4096) << 20; }
+int64_t capacity() { return setting("SOUNDBITE_PRETEND_MIB", 40 << 10) << 20; }
 
 void record(const std::string &event) {
   if (const char *path = std::getenv("SOUNDBITE_PRETEND_LOG")) std::ofstream(path, std::ios::app) << event + "\n";

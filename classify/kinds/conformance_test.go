@@ -116,13 +116,16 @@ func (s subject) dependsOnlyOnItsFit(t *testing.T) {
 		data.Clips[i] = matrix.Dense{Rows: rows, Cols: waveWidth, Data: slices.Repeat([]float32{1e3}, rows*waveWidth)}
 		data.Targets[i] = math.NaN()
 	}
-	runtime, err := torch.NewRuntime(torch.Config{Threads: 3})
-	require.NoError(t, err)
+	trainLast := func(threads int, data classify.Dataset, fits ...classify.Fit) []*classify.Model {
+		runtime, err := torch.NewRuntime(torch.Config{Device: "cpu", Threads: threads}) // a GPU's bits vary
+		require.NoError(t, err)
+		models, err := s.classifier.Train(t.Context(), runtime, data, fits)
+		require.NoError(t, err)
+		return models[len(fits)-1]
+	}
 	other := classify.Fit{Rows: lists.UpTo(9), Settings: []int{0}, Seed: 2}
 	same := classify.Fit{Rows: s.fit.Rows, Settings: []int{len(s.models) - 1}, Seed: s.fit.Seed}
-	models, err := s.classifier.Train(t.Context(), runtime, data, []classify.Fit{other, same})
-	require.NoError(t, err)
-	assert.Equal(t, []*classify.Model{s.model}, models[1])
+	assert.Equal(t, trainLast(0, s.data, s.fit)[len(s.models)-1:], trainLast(3, data, other, same))
 }
 
 func (s subject) predictsAlikeInAnyCompany(t *testing.T) {
