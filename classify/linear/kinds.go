@@ -25,49 +25,54 @@ func kind(parse func(expr.Expr, bool) (classify.Classifier, error), r readout) c
 	return classify.Kind{Parse: parse, Width: r.width, Predict: r.predict}
 }
 
-const maxGrid = 64
+const (
+	maxGrid = 64
+	// relativeCost names a C that is counted in standard deviations of the targets.
+	relativeCost = "c/sd"
+)
 
 func parseSVM(call expr.Expr, regression bool) (classify.Classifier, error) {
 	if regression {
 		return nil, errClassesOnly(call)
 	}
-	tuned := []float64{1. / 128, 1. / 64, 1. / 32, 1. / 16, 1. / 8, 1. / 4, 1. / 2, 1, 2}
-	l := &linear{solve: solveSVM, key: "c", grid: tuned, scale: scaleStandard, penalisedBias: true}
-	return l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid, tuned)})
+	l := &linear{solve: solveSVM, key: "c", grid: decades(1e-6, 1), scale: scaleStandard, penalisedBias: true}
+	return l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid)})
 }
 
 func parseSMO(call expr.Expr, regression bool) (classify.Classifier, error) {
 	if regression {
 		return nil, errClassesOnly(call)
 	}
-	l := &linear{solve: solveSMO, key: "c", grid: []float64{0.1}, scale: scaleRange}
-	return l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid, decades(1e-5, 1))})
+	l := &linear{solve: solveSMO, key: "c", grid: decades(1e-5, 1), scale: scaleRange}
+	return l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid)})
 }
 
 func parseSVR(call expr.Expr, regression bool) (classify.Classifier, error) {
 	if !regression {
 		return nil, fmt.Errorf("%s predicts numbers, not classes (use svm or smo, or a numeric target)", call.Name)
 	}
-	l := &linear{solve: solveSVR, key: "c", grid: []float64{0.1}, scale: scaleRange, epsilon: 0.1}
-	return l.bind(call, map[string]expr.Setting{
-		"c":       costGrid(&l.grid, decades(1e-4, 10)),
-		"epsilon": expr.Number(&l.epsilon, 0, 1e9),
-	})
+	// The defaults follow the targets' spread. A number that is typed is in their own units, as in libsvm.
+	l := &linear{solve: solveSVR, key: "c", grid: decades(1e-4, 10), scale: scaleRange, epsilon: amount{value: 0.1}}
+	typed := func(key string) bool {
+		return slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return arg.Key == key && arg.Name != "tune" })
+	}
+	classifier, err := l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid), "epsilon": expr.Number(&l.epsilon.value, 0, 1e9)})
+	if l.epsilon.relative = !typed("epsilon"); !typed("c") {
+		l.key = relativeCost
+	}
+	return classifier, err
 }
 
 func parseRidge(call expr.Expr, _ bool) (classify.Classifier, error) {
-	l := &linear{solve: solveRidge, key: "alpha", grid: []float64{10, 3, 1, 0.3, 0.1, 0.03, 0.01}, scale: scaleStandard, balanced: true}
-	classifier, err := l.bind(call, map[string]expr.Setting{
-		"alpha":    gridSetting(&l.grid, l.grid, 1e-6, 1e6),
-		"balanced": expr.Bool(&l.balanced),
-	})
+	l := &linear{solve: solveRidge, key: "alpha", grid: []float64{10, 3, 1, 0.3, 0.1, 0.03, 0.01}, scale: scaleStandard}
+	classifier, err := l.bind(call, map[string]expr.Setting{"alpha": gridSetting(&l.grid, 1e-6, 1e6)})
 	slices.SortFunc(l.grid, func(a, b float64) int { return cmp.Compare(b, a) })
 	return classifier, err
 }
 
 func parsePLS(call expr.Expr, _ bool) (classify.Classifier, error) {
 	l := &linear{solve: solvePLS, key: "components", grid: []float64{2, 4, 6, 8, 12, 16, 24, 32}, scale: scaleStandard}
-	return l.bind(call, map[string]expr.Setting{"components": gridSetting(&l.grid, l.grid, 1, 256)})
+	return l.bind(call, map[string]expr.Setting{"components": gridSetting(&l.grid, 1, 256)})
 }
 
 func errClassesOnly(call expr.Expr) error {
@@ -76,7 +81,8 @@ func errClassesOnly(call expr.Expr) error {
 
 // bind reads a call's settings: the kind's own, and those that every linear kind has.
 func (l *linear) bind(call expr.Expr, settings map[string]expr.Setting) (classify.Classifier, error) {
-	l.kind, l.side = call.Name, maxSide
+	l.kind, l.side, l.balanced = call.Name, maxSide, true
+	settings["balanced"] = expr.Bool(&l.balanced)
 	settings["scale"] = expr.Choice(&l.scale, scaleStandard, scaleRange, scaleNone)
 	unnamed, err := call.Bind(settings)
 	if err != nil {
@@ -88,12 +94,11 @@ func (l *linear) bind(call expr.Expr, settings map[string]expr.Setting) (classif
 	return l, nil
 }
 
-func costGrid(into *[]float64, tuned []float64) expr.Setting {
-	return gridSetting(into, tuned, 1e-12, 1e6)
-}
+func costGrid(into *[]float64) expr.Setting { return gridSetting(into, 1e-12, 1e6) }
 
-// gridSetting reads a number, list(A,B,...), A..B in steps of ten times, or tune, as a rising grid.
-func gridSetting[T int | float64](into *[]float64, tuned []float64, low, high T) expr.Setting {
+// gridSetting reads a number, list(A,B,...), A..B in steps of ten times, or tune for the default, as a rising grid.
+func gridSetting[T int | float64](into *[]float64, low, high T) expr.Setting {
+	tuned := *into
 	return func(text string) error {
 		if text == "tune" {
 			*into = tuned

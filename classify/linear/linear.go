@@ -29,7 +29,7 @@ type linear struct {
 	scale         string
 	penalisedBias bool
 	balanced      bool
-	epsilon       float64
+	epsilon       amount
 	// side is the most rows that a square matrix may have.
 	side int
 }
@@ -136,6 +136,18 @@ func (l *linear) examples(data classify.Dataset, rows []int) ([][]float32, *task
 }
 
 var errNotFinite = errors.New("the features or targets are too large, or not finite (check them, and leave scale at its default)")
+
+var errStepLimit = errors.New("the solver reached its step limit short of the minimum (leave scale at its default, or lower c)")
+
+// checkStep ends a fit that is cancelled, or that has used up its steps: its model would be arbitrary.
+func checkStep(ctx context.Context, step, limit int) {
+	if err := ctx.Err(); err != nil {
+		torch.Abort(err)
+	}
+	if step >= limit {
+		torch.Abort(errStepLimit)
+	}
+}
 
 // fit solves the whole grid, so that a model is the same whichever others are wanted.
 func (l *linear) fit(ctx context.Context, vectors [][]float32, t *task, classes int) ([]*classify.Model, error) {

@@ -145,9 +145,9 @@ func TestPredictTakesModelsOfSeveralFits(t *testing.T) {
 func TestLinearSettings(t *testing.T) {
 	for text, want := range map[string][]string{
 		"SVM(c=0.125, scale=none)":       {""},
-		"svm":                            {"c=0.0078125", "c=0.015625", "c=0.03125", "c=0.0625", "c=0.125", "c=0.25", "c=0.5", "c=1", "c=2"},
+		"svm":                            {"c=1e-06", "c=1e-05", "c=0.0001", "c=0.001", "c=0.01", "c=0.1", "c=1"},
 		"svm(c=1e-5..1)":                 {"c=1e-05", "c=0.0001", "c=0.001", "c=0.01", "c=0.1", "c=1"},
-		"smo":                            {""},
+		"smo(c=0.1)":                     {""},
 		"smo(c=list(1,0.1,1))":           {"c=0.1", "c=1"},
 		"ridge(alpha=0.03..2)":           {"alpha=2", "alpha=0.3", "alpha=0.03"},
 		"pls(components=list(10,5,200))": {"components=5", "components=10", "components=200"},
@@ -160,7 +160,7 @@ func TestLinearSettings(t *testing.T) {
 		"svm(0.1)":            "svm(c=0.1)",
 		"svm(c=0)":            "c must be a number from",
 		"svm(c=nan)":          "c must be a number from",
-		"svm(gamma=1)":        "it has c, scale",
+		"svm(gamma=1)":        "it has balanced, c, scale",
 		"smo(scale=log)":      "standard, range, none",
 		"pls(components=1.5)": "whole number",
 		"svr":                 "use svm or smo",

@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -17,21 +18,22 @@ const (
 	scoreTolerance = 1e-6
 )
 
-// margin minimises ½|w|² plus a loss on each example's score, for all three support vector machines.
+// margin minimises ½|w|² plus a weighted loss on each example's score, for all three support vector machines.
 //
-// An example pulls on its score like a spring, with the force anchor + stiffness·(target - score),
-// less the slack of the tube, and cut off at the example's bounds. That is the slope of a piecewise
-// quadratic loss, which Newton's method minimises exactly in a few steps (Keerthi and DeCoste 2005).
-// The squared hinge is such a loss. The hinge and the tube are its limit as the anchors follow the
-// forces, which is the method of multipliers.
+// An example's dual variable, the downward slope of its loss, is multiplier + curvature·(target - score),
+// less the slack of the tube, and cut off at the example's bounds. The loss is thus piecewise quadratic,
+// and Newton's method minimises it exactly in a few steps (Keerthi and DeCoste 2005). The squared hinge
+// is such a loss. The hinge and the tube are its limit as the multipliers follow the dual variables,
+// which is the augmented Lagrangian method.
 type margin struct {
-	space     space
-	targets   []float64
-	low, high []float64
-	anchors   []float64
-	tube      float64
-	stiffness float64
-	freeBias  bool
+	space       space
+	targets     []float64
+	weights     []float64
+	low, high   []float64
+	multipliers []float64
+	tube        float64
+	curvature   float64
+	freeBias    bool
 
 	// The solution so far, which is where the next one starts. Scores include the free bias.
 	w      point
@@ -39,38 +41,38 @@ type margin struct {
 	scores []float64
 }
 
-func newMargin(s space, targets []float64) *margin {
+func newMargin(s space, targets, weights []float64) *margin {
 	n := len(targets)
 	return &margin{
-		space: s, targets: targets, w: point{origin(s, 1), torch.From(make([]float64, n), 1, n)},
-		low: make([]float64, n), high: make([]float64, n), anchors: make([]float64, n), scores: make([]float64, n),
+		space: s, targets: targets, weights: weights, w: point{origin(s, 1), torch.From(make([]float64, n), 1, n)},
+		low: make([]float64, n), high: make([]float64, n), multipliers: make([]float64, n), scores: make([]float64, n),
 	}
 }
 
-// piece says where on its loss an example is. Its force varies with its score only on the springs.
+// piece says where on its loss an example is. Its dual varies with its score only on the quadratic pieces.
 type piece int8
 
 const (
 	atLow piece = iota
-	springDown
+	quadraticBelow
 	inTube
-	springUp
+	quadraticAbove
 	atHigh
 )
 
-func (p piece) isSpring() bool { return p == springDown || p == springUp }
+func (p piece) isQuadratic() bool { return p == quadraticBelow || p == quadraticAbove }
 
-func (m *margin) force(i int, score float64) (float64, piece) {
-	pull, slack := m.anchors[i]+m.stiffness*(m.targets[i]-score), m.stiffness*m.tube
+func (m *margin) dual(i int, score float64) (float64, piece) {
+	pull, slack := m.multipliers[i]+m.curvature*(m.targets[i]-score), m.curvature*m.tube
 	switch {
 	case pull > slack && pull-slack < m.high[i]:
-		return pull - slack, springUp
+		return pull - slack, quadraticAbove
 	case pull > slack:
 		return m.high[i], atHigh
 	case pull >= -slack:
 		return 0, inTube
 	case pull+slack > m.low[i]:
-		return pull + slack, springDown
+		return pull + slack, quadraticBelow
 	}
 	return m.low[i], atLow
 }
@@ -78,7 +80,8 @@ func (m *margin) force(i int, score float64) (float64, piece) {
 // minimise takes Newton steps until one ends on the pieces that it assumed.
 func (m *margin) minimise(ctx context.Context) {
 	fewest := math.MaxInt
-	for i, done := 0, false; i < maxNewtonSteps && !done && ctx.Err() == nil; i++ {
+	for i, done := 0, false; !done; i++ {
+		checkStep(ctx, i, maxNewtonSteps)
 		torch.Scoped(func() {
 			d := m.newton()
 			crossings := m.crossings(d.scores)
@@ -107,28 +110,28 @@ type direction struct {
 
 func (m *margin) newton() direction {
 	n := len(m.scores)
-	forces, springs := make([]float64, n), make([]float64, n)
+	duals, active := make([]float64, n), make([]float64, n)
 	for i, score := range m.scores {
-		var on piece
-		if forces[i], on = m.force(i, score); on.isSpring() {
-			springs[i] = 1
+		dual, on := m.dual(i, score)
+		if duals[i] = m.weights[i] * dual; on.isQuadratic() {
+			active[i] = m.weights[i]
 		}
 	}
 	if !m.freeBias {
-		w := m.space.step(m.w.coordinates, torch.From(forces, 1, n), springs, m.stiffness)
+		w := m.space.step(m.w.coordinates, torch.From(duals, 1, n), active, m.curvature)
 		return direction{w: w, scores: torch.Values[float64](w.scores), exact: true}
 	}
-	// The second step is the weights' answer to a fall of the bias by 1/stiffness. The bias then moves
-	// until the forces balance; without a spring nothing says how far, and the line search decides.
-	both := m.space.step(m.w.coordinates.Pad(0, 0, 0, 1), torch.From(slices.Concat(forces, springs), 2, n), springs, m.stiffness)
+	// The second step is the weights' answer to a fall of the bias by 1/curvature. The bias then moves
+	// until the duals balance; without an active example nothing says how far, and the line search decides.
+	both := m.space.step(m.w.coordinates.Pad(0, 0, 0, 1), torch.From(slices.Concat(duals, active), 2, n), active, m.curvature)
 	scores := torch.Values[float64](both.scores)
-	imbalance := floats.Sum(forces)/m.stiffness - floats.Dot(springs, scores[:n])
-	resistance := floats.Sum(springs) - m.stiffness*floats.Dot(springs, scores[n:])
+	imbalance := floats.Sum(duals)/m.curvature - floats.Dot(active, scores[:n])
+	resistance := floats.Sum(active) - m.curvature*floats.Dot(active, scores[n:])
 	d := direction{bias: imbalance, exact: resistance > 0}
 	if d.exact {
 		d.bias /= resistance
 	}
-	d.w = both.mix(torch.From([]float64{1, -m.stiffness * d.bias}, 1, 2))
+	d.w = both.mix(torch.From([]float64{1, -m.curvature * d.bias}, 1, 2))
 	d.scores = torch.Values[float64](d.w.scores.Add(d.bias))
 	return d
 }
@@ -136,8 +139,8 @@ func (m *margin) newton() direction {
 // crossings counts the examples that a change of scores moves to another piece.
 func (m *margin) crossings(change []float64) (count int) {
 	for i, score := range m.scores {
-		_, before := m.force(i, score)
-		if _, after := m.force(i, score+change[i]); after != before {
+		_, before := m.dual(i, score)
+		if _, after := m.dual(i, score+change[i]); after != before {
 			count++
 		}
 	}
@@ -150,14 +153,14 @@ func (m *margin) searchLine(d direction) float64 {
 	along, square := m.space.dot(m.w, d.w), m.space.dot(d.w, d.w)
 	short, long, length := 0.0, math.Inf(1), 1.0
 	for range maxTrials {
-		slope, curvature := along+length*square, square
+		slope, bend := along+length*square, square
 		for i, change := range d.scores {
-			force, on := m.force(i, m.scores[i]+length*change)
-			if slope -= force * change; on.isSpring() {
-				curvature += m.stiffness * change * change
+			dual, on := m.dual(i, m.scores[i]+length*change)
+			if slope -= m.weights[i] * dual * change; on.isQuadratic() {
+				bend += m.weights[i] * m.curvature * change * change
 			}
 		}
-		if math.Abs(slope) <= 1e-6*length*curvature {
+		if math.Abs(slope) <= 1e-6*length*bend {
 			break
 		}
 		if slope < 0 {
@@ -165,7 +168,7 @@ func (m *margin) searchLine(d direction) float64 {
 		} else {
 			long = length
 		}
-		if next := length - slope/curvature; next > short && next < min(long, 4*length) {
+		if next := length - slope/bend; next > short && next < min(long, 4*length) {
 			length = next
 		} else {
 			length = min(4*length, (short+long)/2)
@@ -175,40 +178,49 @@ func (m *margin) searchLine(d direction) float64 {
 }
 
 // minimiseHinge minimises the hinge or tube loss with a free bias, for bounds of size c. Each round
-// anchors the springs at their last forces and stiffens them, until none is stretched.
-func (m *margin) minimiseHinge(ctx context.Context, c, stiffest float64) {
+// sets the multipliers to the last duals and raises the curvature, until they stay put.
+func (m *margin) minimiseHinge(ctx context.Context, c, steepest float64) {
 	const growth = 5
-	m.freeBias, m.stiffness = true, c/2
-	for range maxHingeRounds {
+	m.freeBias, m.curvature = true, c/2
+	for round := 0; ; round++ {
+		checkStep(ctx, round, maxHingeRounds)
 		m.minimise(ctx)
 		worst := 0.0
 		for i, score := range m.scores {
-			force, _ := m.force(i, score)
-			worst, m.anchors[i] = max(worst, math.Abs(force-m.anchors[i])), force
+			dual, _ := m.dual(i, score)
+			worst, m.multipliers[i] = max(worst, math.Abs(dual-m.multipliers[i])), dual
 		}
-		if worst/m.stiffness < 10*scoreTolerance {
+		if worst/m.curvature < 10*scoreTolerance {
 			return
 		}
-		m.stiffness = min(growth*m.stiffness, stiffest)
+		m.curvature = min(growth*m.curvature, steepest)
 	}
 }
 
 // middleBias returns the bias that minimises the hinge or tube loss for the present weights. Where a
 // range of them does, it is the middle one, as in libsvm.
 func (m *margin) middleBias() float64 {
-	var corners []float64
-	lifting := 0
+	type corner struct{ bias, weight float64 }
+	var corners []corner
+	slope := 0.0
 	for i, score := range m.scores {
 		miss := m.targets[i] - score + m.bias
 		if m.high[i] > 0 {
-			corners = append(corners, miss-m.tube)
-			lifting++
+			corners = append(corners, corner{miss - m.tube, m.weights[i]})
+			slope -= m.weights[i]
 		}
 		if m.low[i] < 0 {
-			corners = append(corners, miss+m.tube)
+			corners = append(corners, corner{miss + m.tube, m.weights[i]})
 		}
 	}
-	// Far below, only the lifting examples pull; each corner passed takes one unit of force away.
-	slices.Sort(corners)
-	return (corners[lifting-1] + corners[lifting]) / 2
+	// The slope starts from that far below all corners, and each one passed adds its weight.
+	slices.SortFunc(corners, func(a, b corner) int { return cmp.Compare(a.bias, b.bias) })
+	flat, i := -1e-10*slope, 0
+	for ; slope < -flat; i++ {
+		slope += corners[i].weight
+	}
+	if slope > flat {
+		return corners[i-1].bias
+	}
+	return (corners[i-1].bias + corners[i].bias) / 2
 }

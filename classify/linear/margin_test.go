@@ -39,15 +39,15 @@ func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) 
 }
 
 // dualityGap bounds how far the objective at m's weights is above the minimum, as a share of it. It
-// uses only X and the forces, none of the solver's sums.
-func dualityGap(m *margin, x *design, forces []float64, bias float64, loss, conjugate func(float64) float64) float64 {
+// uses only X and the duals, none of the solver's sums.
+func dualityGap(m *margin, x *design, duals []float64, bias float64, loss, conjugate func(float64) float64) float64 {
 	examples := torch.Cat(1, x.blocks...).To(torch.Float64)
 	w := m.space.weights(m.w.coordinates).To(torch.Float64)
 	primal := w.Square().Sum().Item() / 2
-	dual := floats.Dot(forces, m.targets) - torch.From(forces).MatMul(examples).Square().Sum().Item()/2
+	dual := floats.Dot(duals, m.targets) - torch.From(duals).MatMul(examples).Square().Sum().Item()/2
 	for i, score := range torch.Values[float64](w.MatMul(examples.T())) {
 		primal += loss(max(0, 1-m.targets[i]*(score+bias)))
-		dual -= conjugate(forces[i])
+		dual -= conjugate(duals[i])
 	}
 	return (primal - dual) / primal
 }
@@ -58,16 +58,16 @@ func TestSquaredHingeReachesItsMinimum(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			x, targets := awkwardProblem(random, true)
 			c := math.Pow10(random.IntN(6) - 4)
-			m := newMargin(newSpace(x, 0, maxSide), targets)
+			m := newMargin(newSpace(x, 0, maxSide), targets, slices.Repeat([]float64{1}, x.rows))
 			m.boundBySign(math.Inf(1))
-			m.stiffness = 2 * c
+			m.curvature = 2 * c
 			m.minimise(t.Context())
-			forces := make([]float64, len(targets))
+			duals := make([]float64, len(targets))
 			for i, score := range m.scores {
-				forces[i], _ = m.force(i, score)
+				duals[i], _ = m.dual(i, score)
 			}
-			gap := dualityGap(m, x, forces, 0, func(miss float64) float64 { return c * miss * miss },
-				func(force float64) float64 { return force * force / (4 * c) })
+			gap := dualityGap(m, x, duals, 0, func(miss float64) float64 { return c * miss * miss },
+				func(dual float64) float64 { return dual * dual / (4 * c) })
 			assert.InDelta(t, 0, gap, 1e-4, "seed %d", seed)
 		})
 	}
@@ -78,21 +78,21 @@ func TestHingeReachesItsMinimum(t *testing.T) {
 		tensors.Run(t, func() {
 			random := rand.New(rand.NewPCG(seed, 2))
 			x, targets := awkwardProblem(random, false)
-			c, stiffest := hingeLimits(x, math.Pow10(random.IntN(6)-4))
-			m := newMargin(newSpace(x, 0, maxSide), targets)
+			c, steepest := hingeLimits(x, math.Pow10(random.IntN(6)-4))
+			m := newMargin(newSpace(x, 0, maxSide), targets, slices.Repeat([]float64{1}, x.rows))
 			m.boundBySign(c)
-			m.minimiseHinge(t.Context(), c, stiffest)
-			gap := dualityGap(m, x, m.anchors, m.middleBias(), func(miss float64) float64 { return c * miss },
+			m.minimiseHinge(t.Context(), c, steepest)
+			gap := dualityGap(m, x, m.multipliers, m.middleBias(), func(miss float64) float64 { return c * miss },
 				func(float64) float64 { return 0 })
 			assert.InDelta(t, 0, gap, 1e-3, "seed %d", seed)
-			assert.InDelta(t, 0, floats.Sum(m.anchors)/c, 1e-2, "seed %d: the forces balance", seed)
+			assert.InDelta(t, 0, floats.Sum(m.multipliers)/c, 1e-2, "seed %d: the duals balance", seed)
 		})
 	}
 }
 
 func TestSpacesAgreeAndKeepToTheirLimit(t *testing.T) {
 	data := noisyVectors(90, 70, 3)
-	for _, name := range []string{"svm(c=0.1)", "smo", "ridge(alpha=1)", "pls(components=4)"} {
+	for _, name := range []string{"svm(c=0.1)", "smo(c=0.1)", "ridge(alpha=1)", "pls(components=4)"} {
 		var want []float64
 		// All 90 examples fit a Gram matrix; then only the 60 of a pair of classes do; then neither.
 		for _, side := range []int{90, 80, 10} {

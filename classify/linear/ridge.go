@@ -15,9 +15,9 @@ func solveRidge(ctx context.Context, l *linear, t *task) planes {
 	found := newPlanes(s, len(l.grid), len(means))
 	for setting := 0; setting < len(l.grid) && ctx.Err() == nil; setting++ {
 		torch.Scoped(func() {
-			stiffness := 1 / (l.grid[setting] * t.x.power)
-			forces := wanted.Mul(torch.From(t.weights).Mul(stiffness))
-			found.set(setting, 0, s.step(origin(s, len(means)), forces, t.weights, stiffness).coordinates, means...)
+			curvature := 1 / (l.grid[setting] * t.x.power)
+			duals := wanted.Mul(torch.From(t.weights).Mul(curvature))
+			found.set(setting, 0, s.step(origin(s, len(means)), duals, t.weights, curvature).coordinates, means...)
 		})
 	}
 	return found

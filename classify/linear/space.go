@@ -21,9 +21,9 @@ type space interface {
 	size() int
 	// span returns the points amounts·X.
 	span(amounts torch.Tensor) point
-	// step returns the Newton steps (I + stiffness·Xᵀ·diag(counts)·X)⁻¹·(Xᵀ·forces - w), one for each
-	// row of forces and of w, which is given by its coordinates. A count is zero or positive.
-	step(w, forces torch.Tensor, counts []float64, stiffness float64) point
+	// step returns the Newton steps (I + curvature·Xᵀ·diag(counts)·X)⁻¹·(Xᵀ·duals - w), one for each
+	// row of duals and of w, which is given by its coordinates. A count is zero or positive.
+	step(w, duals torch.Tensor, counts []float64, curvature float64) point
 	// dot returns the inner product of two weight vectors.
 	dot(a, b point) float64
 	// restrict returns the space of some examples, and a map from its coordinates to this space's.
@@ -33,7 +33,7 @@ type space interface {
 }
 
 // newSpace chooses a space whose matrices have at most limit rows. A penalty, which is a promise that
-// no step is stiffer than its inverse, may allow float32 products.
+// no step's curvature exceeds its inverse, may allow float32 products.
 func newSpace(x *design, penalty float64, limit int) space {
 	switch {
 	case x.rows <= min(limit, x.width*3/2):

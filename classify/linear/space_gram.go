@@ -41,15 +41,15 @@ func (g *gramSpace) span(amounts torch.Tensor) point {
 	return point{amounts, amounts.To(g.gram.DType()).MatMul(g.gram).To(torch.Float64)}
 }
 
-// step factors only the examples that count, since each of the others moves straight to its force.
-func (g *gramSpace) step(w, forces torch.Tensor, counts []float64, stiffness float64) point {
-	change := forces.Sub(w)
+// step factors only the examples that count, since each of the others moves straight to its dual.
+func (g *gramSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
+	change := duals.Sub(w)
 	rows, counts := nonZero(counts)
 	if len(rows) == 0 {
 		return g.span(change)
 	}
-	index, softness := torch.From(rows), torch.Call("aten::reciprocal", torch.From(counts).Mul(stiffness))
-	wanted := change.IndexSelect(1, index).Mul(softness)
+	index, ridge := torch.From(rows), torch.Call("aten::reciprocal", torch.From(counts).Mul(curvature))
+	wanted := change.IndexSelect(1, index).Mul(ridge)
 	torch.Call("aten::index_fill_.int_Scalar", change, 1, index, 0)
 	if moved := usedColumns(change); len(moved) > 0 {
 		others := torch.From(moved)
@@ -58,7 +58,7 @@ func (g *gramSpace) step(w, forces torch.Tensor, counts []float64, stiffness flo
 	}
 	solved := torch.Compute(func() torch.Tensor {
 		system := g.among(index)
-		diagonal(system).AddInPlace(softness)
+		diagonal(system).AddInPlace(ridge)
 		return solvePositive(system, wanted)
 	})
 	return g.span(torch.Call("aten::index_copy_", change, 1, index, solved))

@@ -52,21 +52,21 @@ func whiten(square torch.Tensor) (rows, eigenvalues torch.Tensor) {
 	return pairs[1].T().Narrow(0, lost, len(values)-lost).Div(eigenvalues.Sqrt().Unsqueeze(1)), eigenvalues
 }
 
-func (s *iterativeSpace) step(w, forces torch.Tensor, counts []float64, stiffness float64) point {
+func (s *iterativeSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
 	return s.at(torch.Compute(func() torch.Tensor {
-		pull := s.x.combine(forces, torch.Float64).Sub(w)
+		pull := s.x.combine(duals, torch.Float64).Sub(w)
 		rows, counts := nonZero(counts)
 		if len(rows) == 0 {
 			return pull
 		}
-		x, curvature := s.x, torch.From(counts).Mul(stiffness)
+		x, scales := s.x, torch.From(counts).Mul(curvature)
 		if len(rows) < x.rows {
 			x = x.take(rows)
 		}
-		gains := s.variances.Mul(stiffness * floats.Sum(counts) / float64(s.x.rows)).Add(1)
+		gains := s.variances.Mul(curvature * floats.Sum(counts) / float64(s.x.rows)).Add(1)
 		cuts := gains.Select(0, 0).Div(gains).Sub(1)
 		return conjugateGradients(pull,
-			func(v torch.Tensor) torch.Tensor { return v.Add(x.combine(x.score(v).Mul(curvature), torch.Float32)) },
+			func(v torch.Tensor) torch.Tensor { return v.Add(x.combine(x.score(v).Mul(scales), torch.Float32)) },
 			func(v torch.Tensor) torch.Tensor {
 				return v.Add(v.MatMul(s.directions.T()).Mul(cuts).MatMul(s.directions))
 			})
@@ -81,7 +81,10 @@ func conjugateGradients(wanted torch.Tensor, times, ease func(torch.Tensor) torc
 	solution, residual, direction := wanted.Mul(0), wanted.Clone(), ease(wanted)
 	size := dots(residual, direction)
 	enough := tolerance * tolerance * size.Sum().Item()
-	for i := 0; i < maxIterations && size.Sum().Item() > enough; i++ {
+	for i := 0; size.Sum().Item() > enough; i++ {
+		if i == maxIterations {
+			torch.Abort(errStepLimit)
+		}
 		torch.Scoped(func() {
 			image := times(direction)
 			length := size.Div(dots(direction, image))

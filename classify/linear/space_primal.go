@@ -37,8 +37,8 @@ type primalSpace struct {
 	// covariance is the lower triangle of Xᵀ·diag(counts)·X.
 	covariance torch.Tensor
 	counts     []float64
-	// pulled is forces·X for the last step.
-	forces, pulled []float64
+	// pulled is duals·X for the last step.
+	duals, pulled []float64
 }
 
 func newPrimalSpace(x *design, penalty float64, limit int) *primalSpace {
@@ -51,26 +51,26 @@ func newPrimalSpace(x *design, penalty float64, limit int) *primalSpace {
 	return p
 }
 
-func (p *primalSpace) step(w, forces torch.Tensor, counts []float64, stiffness float64) point {
+func (p *primalSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
 	return p.at(torch.Compute(func() torch.Tensor {
 		p.recount(counts)
-		system := p.covariance.Mul(stiffness)
+		system := p.covariance.Mul(curvature)
 		diagonal(system).AddInPlace(1)
-		return solvePositive(system, p.pull(forces).Sub(w))
+		return solvePositive(system, p.pull(duals).Sub(w))
 	}))
 }
 
-// pull returns forces·X.
-func (p *primalSpace) pull(forces torch.Tensor) torch.Tensor {
-	count := forces.Size(0)
-	sum, changes := origin(p, count), forces
-	if len(p.forces) == count*p.x.rows {
-		sum, changes = torch.From(p.pulled, count, p.x.width), forces.Sub(torch.From(p.forces, count, p.x.rows))
+// pull returns duals·X.
+func (p *primalSpace) pull(duals torch.Tensor) torch.Tensor {
+	count := duals.Size(0)
+	sum, changes := origin(p, count), duals
+	if len(p.duals) == count*p.x.rows {
+		sum, changes = torch.From(p.pulled, count, p.x.width), duals.Sub(torch.From(p.duals, count, p.x.rows))
 	}
 	p.x.batches(usedColumns(changes), p.precision, func(batch, index torch.Tensor) {
 		sum.AddInPlace(changes.IndexSelect(1, index).To(p.precision).MatMul(batch))
 	})
-	p.forces, p.pulled = torch.Values[float64](forces), torch.Values[float64](sum)
+	p.duals, p.pulled = torch.Values[float64](duals), torch.Values[float64](sum)
 	return sum
 }
 

@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"soundbite/internal/lists"
 	"soundbite/torch"
 )
 
-// stiffestSpring is the stiffness past which a system would be singular even in float64.
-func stiffestSpring(x *design) float64 { return 1e13 / x.trace() }
+// maxCurvature is the curvature past which a system would be singular even in float64.
+func maxCurvature(x *design) float64 { return 1e13 / x.trace() }
 
 // solveSVM minimises LinearSVC's objective for each class against the rest. Each C starts from the
 // solution for the one before.
@@ -21,10 +22,10 @@ func solveSVM(ctx context.Context, l *linear, t *task) planes {
 	s := newSpace(t.x, 0, l.side)
 	found := newPlanes(s, len(l.grid), len(t.classes))
 	for output, class := range t.classes {
-		m := newMargin(s, signs(t.targets, class))
+		m := newMargin(s, signs(t.targets, class), t.weights)
 		m.boundBySign(math.Inf(1))
 		for setting, c := range l.grid {
-			m.stiffness = min(2*c, stiffestSpring(t.x))
+			m.curvature = min(2*c, maxCurvature(t.x))
 			m.minimise(ctx)
 			found.set(setting, output, m.w.coordinates, 0)
 		}
@@ -32,10 +33,10 @@ func solveSVM(ctx context.Context, l *linear, t *task) planes {
 	return found
 }
 
-// hingeLimits returns the bound on the forces, which is c unless float64 could not solve for so large
-// a one, and the stiffness at which the method of multipliers stops stiffening.
-func hingeLimits(x *design, c float64) (bound, stiffest float64) {
-	return min(c, stiffestSpring(x)/100), min(1e4*max(c, 1/x.power), stiffestSpring(x))
+// hingeLimits returns the bound on the duals, which is c unless float64 could not solve for so large
+// a one, and the curvature at which the method of multipliers stops raising it.
+func hingeLimits(x *design, c float64) (bound, steepest float64) {
+	return min(c, maxCurvature(x)/100), min(1e4*max(c, 1/x.power), maxCurvature(x))
 }
 
 // solveSMO minimises libsvm's C-SVC objective for each pair of classes.
@@ -45,19 +46,18 @@ func solveSMO(ctx context.Context, l *linear, t *task) planes {
 	found := newPlanes(s, len(l.grid), len(pairs))
 	for output, pair := range pairs {
 		var rows []int
-		var targets []float64
 		for i, target := range t.targets {
 			if slices.Contains(pair[:], int(target)) {
-				rows, targets = append(rows, i), append(targets, target)
+				rows = append(rows, i)
 			}
 		}
 		torch.Scoped(func() {
 			part, lift := s.restrict(rows)
-			m := newMargin(part, signs(targets, pair[0]))
+			m := newMargin(part, signs(lists.Pick(t.targets, rows), pair[0]), lists.Pick(t.weights, rows))
 			for setting, c := range l.grid {
-				bound, stiffest := hingeLimits(t.x, c)
+				bound, steepest := hingeLimits(t.x, c)
 				m.boundBySign(bound)
-				m.minimiseHinge(ctx, bound, stiffest)
+				m.minimiseHinge(ctx, bound, steepest)
 				found.set(setting, output, lift(m.w.coordinates), m.middleBias())
 			}
 		})
@@ -76,17 +76,30 @@ func solveSVR(ctx context.Context, l *linear, t *task) planes {
 
 	s := newSpace(t.x, 0, l.side)
 	found := newPlanes(s, len(l.grid), 1)
-	m := newMargin(s, targets)
-	m.tube = l.epsilon / spread
+	m := newMargin(s, targets, t.weights)
+	m.tube = l.epsilon.in(spread)
 	for setting, c := range l.grid {
-		bound, stiffest := hingeLimits(t.x, c/spread)
+		bound, steepest := hingeLimits(t.x, amount{c, l.key == relativeCost}.in(spread))
 		for i := range targets {
 			m.low[i], m.high[i] = -bound, bound
 		}
-		m.minimiseHinge(ctx, bound, stiffest)
+		m.minimiseHinge(ctx, bound, steepest)
 		found.set(setting, 0, m.w.coordinates.Mul(spread), mean+spread*m.middleBias())
 	}
 	return found
+}
+
+// amount is in the targets' units or, if relative, in their standard deviations.
+type amount struct {
+	value    float64
+	relative bool
+}
+
+func (a amount) in(deviation float64) float64 {
+	if a.relative {
+		return a.value
+	}
+	return a.value / deviation
 }
 
 // signs returns 1 for the examples of a class and -1 for the others.
@@ -100,7 +113,7 @@ func signs(targets []float64, class int) []float64 {
 	return signed
 }
 
-// boundBySign lets each example push its score only towards its own side, with a force of at most c.
+// boundBySign lets each example push its score only towards its own side, with a dual of at most c.
 func (m *margin) boundBySign(c float64) {
 	for i, sign := range m.targets {
 		m.low[i], m.high[i] = min(sign*c, 0), max(sign*c, 0)

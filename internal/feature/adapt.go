@@ -58,6 +58,9 @@ func (p *pass) speakers(voices node) ([]int, error) {
 		}
 	}
 	groups, count, err := p.numberSpeakers(named)
+	if err == nil && p.training != nil {
+		err = p.checkLabelsVary(named)
+	}
 	if err != nil || voices == nil {
 		return groups, err
 	}
@@ -96,6 +99,35 @@ func (p *pass) numberSpeakers(named []bool) (groups []int, count int, err error)
 		}
 	}
 	return groups, len(numbers), nil
+}
+
+// checkLabelsVary refuses a speaker whose clips nearly all have one label that is much less common among
+// the others. Taking away that speaker's mean would take away the label.
+func (p *pass) checkLabelsVary(named []bool) error {
+	const nearlyAll, muchLess = 0.9, 0.2
+	bySpeaker, byLabel, clips, all := map[string]map[string]float64{}, map[string]float64{}, map[string]float64{}, 0.0
+	for row, clip := range p.Clips {
+		if !named[row] || clip.Label == "" {
+			continue
+		}
+		if bySpeaker[clip.Speaker] == nil {
+			bySpeaker[clip.Speaker] = map[string]float64{}
+		}
+		bySpeaker[clip.Speaker][clip.Label]++
+		byLabel[clip.Label]++
+		clips[clip.Speaker]++
+		all++
+	}
+	for _, speaker := range slices.Sorted(maps.Keys(bySpeaker)) {
+		for label, count := range bySpeaker[speaker] {
+			own, elsewhere := count/clips[speaker], (byLabel[label]-count)/(all-clips[speaker])
+			if own >= nearlyAll && own-elsewhere >= muchLess {
+				return fmt.Errorf("--adapt would remove the label along with the voice: %.0f of speaker %s's %.0f labelled clips are %q "+
+					"(do without --adapt, or leave out the speakers who have one label)", count, speaker, clips[speaker], label)
+			}
+		}
+	}
+	return nil
 }
 
 // cluster finds the speakers of some rows, in a space that the training speakers define.

@@ -39,45 +39,50 @@ def ridge(x: Array, targets: Array, test: Array, alpha: float, weights: Array) -
     return np.asarray(model.predict(scaler.transform(test)))
 
 
-def pls(x: Array, targets: Array, test: Array, components: int) -> Array:
-    scaler = StandardScaler().fit(x)
+def pls(x: Array, targets: Array, test: Array, components: int, weights: Array) -> Array:
+    """PLSRegression takes no weights, so scale centred rows by their roots, mirrored to keep the mean at 0."""
+    scaler, means = StandardScaler().fit(x, sample_weight=weights), np.average(targets, 0, weights)
+    rows, wanted = ((np.sqrt(weights) * centred.T).T for centred in (scaler.transform(x), targets - means))
     model = PLSRegression(components, scale=False, tol=1e-16, max_iter=10**5)
-    return np.asarray(model.fit(scaler.transform(x), targets).predict(scaler.transform(test)))
+    model.fit(np.concatenate([rows, -rows]), np.concatenate([wanted, -wanted]))
+    return np.asarray(model.predict(scaler.transform(test)) + means)
 
 
 def classification(x: Array, y: Array, test: Array) -> Iterator[Case]:
-    standard, unit = StandardScaler().fit(x), MinMaxScaler().fit(x)
-    for c in (2.0**-7, 0.125, 2.0):
-        svm = LinearSVC(C=c, dual=False, tol=1e-12, max_iter=10**5)
-        svm.fit(standard.transform(x), y)
-        yield "svm", f"c={c:g}", svm.decision_function(standard.transform(test))
-        yield "svm(scale=none)", f"c={c:g}", svm.fit(x, y).decision_function(test)
-    for c in (0.001, 0.1, 1.0):
-        smo = SVC(kernel="linear", C=c, tol=1e-8).fit(unit.transform(x), y)
-        yield "smo(c=tune)", f"c={c:g}", smo.decision_function(unit.transform(test))
-        if c == 0.1:
-            yield "smo", "", smo.decision_function(unit.transform(test))
-    one_hot = np.eye(CLASSES)[y.astype(int)]
-    for alpha in (10, 0.01):
-        yield "ridge", f"alpha={alpha}", ridge(x, one_hot, test, alpha, compute_sample_weight("balanced", y))
-    yield "ridge(alpha=1,balanced=false)", "", ridge(x, one_hot, test, 1, np.ones(len(y)))
-    for components in (2, 8):
-        yield "pls", f"components={components}", pls(x, one_hot, test, components)
+    unit, one_hot = MinMaxScaler().fit(x), np.eye(CLASSES)[y.astype(int)]
+    for flag, weights in [("", compute_sample_weight("balanced", y)), (",balanced=false", np.ones(len(y)))]:
+        standard = StandardScaler().fit(x, sample_weight=weights)
+        for c in (1e-5, 0.01, 1.0):
+            svm = LinearSVC(C=c, dual=False, tol=1e-12, max_iter=10**5)
+            svm.fit(standard.transform(x), y, weights)
+            yield f"svm(c=tune{flag})", f"c={c:g}", svm.decision_function(standard.transform(test))
+            yield f"svm(c=tune,scale=none{flag})", f"c={c:g}", svm.fit(x, y, weights).decision_function(test)
+        # With equal classes and every example at its bound, libsvm's rounding picks among many best biases.
+        for c in (0.001, 0.1, 1.0) if flag else (0.1, 1.0):
+            smo = SVC(kernel="linear", C=c, tol=1e-8).fit(unit.transform(x), y, weights)
+            yield f"smo(c=tune{flag})", f"c={c:g}", smo.decision_function(unit.transform(test))
+            if c == 0.1:
+                yield f"smo(c=0.1{flag})", "", smo.decision_function(unit.transform(test))
+        yield f"svm(c=1{flag})", "", svm.fit(standard.transform(x), y, weights).decision_function(standard.transform(test))
+        for alpha in (10, 0.01):
+            yield f"ridge(alpha=0.01..10{flag})", f"alpha={alpha}", ridge(x, one_hot, test, alpha, weights)
+        for components in (2, 8):
+            yield f"pls(components=list(2,8){flag})", f"components={components}", pls(x, one_hot, test, components, weights)
 
 
 def regression(x: Array, y: Array, test: Array) -> Iterator[Case]:
-    unit = MinMaxScaler().fit(x)
+    unit, ones, deviation = MinMaxScaler().fit(x), np.ones(len(y)), y.std()
     for name, setting, c, epsilon in [
-        ("svr", "", 0.1, 0.1),
-        ("svr(c=tune)", "c=0.0001", 0.0001, 0.1),
-        ("svr(c=tune)", "c=10", 10, 0.1),
+        ("svr(c=0.1)", "", 0.1, 0.1 * deviation),
+        ("svr(c=tune)", "c/sd=0.0001", 0.0001 * deviation, 0.1 * deviation),
+        ("svr(c=tune,epsilon=0.1)", "c/sd=10", 10 * deviation, 0.1),
         ("svr(c=1,epsilon=0)", "", 1, 0),
         ("svr(c=1,epsilon=2)", "", 1, 2),
     ]:
         model = SVR(kernel="linear", C=c, epsilon=epsilon, tol=1e-8).fit(unit.transform(x), y)
         yield name, setting, model.predict(unit.transform(test))
-    yield "ridge", "alpha=0.1", ridge(x, y, test, 0.1, np.ones(len(y)))
-    yield "pls(components=3)", "", pls(x, y, test, 3)
+    yield "ridge", "alpha=0.1", ridge(x, y, test, 0.1, ones)
+    yield "pls(components=3)", "", pls(x, y, test, 3, ones)
 
 
 def problem(rows: int, width: int, seed: int) -> dict[str, object]:
