@@ -3,6 +3,7 @@ package wav2vec2
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
@@ -13,7 +14,10 @@ import (
 const version = 1
 
 // Open reads the model in a folder. If it has a CTC head and a vocabulary, it is a recogniser.
-func Open(dir string) (encoder.Encoder, error) {
+//
+// For a stored model, trainedOn lists the checksums that it holds. The model keeps the do_normalize that it
+// was trained with, which is not always today's: version 1 preferred the other of the two preprocessor files.
+func Open(dir string, trainedOn ...string) (encoder.Encoder, error) {
 	c, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -31,6 +35,12 @@ func Open(dir string) (encoder.Encoder, error) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.About.Checksum = checkpoint.Checksum(c.identity())
+	if len(trainedOn) > 0 && !slices.Contains(trainedOn, n.About.Checksum) {
+		c.Input.Normalize = !c.Input.Normalize
+		if other := checkpoint.Checksum(c.identity()); slices.Contains(trainedOn, other) {
+			n.About.Checksum, n.Front.(*frontEnd).Input = other, c.Input
+		}
+	}
 	n.Describe(c.Width, c.hop(), windowSamples)
 	return n, nil
 }

@@ -63,8 +63,6 @@ func (s *snapshot) path(parts ...string) string {
 
 func (s *snapshot) dir() string { return s.path("snapshots", s.commit) }
 
-func (s *snapshot) has(file string) bool { return disk.Exists(filepath.Join(s.dir(), file)) }
-
 func (s *snapshot) findCommit(ctx context.Context) error {
 	ref := s.path("refs", s.revision)
 	known, _ := os.ReadFile(ref)
@@ -100,7 +98,7 @@ func (s *snapshot) fetchSettings(ctx context.Context) error {
 	if slices.ContainsFunc(config.Architectures, func(name string) bool { return strings.HasSuffix(name, "ForCTC") }) {
 		files = slices.Concat(files, []string{weights.VocabularyFile, weights.TokenizerFile})
 	}
-	cached, asking := slices.ContainsFunc(weights.EntryFiles, s.has), ctx
+	cached, asking := weights.FirstIn(s.dir(), weights.EntryFiles) != "", ctx
 	if cached {
 		var cancel context.CancelFunc
 		asking, cancel = context.WithTimeout(ctx, briefly)
@@ -133,8 +131,8 @@ func (s *snapshot) fetchWeights(ctx context.Context) error {
 
 // fetchOneOf returns the first of the files that is cached, or else the first that the hub has.
 func (s *snapshot) fetchOneOf(ctx context.Context, files []string) (string, error) {
-	if i := slices.IndexFunc(files, s.has); i >= 0 {
-		return files[i], nil
+	if cached := weights.FirstIn(s.dir(), files); cached != "" {
+		return cached, nil
 	}
 	for _, file := range files {
 		if err := s.fetch(ctx, file); !errors.Is(err, errAbsent) {
@@ -146,7 +144,7 @@ func (s *snapshot) fetchOneOf(ctx context.Context, files []string) (string, erro
 
 // fetch puts a file in the snapshot, or remembers that the commit has none.
 func (s *snapshot) fetch(ctx context.Context, file string) error {
-	if s.has(file) {
+	if disk.Exists(filepath.Join(s.dir(), file)) {
 		return nil
 	}
 	absence := s.path(".no_exist", s.commit, file)

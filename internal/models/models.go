@@ -40,6 +40,8 @@ type Shelf struct {
 	Dir     string
 	Runtime *torch.Runtime
 	Log     progress.Log
+	// TrainedOn holds a stored model's checksums, if the encoders are for one.
+	TrainedOn []string
 }
 
 // Resolve returns a location that means the same from any folder. A relative path is taken to start in dir.
@@ -90,10 +92,10 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 	case kind == gatedConvNet:
 		return glu.Open(path)
 	case slices.Contains(wav2vec2.ModelTypes, kind):
-		if path != location && !slices.ContainsFunc(weights.PreprocessorFiles, func(name string) bool { return disk.Exists(filepath.Join(path, name)) }) {
+		if path != location && weights.FirstIn(path, weights.PreprocessorFiles) == "" {
 			s.Log.Note("The cache has no preprocessor settings for %s, so the waveform is normalised, as is transformers' default.", location)
 		}
-		return wav2vec2.Open(path)
+		return wav2vec2.Open(path, s.TrainedOn...)
 	}
 	return nil, fmt.Errorf("%s is a %q model; soundbite runs %s and %s", location, kind, strings.Join(wav2vec2.ModelTypes, ", "), whisper.ModelType)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"soundbite/internal/checksum"
-	"soundbite/internal/disk"
 	"soundbite/torch"
 )
 
@@ -34,15 +33,15 @@ type Checkpoint struct {
 
 // Open maps the weights in a folder. It does not load libtorch.
 func Open(dir string) (*Checkpoint, error) {
-	found := slices.IndexFunc(EntryFiles, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
-	if found < 0 {
+	entry := FirstIn(dir, EntryFiles)
+	if entry == "" {
 		return nil, diagnose(dir, fmt.Errorf("%s holds no weights (expected one of %s)", dir, strings.Join(EntryFiles, ", ")))
 	}
-	shards, err := Shards(dir, EntryFiles[found])
+	shards, err := Shards(dir, entry)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{path: filepath.Join(dir, EntryFiles[found]), tensors: map[string]Tensor{}}
+	c := &Checkpoint{path: filepath.Join(dir, entry), tensors: map[string]Tensor{}}
 	for _, shard := range shards {
 		if err := c.add(filepath.Join(dir, shard)); err != nil {
 			return nil, errors.Join(err, c.Close())

@@ -57,9 +57,19 @@ func ModelType(dir string) (string, error) {
 	return config.ModelType, nil
 }
 
+// FirstIn returns the first of the named files that a folder holds, or "".
+func FirstIn(dir string, names []string) string {
+	for _, name := range names {
+		if disk.Exists(filepath.Join(dir, name)) {
+			return name
+		}
+	}
+	return ""
+}
+
 // diagnose names what a folder holds in place of a model, if that is one of the things that training leaves.
 func diagnose(dir string, fault error) error {
-	if slices.ContainsFunc(EntryFiles, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }) {
+	if FirstIn(dir, EntryFiles) != "" {
 		return fault
 	}
 	if disk.Exists(filepath.Join(dir, AdapterFile)) {
