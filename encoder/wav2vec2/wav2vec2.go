@@ -22,6 +22,22 @@ func Open(dir string, trainedOn ...string) (encoder.Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	network, err := open(dir, c)
+	if err != nil || len(trainedOn) == 0 || slices.Contains(trainedOn, network.Info().Checksum) {
+		return network, err
+	}
+	c.Input.Normalize = !c.Input.Normalize
+	other, err := open(dir, c)
+	if err != nil {
+		return nil, errors.Join(err, network.Close())
+	}
+	if slices.Contains(trainedOn, other.Info().Checksum) {
+		network, other = other, network
+	}
+	return network, other.Close()
+}
+
+func open(dir string, c config) (encoder.Encoder, error) {
 	checkpoint, err := weights.Open(dir)
 	if err != nil {
 		return nil, err
@@ -35,12 +51,6 @@ func Open(dir string, trainedOn ...string) (encoder.Encoder, error) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.About.Checksum = checkpoint.Checksum(c.identity())
-	if len(trainedOn) > 0 && !slices.Contains(trainedOn, n.About.Checksum) {
-		c.Input.Normalize = !c.Input.Normalize
-		if other := checkpoint.Checksum(c.identity()); slices.Contains(trainedOn, other) {
-			n.About.Checksum, n.Front.(*frontEnd).Input = other, c.Input
-		}
-	}
 	n.Describe(c.Width, c.hop(), windowSamples)
 	return n, nil
 }

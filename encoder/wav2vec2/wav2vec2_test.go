@@ -82,6 +82,20 @@ func TestChecksumFollowsContentAndSettings(t *testing.T) {
 	assert.NotEqual(t, original, describe(t, raw).Checksum)
 }
 
+func TestTheProcessorFileWinsExceptForAModelTrainedOtherwise(t *testing.T) {
+	torn := check.Edited(t, base, "config.json", "{", "{")
+	require.NoError(t, os.WriteFile(filepath.Join(torn, "processor_config.json"), []byte(`{"feature_extractor": {"do_normalize": false}}`), 0o600))
+	frames := func(dir string, trainedOn ...string) any {
+		batch := encoder.Batch{Clips: [][]float32{check.Speech(t)}, Taps: []string{"block1"}}
+		return check.Encode(t, func() (encoder.Encoder, error) { return Open(dir, trainedOn...) }, torch.Full, batch)
+	}
+	raw := frames(check.Edited(t, base, "preprocessor_config.json", `"do_normalize": true`, `"do_normalize": false`))
+	assert.NotEqual(t, raw, frames(base))
+	assert.Equal(t, raw, frames(torn))
+	assert.Equal(t, raw, frames(torn, "another"))
+	assert.Equal(t, frames(base), frames(torn, describe(t, base).Checksum))
+}
+
 func TestFaultyFoldersAreRefused(t *testing.T) {
 	for _, fault := range []struct{ file, old, replacement, message string }{
 		{"model.safetensors", "original1", "original9", "lacks the tensor wav2vec2.encoder.pos_conv_embed.conv.parametrizations.weight.original1"},
