@@ -15,6 +15,7 @@ import (
 	check "soundbite/encoder/transformer/transformertest"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
+	"soundbite/torch"
 )
 
 const base = "testdata/base"
