@@ -1,4 +1,4 @@
-package extract
+package extract_test
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/internal/models"
-	"soundbite/internal/progress"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )
@@ -29,7 +29,7 @@ var families = []struct{ name, location, features string }{
 }
 
 // eachFamily runs a check on every tap of small random networks, and on the acoustic features.
-func eachFamily(t *testing.T, pools []string, check func(b bench, leaves []*feature.Leaf)) {
+func eachFamily(t *testing.T, pools []string, check func(b bench, leaves []*extract.Leaf)) {
 	for _, family := range families {
 		t.Run(family.name, func(t *testing.T) {
 			b := newBench(t)
@@ -47,14 +47,11 @@ func TestBatchMatesChangeNothing(t *testing.T) {
 		quiet[i] *= 1e-3
 	}
 	clips := saved(t, quiet, testenv.Noise(2, 9*second))
-	eachFamily(t, []string{"meanstd"}, func(b bench, leaves []*feature.Leaf) {
+	eachFamily(t, []string{"meanstd"}, func(b bench, leaves []*extract.Leaf) {
 		alone := b.rows(clips[:1], leaves)[0]
 		for _, order := range [][]int{{0, 1}, {1, 0}} {
 			b := b.emptied()
-			p := &pass{Job: b.job(clips), source: leaves[0].Source, leaves: leaves, bar: progress.Log{}.Start("", 0)}
-			p.into = cached{b.cache, p.Keys}
-			p.tooLarge.Store(math.MaxInt64)
-			require.NoError(b, p.work(b.Context(), b.runtime, 1, []batch{{{clip: order[0], leaves: leaves}, {clip: order[1], leaves: leaves}}}))
+			require.NoError(b, b.job(clips).FillAsOneBatch(b.Context(), b.cache.Dir, leaves, order))
 			require.Len(b, b.entries("*"), 2*len(leaves))
 			for i, beside := range b.rows(clips, leaves)[0] {
 				assert.Less(b, testenv.RelativeError(alone[i].Data, beside.Data), 1e-4, leaves[i].Name)
@@ -64,7 +61,7 @@ func TestBatchMatesChangeNothing(t *testing.T) {
 }
 
 func TestOddClips(t *testing.T) {
-	eachFamily(t, []string{"meanstd", "chunks"}, func(b bench, leaves []*feature.Leaf) {
+	eachFamily(t, []string{"meanstd", "chunks"}, func(b bench, leaves []*extract.Leaf) {
 		shortest := leaves[0].Source.Info.MinSamples
 		withNaN := testenv.Noise(1, second)
 		withNaN[500] = float32(math.NaN())
@@ -85,8 +82,8 @@ func TestOddClips(t *testing.T) {
 
 func TestLongAudioIsNeitherCutNorPadded(t *testing.T) {
 	clips := saved(t, testenv.Noise(1, second), testenv.Noise(2, 61*second))
-	eachFamily(t, []string{"frames", "chunks"}, func(b bench, leaves []*feature.Leaf) {
-		leaves = slices.DeleteFunc(leaves, func(leaf *feature.Leaf) bool {
+	eachFamily(t, []string{"frames", "chunks"}, func(b bench, leaves []*extract.Leaf) {
+		leaves = slices.DeleteFunc(leaves, func(leaf *extract.Leaf) bool {
 			return !slices.Contains([]string{"conv3", "block1", "lld"}, leaf.Name)
 		})
 		for clip, rows := range b.rows(clips, leaves) {
@@ -100,12 +97,12 @@ func TestLongAudioIsNeitherCutNorPadded(t *testing.T) {
 
 func TestBytesDependOnNeitherCoresNorWhatWasCached(t *testing.T) {
 	clips := saved(t, noises(6)...)
-	eachFamily(t, []string{"meanstd"}, func(b bench, leaves []*feature.Leaf) {
+	eachFamily(t, []string{"meanstd"}, func(b bench, leaves []*extract.Leaf) {
 		want := b.on(torch.Config{Device: "cpu", Threads: 1}).rows(clips, leaves)
 		for _, config := range []torch.Config{{Device: "cpu", Threads: 3}, {Device: "cpu:0,cpu:1", Threads: 2}} {
 			b := b.emptied().on(config)
 			job := b.job(clips)
-			require.NoError(b, job.Fill(b.Context(), b.cache, leaves, job.Order[1:]))
+			require.NoError(b, job.Fill(b.Context(), b.cache.Dir, leaves, job.Order[1:]))
 			assert.Equal(b, want, b.rows(clips, leaves), config)
 		}
 	})

@@ -7,7 +7,6 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 )
@@ -18,7 +17,7 @@ const spareBatches = 4
 // task is a clip of a batch, and the leaves that it lacks. One that lacks none is only there for its batch-mates.
 type task struct {
 	clip    int
-	leaves  []*feature.Leaf
+	leaves  []*Leaf
 	samples []float32
 }
 
@@ -41,6 +40,9 @@ func (b batch) lacking() int {
 
 // estimate returns about how many samples each clip has.
 func (j *Job) estimate(ctx context.Context) ([]int, error) {
+	if j.variants != nil {
+		return lists.Map(j.variants, func(v Variant) int { return v.Samples }), nil
+	}
 	lengths := make([]int, len(j.Clips))
 	return lengths, parallel.Visit(ctx, j.runtime.Threads(), j.Order, func(clip int) {
 		lengths[clip] = int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate)
@@ -115,11 +117,9 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 }
 
 // read returns a clip's samples, or nil after noting its fault.
-func (j *Job) read(ctx context.Context, i int, source *feature.Source) []float32 {
+func (j *Job) read(ctx context.Context, i int, source *Source) []float32 {
 	const perMillisecond = encoder.SampleRate / 1000
-	segment := j.Clips[i].Segment
-	segment.Digest = j.Digests[i] // or another content could be cached under the clip's key
-	samples, err := audio.Read(ctx, segment, encoder.SampleRate)
+	samples, err := j.Read(ctx, i)
 	if err == nil && len(samples) < source.Info.MinSamples {
 		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
 			float64(len(samples))/perMillisecond, len(samples), source.Location,

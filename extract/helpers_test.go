@@ -1,4 +1,4 @@
-package extract
+package extract_test
 
 import (
 	"context"
@@ -15,9 +15,9 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/cache"
 	"soundbite/internal/feature"
-	"soundbite/internal/progress"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -116,12 +116,12 @@ func (f *fake) encoded() (clips int) {
 }
 
 // leavesOf compiles features under each of some poolings.
-func leavesOf(t *testing.T, planner feature.Planner, e encoder.Encoder, features string, pools ...string) []*feature.Leaf {
+func leavesOf(t *testing.T, planner feature.Planner, e encoder.Encoder, features string, pools ...string) []*extract.Leaf {
 	var err error
 	planner.Sources, err = feature.NewSources([]string{"the encoder"}, func(string) (encoder.Encoder, error) { return e, nil })
 	require.NoError(t, err)
 	for _, text := range pools {
-		pool, err := feature.ParsePool(text)
+		pool, err := extract.ParsePool(text)
 		require.NoError(t, err)
 		_, err = planner.Compile(features, pool)
 		require.NoError(t, err)
@@ -168,21 +168,21 @@ func (b bench) on(config torch.Config) bench {
 	return b
 }
 
-func (b bench) job(clips []corpus.Clip) *Job {
-	job, err := NewJob(b.Context(), b.runtime, progress.Log{}, clips)
+func (b bench) job(clips []corpus.Clip) *extract.Job {
+	job, err := extract.NewJob(b.Context(), b.runtime, nil, clips)
 	require.NoError(b, err)
 	return job
 }
 
-func (b bench) try(ctx context.Context, clips []corpus.Clip, leaves []*feature.Leaf) error {
+func (b bench) try(ctx context.Context, clips []corpus.Clip, leaves []*extract.Leaf) error {
 	job := b.job(clips)
-	return job.Fill(ctx, b.cache, leaves, job.Order)
+	return job.Fill(ctx, b.cache.Dir, leaves, job.Order)
 }
 
 // fill returns the rows by clip and leaf, which are empty where the cache has none, and each clip's fault.
-func (b bench) fill(clips []corpus.Clip, leaves []*feature.Leaf) ([][]matrix.Dense, []error) {
+func (b bench) fill(clips []corpus.Clip, leaves []*extract.Leaf) ([][]matrix.Dense, []error) {
 	job := b.job(clips)
-	require.NoError(b, job.Fill(b.Context(), b.cache, leaves, job.Order))
+	require.NoError(b, job.Fill(b.Context(), b.cache.Dir, leaves, job.Order))
 	rows := make([][]matrix.Dense, len(clips))
 	for clip, key := range job.Keys {
 		for _, leaf := range leaves {
@@ -194,7 +194,7 @@ func (b bench) fill(clips []corpus.Clip, leaves []*feature.Leaf) ([][]matrix.Den
 }
 
 // rows is fill for clips that must all be sound.
-func (b bench) rows(clips []corpus.Clip, leaves []*feature.Leaf) [][]matrix.Dense {
+func (b bench) rows(clips []corpus.Clip, leaves []*extract.Leaf) [][]matrix.Dense {
 	rows, faults := b.fill(clips, leaves)
 	require.Equal(b, make([]error, len(clips)), faults)
 	return rows

@@ -3,14 +3,15 @@ package extract
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"sync"
 
 	"soundbite/audio"
 	"soundbite/corpus"
+	"soundbite/encoder"
 	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
-	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/internal/progress"
@@ -32,14 +33,18 @@ type Job struct {
 
 	runtime *torch.Runtime
 	log     progress.Log
+	// variants is set if the clips are made, not read.
+	variants []Variant
+	// warm says that the encoders serve many jobs, which repays preparing their weights.
+	warm bool
 }
 
-// NewJob hashes the clips' files.
-func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips []corpus.Clip) (*Job, error) {
+// NewJob hashes the clips' files. Log takes progress, and may be nil.
+func NewJob(ctx context.Context, runtime *torch.Runtime, log io.Writer, clips []corpus.Clip) (*Job, error) {
 	n := len(clips)
 	j := &Job{
 		Clips: clips, Digests: make([]string, n), Keys: make([]string, n), Order: lists.UpTo(n), Faults: make([]error, n),
-		runtime: runtime, log: log,
+		runtime: runtime, log: progress.Log{To: log},
 	}
 	digests := map[string]func() (string, error){} // segments share their file's
 	for _, clip := range clips {
@@ -55,15 +60,25 @@ func NewJob(ctx context.Context, runtime *torch.Runtime, log progress.Log, clips
 	return j, err
 }
 
-// Sound returns those of the clips that have no fault.
-func (j *Job) Sound(clips []int) []int {
+// Read returns a clip's samples.
+func (j *Job) Read(ctx context.Context, clip int) ([]float32, error) {
+	if j.variants != nil {
+		return j.variants[clip].Make(ctx)
+	}
+	segment := j.Clips[clip].Segment
+	segment.Digest = j.Digests[clip] // or another content could be cached under the clip's key
+	return audio.Read(ctx, segment, encoder.SampleRate)
+}
+
+// Usable returns those of the clips that have no fault.
+func (j *Job) Usable(clips []int) []int {
 	return slices.DeleteFunc(slices.Clone(clips), func(clip int) bool { return j.Faults[clip] != nil })
 }
 
 // destination is where leaves go.
 type destination interface {
-	has(leaf *feature.Leaf, clip int) bool
-	create(leaf *feature.Leaf, clip int) (entry, error)
+	has(leaf *Leaf, clip int) bool
+	create(leaf *Leaf, clip int) (entry, error)
 }
 
 // entry takes one clip's rows of one leaf.
@@ -78,18 +93,19 @@ type cached struct {
 	keys  []string
 }
 
-func (c cached) has(leaf *feature.Leaf, clip int) bool {
+func (c cached) has(leaf *Leaf, clip int) bool {
 	_, err := c.cache.Read(leaf.Key, c.keys[clip])
 	return err == nil
 }
 
-func (c cached) create(leaf *feature.Leaf, clip int) (entry, error) {
+func (c cached) create(leaf *Leaf, clip int) (entry, error) {
 	return c.cache.Create(leaf.Key, c.keys[clip])
 }
 
-// Fill computes what the cache lacks of the leaves, for some of the clips. It runs whole batches, so
+// Fill computes what the cache in a folder lacks of the leaves, for some of the clips. It runs whole batches, so
 // clips that are neighbours in Order cost least.
-func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf, clips []int) error {
+func (j *Job) Fill(ctx context.Context, dir string, leaves []*Leaf, clips []int) error {
+	into := cache.Cache{Dir: dir}
 	for _, leaf := range leaves {
 		into.Touch(leaf.Key)
 	}
@@ -97,16 +113,16 @@ func (j *Job) Fill(ctx context.Context, into cache.Cache, leaves []*feature.Leaf
 }
 
 // Filled reports whether the cache holds every leaf of every clip that has no known fault.
-func (j *Job) Filled(ctx context.Context, in cache.Cache, leaves []*feature.Leaf) (bool, error) {
-	lacking, err := j.missing(ctx, cached{in, j.Keys}, leaves, j.Order)
+func (j *Job) Filled(ctx context.Context, dir string, leaves []*Leaf) (bool, error) {
+	lacking, err := j.missing(ctx, cached{cache.Cache{Dir: dir}, j.Keys}, leaves, j.Order)
 	return len(lacking) == 0, err
 }
 
 // missing returns the leaves that each of the clips lacks, if it lacks any.
-func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Leaf, clips []int) (map[int][]*feature.Leaf, error) {
+func (j *Job) missing(ctx context.Context, in destination, leaves []*Leaf, clips []int) (map[int][]*Leaf, error) {
 	var lock sync.Mutex
-	lacking := map[int][]*feature.Leaf{}
-	return lacking, parallel.Visit(ctx, j.runtime.Threads(), j.Sound(clips), func(clip int) {
+	lacking := map[int][]*Leaf{}
+	return lacking, parallel.Visit(ctx, j.runtime.Threads(), j.Usable(clips), func(clip int) {
 		for _, leaf := range leaves {
 			if !in.has(leaf, clip) {
 				lock.Lock()
@@ -118,7 +134,7 @@ func (j *Job) missing(ctx context.Context, in destination, leaves []*feature.Lea
 }
 
 // compute makes one pass over the audio for each group of leaves.
-func (j *Job) compute(ctx context.Context, into destination, leaves []*feature.Leaf, clips []int) error {
+func (j *Job) compute(ctx context.Context, into destination, leaves []*Leaf, clips []int) error {
 	for _, group := range byPass(leaves) {
 		lacking, err := j.missing(ctx, into, group, clips)
 		if err == nil && len(lacking) > 0 {
@@ -133,9 +149,9 @@ func (j *Job) compute(ctx context.Context, into destination, leaves []*feature.L
 }
 
 // byPass groups the leaves that one call of an encoder can yield.
-func byPass(leaves []*feature.Leaf) (groups [][]*feature.Leaf) {
+func byPass(leaves []*Leaf) (groups [][]*Leaf) {
 	for _, leaf := range leaves {
-		i := slices.IndexFunc(groups, func(group []*feature.Leaf) bool {
+		i := slices.IndexFunc(groups, func(group []*Leaf) bool {
 			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding
 		})
 		if i < 0 {

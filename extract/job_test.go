@@ -1,4 +1,4 @@
-package extract
+package extract_test
 
 import (
 	"context"
@@ -12,13 +12,14 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )
 
 // everyPath has leaves that are pooled, written as they come, and paired.
-func everyPath(t *testing.T, e encoder.Encoder) []*feature.Leaf {
+func everyPath(t *testing.T, e encoder.Encoder) []*extract.Leaf {
 	return leavesOf(t, feature.Planner{}, e, "x,framecbp(x,y,8)", "meanstd", "frames")
 }
 
@@ -67,7 +68,7 @@ func TestBatchesAreTheSameOnAnyMachineAndInAnyOrder(t *testing.T) {
 
 func TestBulkIsJudgedByTheWholeCorpus(t *testing.T) {
 	b, e := newBench(t), &fake{}
-	clips := saved(t, testenv.Noise(1, second), testenv.Noise(2, bulkSeconds*second))
+	clips := saved(t, testenv.Noise(1, second), testenv.Noise(2, extract.BulkSeconds*second))
 	b.rows(clips[1:], everyPath(t, e))
 	newBench(t).rows(clips[:1], everyPath(t, e))
 	b.rows(clips, everyPath(t, e))
@@ -172,10 +173,10 @@ func TestSharesOfAJobAddUp(t *testing.T) {
 	b, e := newBench(t).on(twoThreads), &fake{}
 	job, leaves := b.job(saved(t, noises(20)...)), everyPath(t, e)
 	for i, share := range [][]int{job.Order[:10], job.Order[10:]} {
-		require.NoError(t, job.Fill(t.Context(), b.cache, leaves, share))
+		require.NoError(t, job.Fill(t.Context(), b.cache.Dir, leaves, share))
 		assert.Len(t, b.entries("*"), (i+1)*10*len(leaves))
 		assert.Less(t, e.encoded(), 15)
-		filled, err := job.Filled(t.Context(), b.cache, leaves)
+		filled, err := job.Filled(t.Context(), b.cache.Dir, leaves)
 		require.NoError(t, err)
 		assert.Equal(t, i == 1, filled)
 	}
@@ -201,7 +202,7 @@ func TestAReplacedFileIsNotCachedUnderTheOldKey(t *testing.T) {
 	b, clips := newBench(t), saved(t, noises(2)...)
 	job := b.job(clips)
 	require.NoError(t, os.Rename(saved(t, testenv.Noise(9, second))[0].Path, clips[0].Path))
-	require.NoError(t, job.Fill(t.Context(), b.cache, everyPath(t, &fake{}), job.Order))
+	require.NoError(t, job.Fill(t.Context(), b.cache.Dir, everyPath(t, &fake{}), job.Order))
 	require.ErrorContains(t, job.Faults[0], "changed during the run")
 	assert.Empty(t, b.entries(job.Keys[0]))
 	assert.NotEmpty(t, b.entries(job.Keys[1]))

@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"soundbite/internal/feature"
 	"soundbite/matrix"
 )
 
@@ -13,7 +12,7 @@ import (
 type output struct {
 	job          *Job
 	into         destination
-	leaf         *feature.Leaf
+	leaf         *Leaf
 	clip         int
 	frames, rows int
 
@@ -24,14 +23,14 @@ type output struct {
 	moments []float64
 }
 
-func newOutput(job *Job, into destination, leaf *feature.Leaf, t task) *output {
+func newOutput(job *Job, into destination, leaf *Leaf, t task) *output {
 	frames, rows := leaf.Rows(len(t.samples))
 	return &output{job: job, into: into, leaf: leaf, clip: t.clip, frames: frames, rows: rows}
 }
 
 // rowEnd returns the frame after the last that is pooled with a given one.
 func (o *output) rowEnd(frame int) int {
-	if o.leaf.Pool.Kind == feature.Frames {
+	if o.leaf.Pool.Kind == Frames {
 		return o.frames
 	}
 	return chunkEnd(frame, o.frames, o.rows)
@@ -46,7 +45,7 @@ func chunkEnd(frame, frames, rows int) int {
 const minAveraged = 500 * time.Millisecond
 
 // averaged returns encoder.Batch's Averaged, for the taps that a single leaf only takes means of.
-func averaged(leaves []*feature.Leaf, b batch) map[string]func(clip, frame int) int {
+func averaged(leaves []*Leaf, b batch) map[string]func(clip, frame int) int {
 	ends, uses := map[string]func(clip, frame int) int{}, map[string]int{}
 	for _, leaf := range leaves {
 		for _, tap := range leaf.Taps {
@@ -55,7 +54,7 @@ func averaged(leaves []*feature.Leaf, b batch) map[string]func(clip, frame int) 
 	}
 	for _, leaf := range leaves {
 		tap := leaf.Taps[0].Name
-		if uses[tap] == 1 && leaf.Fusion == nil && (leaf.Pool.Kind == feature.Mean || leaf.Pool.Chunk >= minAveraged) {
+		if uses[tap] == 1 && leaf.Fusion == nil && (leaf.Pool.Kind == Mean || leaf.Pool.Chunk >= minAveraged) {
 			ends[tap] = func(clip, frame int) int {
 				frames, rows := leaf.Rows(len(b[clip].samples))
 				return chunkEnd(frame, frames, rows)
@@ -69,7 +68,7 @@ func averaged(leaves []*feature.Leaf, b batch) map[string]func(clip, frame int) 
 func (o *output) add(values []float32, frames int) error {
 	end := o.rowEnd(o.seen)
 	o.seen += frames
-	if o.leaf.Pool.Kind == feature.Frames {
+	if o.leaf.Pool.Kind == Frames {
 		return o.write(matrix.Dense{Rows: frames, Cols: o.leaf.Width, Data: values})
 	}
 	o.merge(values, frames)
@@ -78,7 +77,7 @@ func (o *output) add(values []float32, frames int) error {
 	}
 	row := matrix.New(1, o.leaf.Width)
 	for i, moment := range o.moments {
-		if o.leaf.Pool.Kind == feature.MeanStd && i >= row.Cols/2 {
+		if o.leaf.Pool.Kind == MeanStd && i >= row.Cols/2 {
 			moment = math.Sqrt(moment)
 		}
 		row.Data[i] = float32(moment)
@@ -94,7 +93,7 @@ func (o *output) merge(values []float32, frames int) {
 	}
 	o.inRow += frames
 	share, means := float64(frames)/float64(o.inRow), len(values)
-	if o.leaf.Pool.Kind == feature.MeanStd {
+	if o.leaf.Pool.Kind == MeanStd {
 		means /= 2
 	}
 	for i := range means {

@@ -12,7 +12,6 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
-	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/progress"
 	"soundbite/torch"
@@ -29,10 +28,10 @@ const (
 // pass runs one source over clips.
 type pass struct {
 	*Job
-	source *feature.Source
+	source *Source
 	// leaves are all of the source, and alike in KeepPadding. Lacking holds those to write, by clip.
-	leaves  []*feature.Leaf
-	lacking map[int][]*feature.Leaf
+	leaves  []*Leaf
+	lacking map[int][]*Leaf
 	into    destination
 
 	bar  *progress.Bar
@@ -59,7 +58,7 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	batches := p.plan(lengths, scale*p.source.Info.BatchSamples, len(devices))
-	p.bulk = lists.Sum(lengths) >= bulkSeconds*encoder.SampleRate
+	p.bulk = p.warm || lists.Sum(lengths) >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
 	names := torch.DeviceList(slices.Compact(slices.Clone(devices)))
 	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), names), len(p.lacking))

@@ -5,7 +5,6 @@ import (
 
 	"soundbite/cbp"
 	"soundbite/encoder"
-	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/torch"
 )
@@ -16,7 +15,7 @@ const maxWaiting = 1 << 22
 // pooler reduces a batch's pieces on the device, to one part for each span of a row, and hands the parts to outputs.
 type pooler struct {
 	outputs [][]*output // by the batch's clip
-	fusions map[*feature.Leaf]*cbp.Frames
+	fusions map[*Leaf]*cbp.Frames
 	// unpaired holds the frames of a fused tap until those of the other tap come.
 	unpaired map[pairKey]*unpaired
 
@@ -43,7 +42,7 @@ type part struct {
 }
 
 func newPooler(job *Job, into destination, b batch) *pooler {
-	p := &pooler{outputs: make([][]*output, len(b)), fusions: map[*feature.Leaf]*cbp.Frames{}, unpaired: map[pairKey]*unpaired{}}
+	p := &pooler{outputs: make([][]*output, len(b)), fusions: map[*Leaf]*cbp.Frames{}, unpaired: map[pairKey]*unpaired{}}
 	for i, t := range b {
 		for _, leaf := range t.leaves {
 			p.outputs[i] = append(p.outputs[i], newOutput(job, into, leaf, t))
@@ -101,26 +100,26 @@ func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
 		})
 		at += span
 		// Frames do not wait, as a view of them keeps the whole layer's output alive.
-		if p.waiting >= maxWaiting || out.leaf.Pool.Kind == feature.Frames {
+		if p.waiting >= maxWaiting || out.leaf.Pool.Kind == Frames {
 			p.download()
 		}
 	}
 }
 
 // summarise returns the frames, their mean, or their mean and then their variance.
-func (p *pooler) summarise(leaf *feature.Leaf, x, y torch.Tensor) torch.Tensor {
+func (p *pooler) summarise(leaf *Leaf, x, y torch.Tensor) torch.Tensor {
 	kind := leaf.Pool.Kind
 	if fusion := p.fusions[leaf]; fusion != nil {
-		if kind == feature.Mean || kind == feature.Chunks {
+		if kind == Mean || kind == Chunks {
 			return fusion.Mean(x, y)
 		}
 		x = fusion.Each(x, y)
 	}
-	if kind == feature.Frames {
+	if kind == Frames {
 		return x
 	}
 	mean := x.Mean(0)
-	if kind != feature.MeanStd {
+	if kind != MeanStd {
 		return mean
 	}
 	deviations := x.Sub(mean)

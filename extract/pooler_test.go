@@ -1,4 +1,4 @@
-package extract
+package extract_test
 
 import (
 	"math"
@@ -9,18 +9,19 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
 )
 
 // plainPool is pooling as the manual defines it.
-func plainPool(frames matrix.Dense, pool feature.Pool, samples int) matrix.Dense {
-	if pool.Kind == feature.Frames {
+func plainPool(frames matrix.Dense, pool extract.Pool, samples int) matrix.Dense {
+	if pool.Kind == extract.Frames {
 		return frames
 	}
 	n := 1
-	if pool.Kind == feature.Chunks {
+	if pool.Kind == extract.Chunks {
 		n = min(frames.Rows, int(math.Ceil(float64(samples)/second/pool.Chunk.Seconds())))
 	}
 	var rows []matrix.Dense
@@ -38,7 +39,7 @@ func plainPool(frames matrix.Dense, pool feature.Pool, samples int) matrix.Dense
 			}
 			means, deviations = append(means, float32(mean)), append(deviations, float32(deviation))
 		}
-		if pool.Kind == feature.MeanStd {
+		if pool.Kind == extract.MeanStd {
 			means = append(means, deviations...)
 		}
 		rows = append(rows, matrix.Vector(means))
@@ -80,7 +81,7 @@ func TestWideRowsComeInSeveralTransfers(t *testing.T) {
 	leaves := leavesOf(t, feature.Planner{}, &fake{}, "framecbp(x,y,131072)", "meanstd")
 	frames, err := leaves[0].Fusion.Fuse(fakeFrames(signal, "x"), fakeFrames(signal, "y"))
 	require.NoError(t, err)
-	require.Greater(t, len(frames.Data), maxWaiting)
+	require.Greater(t, len(frames.Data), extract.MaxWaiting)
 	got := newBench(t).rows(saved(t, signal), leaves)[0][0]
 	assert.Less(t, testenv.RelativeError(plainPool(frames, leaves[0].Pool, second).Data, got.Data), 1e-5)
 }

@@ -7,19 +7,18 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
-	"soundbite/internal/feature"
 	"soundbite/internal/parallel"
 )
 
 // Measure decodes the clips and returns their lengths in samples. One that is too short for a leaf gets a fault.
-func (j *Job) Measure(ctx context.Context, leaves []*feature.Leaf) ([]int, error) {
+func (j *Job) Measure(ctx context.Context, leaves []*Leaf) ([]int, error) {
 	strictest := leaves[0].Source
 	for _, leaf := range leaves {
 		if leaf.Source.Info.MinSamples > strictest.Info.MinSamples {
 			strictest = leaf.Source
 		}
 	}
-	lengths, clips := make([]int, len(j.Clips)), j.Sound(j.Order)
+	lengths, clips := make([]int, len(j.Clips)), j.Usable(j.Order)
 	bar := j.log.Start("Measuring clips", len(clips))
 	defer bar.Close()
 	return lengths, parallel.Visit(ctx, j.runtime.Threads(), clips, func(clip int) {

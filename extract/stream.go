@@ -16,7 +16,6 @@ import (
 
 	"soundbite/internal/checksum"
 	"soundbite/internal/disk"
-	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
@@ -27,7 +26,7 @@ const journalInterval = 2 * time.Second
 
 // Array is an npy file of one leaf.
 type Array struct {
-	Leaf *feature.Leaf
+	Leaf *Leaf
 	Path string
 	// Rows holds the number of rows of each clip that was written.
 	Rows []int
@@ -40,7 +39,7 @@ type Array struct {
 // streamed is a destination that writes each clip at its place in an npy file. A journal lists the
 // entries that have reached the disk.
 type streamed struct {
-	arrays  map[*feature.Leaf]*Array
+	arrays  map[*Leaf]*Array
 	half    bool
 	journal string
 
@@ -52,13 +51,13 @@ type streamed struct {
 // Stream writes the leaves of the clips that have no fault, in the order of Clips, into npy files in dir, past
 // the cache. Lengths are from Measure. Given the same dir, it resumes. It refuses to start if the files cannot fit.
 // A clip that gets a fault meanwhile leaves a gap, so the files are then of no use.
-func (j *Job) Stream(ctx context.Context, dir string, leaves []*feature.Leaf, lengths []int, half bool) ([]*Array, error) {
-	clips := slices.Sorted(slices.Values(j.Sound(j.Order)))
+func (j *Job) Stream(ctx context.Context, dir string, leaves []*Leaf, lengths []int, half bool) ([]*Array, error) {
+	clips := slices.Sorted(slices.Values(j.Usable(j.Order)))
 	layout := []any{half, j.Keys, clips}
 	for _, leaf := range leaves {
 		layout = append(layout, leaf.Key)
 	}
-	s := &streamed{arrays: map[*feature.Leaf]*Array{}, half: half, journal: filepath.Join(dir, checksum.Of(layout...))}
+	s := &streamed{arrays: map[*Leaf]*Array{}, half: half, journal: filepath.Join(dir, checksum.Of(layout...))}
 	var arrays []*Array
 	for _, leaf := range leaves {
 		s.arrays[leaf] = s.layOut(leaf, filepath.Join(dir, leaf.Key+".npy"), clips, lengths)
@@ -81,7 +80,7 @@ func (j *Job) Stream(ctx context.Context, dir string, leaves []*feature.Leaf, le
 	return arrays, cmp.Or(err, saved)
 }
 
-func (s *streamed) layOut(leaf *feature.Leaf, path string, clips, lengths []int) *Array {
+func (s *streamed) layOut(leaf *Leaf, path string, clips, lengths []int) *Array {
 	valueSize := 4
 	if s.half {
 		valueSize = 2
@@ -143,9 +142,9 @@ func (s *streamed) save() error {
 	return disk.Write(s.journal, func(w io.Writer) error { return gob.NewEncoder(w).Encode(s.done) })
 }
 
-func (s *streamed) has(leaf *feature.Leaf, clip int) bool { return s.done[leaf.Key][clip] }
+func (s *streamed) has(leaf *Leaf, clip int) bool { return s.done[leaf.Key][clip] }
 
-func (s *streamed) create(leaf *feature.Leaf, clip int) (entry, error) {
+func (s *streamed) create(leaf *Leaf, clip int) (entry, error) {
 	return &span{s, s.arrays[leaf], clip, s.arrays[leaf].offsets[clip]}, nil
 }
 

@@ -1,4 +1,4 @@
-package extract
+package extract_test
 
 import (
 	"errors"
@@ -11,12 +11,13 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
 	"soundbite/matrix"
 )
 
-func (b bench) stream(clips []corpus.Clip, leaves []*feature.Leaf, half bool) ([]*Array, error) {
+func (b bench) stream(clips []corpus.Clip, leaves []*extract.Leaf, half bool) ([]*extract.Array, error) {
 	job := b.job(clips)
 	lengths, err := job.Measure(b.Context(), leaves)
 	require.NoError(b, err)

@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
-	"soundbite/experiment"
+	"soundbite/internal/recipe"
+	"soundbite/internal/run"
 	"soundbite/internal/testenv"
 	"soundbite/results"
 )
@@ -54,13 +55,13 @@ func (l layout) release(t *testing.T) string {
 var networks = regexp.MustCompile(`"(rnn1|rnn2|cnnrnn)(?:\((.*?),?(?:epochs=\d+)?\))?"`)
 
 // shortened loads a recipe with the toy encoder, a narrow beam, and networks that are small and train for one epoch.
-func shortened(t *testing.T, name, dir string) experiment.Recipe {
+func shortened(t *testing.T, name, dir string) recipe.Recipe {
 	text, err := os.ReadFile(name)
 	require.NoError(t, err)
 	short := strings.ReplaceAll(networks.ReplaceAllString(string(text), `"$1(units=4,epochs=1,$2)"`), ",)", ")")
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(short), 0o600))
-	r, err := experiment.LoadRecipe(path)
+	r, err := recipe.Load(path)
 	require.NoError(t, err)
 	r.Corpus, r.Encoder, r.Beam = dir, []string{testenv.Repo("testdata", "wav2letter", "torch7", "toy-gpu61.bin")}, 2
 	return r
@@ -91,13 +92,13 @@ func TestEveryRecipeGivesOneResultInBothLayouts(t *testing.T) {
 }
 
 // check runs a recipe, and returns its headline figure.
-func check(t *testing.T, r experiment.Recipe, systems int) float64 {
+func check(t *testing.T, r recipe.Recipe, systems int) float64 {
 	out := t.TempDir()
-	run, err := experiment.Evaluate(t.Context(), r, out)
+	scored, err := run.Evaluate(t.Context(), r, out)
 	require.NoError(t, err)
-	assert.Len(t, run.Systems, systems)
-	assert.Len(t, run.Headline.Score.BySpeaker, 3)
-	assert.Len(t, run.Headline.Score.ByColumn, len(r.By))
+	assert.Len(t, scored.Systems, systems)
+	assert.Len(t, scored.Headline.Score.BySpeaker, 3)
+	assert.Len(t, scored.Headline.Score.ByColumn, len(r.By))
 	if r.Split == "partition" {
 		submissions, err := filepath.Glob(filepath.Join(out, "systems", "*", "submission.*"))
 		require.NoError(t, err)
@@ -106,7 +107,7 @@ func check(t *testing.T, r experiment.Recipe, systems int) float64 {
 		require.NoError(t, err)
 		assert.Len(t, submitted.Rows, clipsPerSpeaker)
 	}
-	return run.Headline.Score.Value
+	return scored.Headline.Score.Value
 }
 
 func TestARecipeNamesTheColumnThatAReleaseLacks(t *testing.T) {
@@ -114,7 +115,7 @@ func TestARecipeNamesTheColumnThatAReleaseLacks(t *testing.T) {
 	for name, column := range map[string]string{"hantke-table11.toml": "speech_type", "hantke-table9-read.toml": "text"} {
 		without := eat2018
 		without.header = strings.Replace(without.header, column, "other", 1)
-		_, err := experiment.Evaluate(t.Context(), shortened(t, name, without.release(t)), t.TempDir())
+		_, err := run.Evaluate(t.Context(), shortened(t, name, without.release(t)), t.TempDir())
 		assert.ErrorContains(t, err, "has no "+column+" column")
 	}
 }

@@ -5,12 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/experiment"
+	"soundbite/internal/export"
+	"soundbite/internal/recipe"
+	"soundbite/internal/run"
 	"soundbite/results"
 )
 
 func scoreCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	return bind(&cobra.Command{
 		Use:     "score PREDICTIONS CORPUS",
 		Short:   "Score predictions made anywhere against a corpus's labels",
@@ -18,7 +20,7 @@ func scoreCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 		RunE: action(func(_ context.Context, args []string) error {
 			r.Corpus = args[1]
-			return show(experiment.Score(args[0], r))
+			return show(run.Score(args[0], r))
 		}),
 	}, &r, byFlag, labelFlags, rowFlags)
 }
@@ -34,7 +36,7 @@ func compareCommand() *cobra.Command {
 }
 
 func statsCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
 		Use:   "stats CORPUS --features F",
@@ -44,7 +46,7 @@ func statsCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			r.Corpus = args[0]
-			return analyse(out, `^feature,`, func() (*results.FeatureTests, error) { return experiment.TestFeatures(ctx, withCommon(r)) })
+			return analyse(out, `^feature,`, func() (*results.FeatureTests, error) { return export.TestFeatures(ctx, withCommon(r)) })
 		}),
 	}, &r, outFlag(&out, false, "CSV `FILE` for every feature's test"), featureFlags, labelFlags, rowFlags, decodingFlags)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"soundbite/classify/kinds"
+	"soundbite/extract"
 	"soundbite/internal/evaluate"
 	"soundbite/internal/feature"
 	"soundbite/internal/featurefile"
@@ -19,7 +20,7 @@ var flagWords = map[string][]string{
 	"dtype":      {"float32", "float16"},
 	"format":     featurefile.Formats,
 	"from":       results.ScaleSources,
-	"pool":       {feature.MeanStd, feature.Mean, feature.Chunks, feature.Frames},
+	"pool":       {extract.MeanStd, extract.Mean, extract.Chunks, extract.Frames},
 	"precision":  {"float32", "tf32", "bfloat16"},
 	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
 	"submission": results.SubmissionFormats,

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/corpus"
-	"soundbite/experiment"
+	"soundbite/internal/recipe"
 )
 
 func corpusCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func scanCommand() *cobra.Command {
 }
 
 func checkCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	return bind(&cobra.Command{
 		Use:     "check CORPUS",
 		Short:   "List every problem of a corpus, and its clips by speaker and class",

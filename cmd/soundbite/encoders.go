@@ -6,15 +6,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/experiment"
 	"soundbite/internal/models"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/recipe"
 )
 
 // onShelf is a command about one encoder.
 func onShelf(use, short, example string, work func(models.Shelf, context.Context, string) (string, error)) *cobra.Command {
 	return &cobra.Command{Use: use + " ENCODER", Short: short, Example: example, Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			shelf, err := withCommon(experiment.Recipe{}).Shelf()
+			shelf, err := pipeline.NewLoader(withCommon(recipe.Recipe{}))
 			if err != nil {
 				return err
 			}

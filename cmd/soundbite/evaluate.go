@@ -5,23 +5,25 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"soundbite/experiment"
+	"soundbite/internal/recipe"
 	"soundbite/internal/report"
+	"soundbite/internal/run"
 )
 
-func evaluateAndShow(ctx context.Context, r experiment.Recipe, out string) error {
-	run, err := experiment.Evaluate(ctx, r, out)
-	if err != nil || run == nil { // a shard has no run to show
+func evaluateAndShow(ctx context.Context, r recipe.Recipe, out string) error {
+	scored, err := run.Evaluate(ctx, r, out)
+	if err != nil || scored == nil { // a shard or a dry run has no scores
 		return err
 	}
-	run.Print(stdout)
+	scored.Print(stdout)
 	note("The report is %s.", filepath.Join(out, report.File))
 	return nil
 }
 
 func evaluateCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
 		Use:   "evaluate CORPUS --out DIR",
@@ -39,7 +41,7 @@ func evaluateCommand() *cobra.Command {
 }
 
 func runCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var out string
 	command := &cobra.Command{
 		Use:   "run RECIPE --corpus CORPUS --out DIR",
@@ -49,11 +51,17 @@ func runCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	command.RunE = action(func(ctx context.Context, args []string) error {
-		recipe, err := experiment.LoadRecipe(args[0])
+		stored, err := recipe.Load(args[0])
 		if err != nil {
 			return err
 		}
-		return evaluateAndShow(ctx, recipe.Overridden(withCommon(r), command.Flags().Changed), out)
+		var given []string
+		command.Flags().Visit(func(flag *pflag.Flag) { given = append(given, flag.Name) })
+		merged, err := stored.Overridden(withCommon(r), given)
+		if err != nil {
+			return err
+		}
+		return evaluateAndShow(ctx, merged, out)
 	})
 	command.Flags().StringVar(&r.Corpus, "corpus", "", "the `CORPUS`, if the recipe names none")
 	return bind(command, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)

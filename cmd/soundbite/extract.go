@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/spf13/cobra"
+	"soundbite/internal/export"
+	"soundbite/internal/recipe"
 
-	"soundbite/experiment"
+	"github.com/spf13/cobra"
 )
 
 func extractCommand() *cobra.Command {
-	var r experiment.Recipe
-	var out experiment.Output
+	var r recipe.Recipe
+	var out export.Output
 	command := bind(&cobra.Command{
 		Use:   "extract CORPUS|AUDIO... --out DIR",
 		Short: "Write features of any number of taps, from one pass",
@@ -21,7 +22,7 @@ func extractCommand() *cobra.Command {
   soundbite extract my-corpus --encoder librispeech-glu --features layer10,layer13 --pool frames --dtype float16 --out frames`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			catalogue, err := experiment.Export(ctx, withCommon(r), args, out)
+			catalogue, err := export.Write(ctx, withCommon(r), args, out)
 			if catalogue != nil {
 				for _, set := range catalogue.Sets {
 					fmt.Fprintf(stdout, "%s\t%d x %d\n", filepath.Join(out.Dir, set.File), set.Rows, set.Width)

@@ -3,15 +3,15 @@ package main
 import (
 	"os"
 
+	"soundbite/internal/recipe"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"soundbite/experiment"
 )
 
 // common holds the flags that every command takes.
 var common struct {
-	experiment.Machine
+	recipe.Machine
 	precision string
 	seed      int
 	skipBad   bool
@@ -29,7 +29,7 @@ func machineFlags(flags *pflag.FlagSet) {
 }
 
 // withCommon adds the common flags to a recipe.
-func withCommon(r experiment.Recipe) experiment.Recipe {
+func withCommon(r recipe.Recipe) recipe.Recipe {
 	r.Precision, r.Seed, r.SkipBad, r.Machine = common.precision, common.seed, common.skipBad, common.Machine
 	if !common.quiet {
 		r.Log = os.Stderr
@@ -38,9 +38,9 @@ func withCommon(r experiment.Recipe) experiment.Recipe {
 }
 
 // flagGroup binds some of a recipe's fields to flags of the same names.
-type flagGroup func(flags *pflag.FlagSet, r *experiment.Recipe)
+type flagGroup func(flags *pflag.FlagSet, r *recipe.Recipe)
 
-func bind(command *cobra.Command, r *experiment.Recipe, groups ...flagGroup) *cobra.Command {
+func bind(command *cobra.Command, r *recipe.Recipe, groups ...flagGroup) *cobra.Command {
 	command.Flags().SortFlags = false
 	for _, group := range groups {
 		group(command.Flags(), r)
@@ -48,41 +48,44 @@ func bind(command *cobra.Command, r *experiment.Recipe, groups ...flagGroup) *co
 	return command
 }
 
-func rowFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+func rowFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringArrayVar(&r.Where, "where", nil, "keep the rows with `COLUMN=VALUE` (repeatable)")
 	flags.StringVar(&r.Group, "group", "", "`COLUMN` that names the speaker (default speaker)")
 }
 
-func labelFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+func labelFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringVar(&r.Target, "target", "", "`COLUMN` that holds the label (default label)")
 	flags.StringArrayVar(&r.Map, "map", nil, "rename a label, as `OLD=NEW`; *=NEW renames all others; or give a table from scale --out (repeatable)")
 	flags.StringSliceVar(&r.Partitions, "partitions", nil, "use these `PARTITIONS`, such as train,test")
 }
 
 func encoderFlag(standard string) flagGroup {
-	return func(flags *pflag.FlagSet, r *experiment.Recipe) {
+	return func(flags *pflag.FlagSet, r *recipe.Recipe) {
 		flags.StringArrayVar(&r.Encoder, "encoder", nil, "`[NAME=]ENCODER`: a checkpoint, a folder or a Hugging Face name (repeatable; default "+standard+")")
 	}
 }
 
-func featureFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
-	encoderFlag(experiment.DefaultEncoder)(flags, r)
+func featureFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
+	encoderFlag(recipe.DefaultEncoder)(flags, r)
 	flags.StringArrayVar(&r.Features, "features", nil, "`LIST` of feature sets, such as block3..block8,acoustic,cbp(block2,block4,1000)")
 	flags.StringArrayVar(&r.Pool, "pool", nil, "`POOL`: meanstd (default), mean, chunks (default for rnn1 and rnn2), chunks:5s or frames")
 	flags.BoolVar(&r.KeepPadding, "keep-padding", false, "keep the frames that a network computes beyond the ends of the audio")
 	flags.StringVar(&r.Adapt, "adapt", "", "standardise within each speaker, known by name (speaker) or found by voice (cluster)")
 }
 
-func decodingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+func decodingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.IntVar(&r.Beam, "beam", 0, "hypotheses that a recogniser's beam search keeps")
 	flags.StringVar(&r.LM, "lm", "", "language model for the beam search, as an `ARPA` file")
-	flags.Var(optional{&r.LMWeight}, "lm-weight", "weight of the language model")
-	flags.Var(optional{&r.WordScore}, "word-score", "score that each word gains under the language model")
+	flags.Var(optional[float64]{&r.LMWeight}, "lm-weight", "weight of the language model")
+	flags.Var(optional[float64]{&r.WordScore}, "word-score", "score that each word gains under the language model")
 }
 
-func trainingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	featureFlags(flags, r)
 	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, with settings as in svm(c=0.125)")
+	flags.Var(optional[int]{&r.Augment}, "augment", "degraded copies of each training clip; 0 for none")
+	flags.BoolVar(&r.WholeClips, "whole-clips", false, "give the encoder each clip as it is, with its pauses and at its full length")
+	flags.BoolVar(&r.RawScores, "raw-scores", false, "keep the classifier's own scores, in place of calibrated probabilities")
 	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
 	flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME or partition (default loso; for train and with --test, partition)")
 	flags.IntVar(&r.InnerFolds, "inner-folds", 0, "speaker folds on which to choose (default one a speaker up to 10 speakers, else 5)")
@@ -91,15 +94,15 @@ func trainingFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
 	decodingFlags(flags, r)
 }
 
-func byFlag(flags *pflag.FlagSet, r *experiment.Recipe) {
+func byFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringSliceVar(&r.By, "by", nil, "also score by the values of these `COLUMNS`")
 }
 
-func submissionFlag(flags *pflag.FlagSet, r *experiment.Recipe) {
+func submissionFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringVar(&r.Submission, "submission", "", "write a challenge's `FORMAT`: compare2015 or eat2018")
 }
 
-func evaluationFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
+func evaluationFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	trainingFlags(flags, r)
 	flags.StringVar(&r.Test, "test", "", "another `CORPUS` as the test partition")
 	flags.IntVar(&r.Seeds, "seeds", 0, "repeat with so many seeds, and report the spread")
@@ -107,12 +110,13 @@ func evaluationFlags(flags *pflag.FlagSet, r *experiment.Recipe) {
 	submissionFlag(flags, r)
 }
 
-func shardFlag(flags *pflag.FlagSet, _ *experiment.Recipe) {
+func shardFlag(flags *pflag.FlagSet, _ *recipe.Recipe) {
 	flags.StringVar(&common.Shard, "shard", "", "do share `I/N` of the work; the same command without it then finishes")
+	flags.BoolVar(&common.DryRun, "dry-run", false, "check the command, the corpus and the encoders, and compute nothing")
 }
 
 func outFlag(out *string, required bool, usage string) flagGroup {
-	return func(flags *pflag.FlagSet, _ *experiment.Recipe) {
+	return func(flags *pflag.FlagSet, _ *recipe.Recipe) {
 		flags.StringVarP(out, "out", "o", "", usage)
 		if required {
 			cobra.CheckErr(cobra.MarkFlagRequired(flags, "out"))

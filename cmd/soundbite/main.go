@@ -12,7 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/experiment"
+	"soundbite/internal/recipe"
+	"soundbite/internal/version"
 	"soundbite/torch"
 )
 
@@ -24,9 +25,9 @@ const (
 // stdout remembers a failed write, so that results lost to a full disk fail the command.
 var stdout = bufio.NewWriter(os.Stdout)
 
-func main() { os.Exit(run()) }
+func main() { os.Exit(execute()) }
 
-func run() int {
+func execute() int {
 	torch.TuneProcess()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -36,7 +37,7 @@ func run() int {
 	if lost := stdout.Flush(); lost != nil && err == nil {
 		err = failure{lost}
 	}
-	_, misused := errors.AsType[experiment.UsageError](err)
+	_, misused := errors.AsType[recipe.UsageError](err)
 	_, failed := errors.AsType[failure](err)
 	switch {
 	case err == nil:
@@ -86,7 +87,7 @@ func rootCommand() *cobra.Command {
 		scoreCommand(), compareCommand(), statsCommand(), scaleCommand(), transcribeCommand(), adaptCommand(),
 		corpusCommand(), modelsCommand(), tapsCommand(), cacheCommand(), doctorCommand())
 	root.Args = nil // so that cobra suggests the command that was meant
-	root.Version, root.SilenceErrors, root.SilenceUsage = experiment.Version(), true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.Name(), true, true
 	machineFlags(root.PersistentFlags())
 	addCompletion(root)
 	return root

@@ -7,12 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/experiment"
+	"soundbite/internal/modelfile"
+	"soundbite/internal/recipe"
+	"soundbite/internal/run"
 	"soundbite/results"
 )
 
 func trainCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
 		Use:     "train CORPUS --out MODEL",
@@ -20,16 +22,16 @@ func trainCommand() *cobra.Command {
 		Example: "  soundbite train my-corpus --out eating.model\n  soundbite train my-corpus --features acoustic --classifier smo --out baseline.model",
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			file := experiment.ModelFile(out, common.Overwrite)
+			file := modelfile.Destination(out, common.Overwrite)
 			if err := file.Check(); err != nil {
 				return err
 			}
 			r.Corpus = args[0]
-			model, err := experiment.Train(ctx, withCommon(r))
+			model, err := run.Train(ctx, withCommon(r))
 			if err != nil {
 				return err
 			}
-			if err := file.Write(model.Write); err != nil {
+			if err := modelfile.Save(file, model); err != nil {
 				return err
 			}
 			fmt.Fprintf(stdout, "%s: %s\n", out, model)
@@ -42,8 +44,8 @@ func trainCommand() *cobra.Command {
 const predictionsStart = `^(file,start,end,predicted|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
 
 func predictCommand() *cobra.Command {
-	var r experiment.Recipe
-	var use experiment.Use
+	var r recipe.Recipe
+	var use recipe.Use
 	var out string
 	command := bind(&cobra.Command{
 		Use:   "predict MODEL CORPUS|AUDIO...",
@@ -54,12 +56,12 @@ func predictCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(2),
 		RunE: action(func(ctx context.Context, args []string) error {
 			return deliver(out, predictionsStart, func() (func(io.Writer) error, error) {
-				model, err := experiment.LoadModel(args[0])
+				model, err := modelfile.Load(args[0])
 				if err != nil {
 					return nil, err
 				}
 				use.Recipe = withCommon(r)
-				predictions, err := model.Predict(ctx, args[1:], use)
+				predictions, err := run.Predict(ctx, model, args[1:], use)
 				if err != nil || r.Submission == "" {
 					return predictions.WritePlainCSV, err
 				}

@@ -18,7 +18,7 @@ func note(format string, args ...any) {
 
 // tell writes a line to stderr, after the results so far.
 func tell(line string) {
-	_ = stdout.Flush() // run reports a failure
+	_ = stdout.Flush() // execute reports a failure
 	fmt.Fprintln(os.Stderr, line)
 }
 

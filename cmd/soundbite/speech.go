@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/asr"
-	"soundbite/experiment"
+	"soundbite/internal/recipe"
+	"soundbite/internal/speech"
 )
 
 func transcribeCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
 		Use:     "transcribe CORPUS|AUDIO...",
@@ -21,7 +22,7 @@ func transcribeCommand() *cobra.Command {
 		RunE: action(func(ctx context.Context, args []string) error {
 			var rates string
 			err := deliver(out, `^file,start,end,transcript\n`, func() (func(io.Writer) error, error) {
-				transcripts, err := experiment.Transcribe(ctx, withCommon(r), args...)
+				transcripts, err := speech.Transcribe(ctx, withCommon(r), args...)
 				if err != nil {
 					return nil, err
 				}
@@ -33,11 +34,11 @@ func transcribeCommand() *cobra.Command {
 			}
 			return err
 		}),
-	}, &r, outFlag(&out, false, "`FILE` for the transcripts (default stdout)"), encoderFlag(experiment.DefaultRecogniser), decodingFlags, rowFlags)
+	}, &r, outFlag(&out, false, "`FILE` for the transcripts (default stdout)"), encoderFlag(speech.DefaultRecogniser), decodingFlags, rowFlags)
 }
 
 func adaptCommand() *cobra.Command {
-	var r experiment.Recipe
+	var r recipe.Recipe
 	var options asr.AdaptOptions
 	var out string
 	command := bind(&cobra.Command{
@@ -47,13 +48,13 @@ func adaptCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			r.Corpus = args[0]
-			rates, err := experiment.AdaptRecogniser(ctx, withCommon(r), options, out)
+			rates, err := speech.AdaptRecogniser(ctx, withCommon(r), options, out)
 			if err != nil {
 				return err
 			}
 			return rates.Print(stdout)
 		}),
-	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(experiment.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
+	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(speech.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
 	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default 4 in 30, drawn by the seed)")
 	command.Flags().IntVar(&options.Epochs, "epochs", asr.DefaultEpochs, "passes over each training set")
 	return command

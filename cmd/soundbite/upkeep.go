@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/experiment"
 	"soundbite/internal/cache"
 	"soundbite/internal/doctor"
+	"soundbite/internal/version"
 )
 
 func cacheCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the libraries, devices and cache, and say how to fix each problem",
 		Example: "  soundbite doctor", Args: cobra.NoArgs,
 		RunE: action(func(ctx context.Context, _ []string) error {
-			fmt.Fprintln(stdout, "soundbite", experiment.Version())
+			fmt.Fprintln(stdout, "soundbite", version.Name())
 			return doctor.Examine(ctx, stdout)
 		}),
 	}

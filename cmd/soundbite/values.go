@@ -3,26 +3,26 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"soundbite/expr"
 )
 
 // optional is a number whose absence differs from 0.
-type optional struct{ value **float64 }
+type optional[T int | float64] struct{ value **T }
 
-func (o optional) Type() string { return "float" }
+func (o optional[T]) Type() string { return "number" }
 
-func (o optional) String() string {
+func (o optional[T]) String() string {
 	if *o.value == nil {
 		return ""
 	}
-	return strconv.FormatFloat(**o.value, 'g', -1, 64)
+	return fmt.Sprint(**o.value)
 }
 
-func (o optional) Set(text string) error {
-	number, err := strconv.ParseFloat(text, 64)
-	*o.value = &number
-	return err
+func (o optional[T]) Set(text string) error {
+	*o.value = new(T)
+	return expr.Number(*o.value, -1e9, 1e9)(text)
 }
 
 // choice is one of a few words.

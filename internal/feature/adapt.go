@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"soundbite/encoder/signal"
+	"soundbite/extract"
 	"soundbite/internal/transform"
 )
 
@@ -40,13 +41,13 @@ func (n adaptedNode) values(p *pass) (Values, error) {
 // voices returns what speakers are told apart by: an early one of the set's pooled layers, as those
 // keep most of the voice, or else the acoustic features.
 func (c *compiler) voices() (node, error) {
-	layers := slices.DeleteFunc(slices.Clone(c.set.Leaves), func(leaf *Leaf) bool {
-		return leaf.Source == c.Sources.signal || leaf.Pool.Kind == Frames || leaf.Fusion != nil
+	layers := slices.DeleteFunc(slices.Clone(c.set.Leaves), func(leaf *extract.Leaf) bool {
+		return leaf.Source == c.Sources.signal || leaf.Pool.Kind == extract.Frames || leaf.Fusion != nil
 	})
 	if len(layers) > 0 {
 		return leafNode{layers[len(layers)/3]}, nil
 	}
-	return c.tap(signal.Functionals, Pool{})
+	return c.tap(signal.Functionals, extract.Pool{})
 }
 
 // speakers numbers each clip's speaker. With voices, only the training clips' names are read.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
@@ -20,8 +21,10 @@ import (
 type Inputs struct {
 	Runtime *torch.Runtime
 	Clips   []corpus.Clip
+	// Keys identifies each clip's audio. It is empty for samples that came from memory.
+	Keys []string
 	// Load returns what was extracted for a clip. It is called concurrently.
-	Load func(leaf *Leaf, clip int) (matrix.Dense, error)
+	Load func(leaf *extract.Leaf, clip int) (matrix.Dense, error)
 }
 
 // Training says which of the Inputs a set may learn from.
@@ -157,4 +160,38 @@ func (p *pass) aligned(operands []Values, clip int, call node) ([]matrix.Dense, 
 		}
 	}
 	return parts, nil
+}
+
+// Pick returns some of the clips.
+func (in Inputs) Pick(rows []int) Inputs {
+	load := in.Load
+	in.Clips, in.Keys = lists.Pick(in.Clips, rows), lists.Pick(in.Keys, rows)
+	in.Load = func(leaf *extract.Leaf, row int) (matrix.Dense, error) { return load(leaf, rows[row]) }
+	return in
+}
+
+// Means gives each clip one row, the mean of its own.
+func (v Values) Means() Values {
+	load := v.Load
+	v.Load = func(clip int) (matrix.Dense, error) {
+		rows, err := load(clip)
+		mean := matrix.New(1, rows.Cols)
+		for row := range rows.Rows {
+			for i, value := range rows.Row(row) {
+				mean.Data[i] += value / float32(rows.Rows)
+			}
+		}
+		return mean, err
+	}
+	return v
+}
+
+// Values returns those of a set that learns nothing, with a name for every column.
+func (s *Set) Values(ctx context.Context, in Inputs) (Values, error) {
+	members, _, err := s.Fit(ctx, in, Training{})
+	if err != nil {
+		return Values{}, err
+	}
+	members[0].Columns, err = members[0].Names(s.Name)
+	return members[0], err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/cbp"
+	"soundbite/extract"
 	"soundbite/internal/featurefile"
 	"soundbite/matrix"
 )
@@ -69,7 +70,7 @@ func TestFrameFusionUsesItsStoredSketches(t *testing.T) {
 
 func TestOverflowIsNamed(t *testing.T) {
 	in := madeUp(t, 1)
-	in.Load = func(leaf *Leaf, _ int) (matrix.Dense, error) {
+	in.Load = func(leaf *extract.Leaf, _ int) (matrix.Dense, error) {
 		return matrix.Vector(slices.Repeat([]float32{1e30}, leaf.Width)), nil
 	}
 	members, err := setOf(t, plannerOf(t, "net"), "cbp(conv1,conv3,64)", byMean).Apply(t.Context(), in, nil)
@@ -90,7 +91,7 @@ func TestFittingReadsOnlyTrainingClips(t *testing.T) {
 	}
 
 	others := in
-	others.Load = func(leaf *Leaf, clip int) (matrix.Dense, error) { return in.Load(leaf, clip+clip/12*100) }
+	others.Load = func(leaf *extract.Leaf, clip int) (matrix.Dense, error) { return in.Load(leaf, clip+clip/12*100) }
 	_, again, err := set.Fit(t.Context(), others, firstRows(12))
 	require.NoError(t, err)
 	assert.Equal(t, state, again)

@@ -7,6 +7,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/expr"
+	"soundbite/extract"
 	"soundbite/internal/lists"
 	"soundbite/internal/transform"
 )
@@ -34,7 +35,7 @@ func (c *compiler) place(name string, arguments ...any) place {
 
 // compile builds a node. Adaptation goes beneath concatenation, selection and normalisation, and above
 // all else: Kaya et al. adapt Fisher vectors before their power and L2 normalisation.
-func (c *compiler) compile(e expr.Expr, pool Pool, adapt bool) (n node, err error) {
+func (c *compiler) compile(e expr.Expr, pool extract.Pool, adapt bool) (n node, err error) {
 	switch {
 	case e.Key != "":
 		return nil, fmt.Errorf("%s: a feature is expected here, not a setting", e)
@@ -60,18 +61,18 @@ func (c *compiler) compile(e expr.Expr, pool Pool, adapt bool) (n node, err erro
 	return adaptedIf(adapt, n), err
 }
 
-func (c *compiler) tap(name string, pool Pool) (node, error) {
+func (c *compiler) tap(name string, pool extract.Pool) (node, error) {
 	source, tap, err := c.Sources.tap(name)
 	if err != nil {
 		return nil, err
 	}
-	return c.pooled(Leaf{
+	return c.pooled(extract.Leaf{
 		Name: source.Qualified(tap.Name), Source: source, Taps: []encoder.Tap{tap},
 		Pool: pool, KeepPadding: c.KeepPadding, Width: tap.Width,
 	}, ""), nil
 }
 
-func (c *compiler) operands(args []expr.Expr, pool Pool, adapt bool) ([]node, error) {
+func (c *compiler) operands(args []expr.Expr, pool extract.Pool, adapt bool) ([]node, error) {
 	nodes := make([]node, len(args))
 	for i, arg := range args {
 		var err error
@@ -82,7 +83,7 @@ func (c *compiler) operands(args []expr.Expr, pool Pool, adapt bool) ([]node, er
 	return nodes, nil
 }
 
-func (c *compiler) concat(e expr.Expr, pool Pool, adapt bool) (node, error) {
+func (c *compiler) concat(e expr.Expr, pool extract.Pool, adapt bool) (node, error) {
 	if len(e.Args) == 0 {
 		return nil, errors.New("concat needs operands, as in concat(block2,block4)")
 	}
@@ -90,13 +91,13 @@ func (c *compiler) concat(e expr.Expr, pool Pool, adapt bool) (node, error) {
 	return concatNode{c.place("concat", operands), operands}, err
 }
 
-func (c *compiler) transform(e expr.Expr, pool Pool, adapt bool) (node, error) {
+func (c *compiler) transform(e expr.Expr, pool extract.Pool, adapt bool) (node, error) {
 	t, err := transform.Parse(e)
 	if err != nil {
 		return nil, err
 	}
 	if t.OnFrames() {
-		pool = Pool{Kind: Frames}
+		pool = extract.Pool{Kind: extract.Frames}
 	}
 	input, err := c.compile(e.Args[0], pool, adapt && !t.OnFrames())
 	if err != nil {

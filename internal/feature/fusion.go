@@ -6,6 +6,7 @@ import (
 	"soundbite/cbp"
 	"soundbite/encoder"
 	"soundbite/expr"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/transform"
 	"soundbite/matrix"
@@ -27,7 +28,7 @@ func (c *compiler) fusedWidth(e expr.Expr) (width int, err error) {
 	return width, nil
 }
 
-func (c *compiler) cbp(e expr.Expr, pool Pool) (node, error) {
+func (c *compiler) cbp(e expr.Expr, pool extract.Pool) (node, error) {
 	width, err := c.fusedWidth(e)
 	if err != nil {
 		return nil, err
@@ -39,7 +40,7 @@ func (c *compiler) cbp(e expr.Expr, pool Pool) (node, error) {
 	return cbpNode{c.place("cbp", operands[0], operands[1], width), operands, width}, nil
 }
 
-func (c *compiler) frameCBP(e expr.Expr, pool Pool) (node, error) {
+func (c *compiler) frameCBP(e expr.Expr, pool extract.Pool) (node, error) {
 	width, err := c.fusedWidth(e)
 	if err != nil {
 		return nil, err
@@ -54,12 +55,12 @@ func (c *compiler) frameCBP(e expr.Expr, pool Pool) (node, error) {
 	if err != nil || tables[0].Cols != a.Width || tables[1].Cols != b.Width {
 		return nil, fmt.Errorf("%s: the stored sketches do not fit its taps", e)
 	}
-	leaf := Leaf{Name: at.String(), Source: source, Taps: []encoder.Tap{a, b}, Fusion: fusion, Pool: pool, Width: width}
+	leaf := extract.Leaf{Name: at.String(), Source: source, Taps: []encoder.Tap{a, b}, Fusion: fusion, Pool: pool, Width: width}
 	return c.pooled(leaf, checksum.Of(tables[0].Data, tables[1].Data)), nil
 }
 
 // pairedTaps returns the operands of framecbp, whose frames must correspond.
-func (c *compiler) pairedTaps(e expr.Expr) (source *Source, a, b encoder.Tap, err error) {
+func (c *compiler) pairedTaps(e expr.Expr) (source *extract.Source, a, b encoder.Tap, err error) {
 	unpaired := fmt.Errorf("%s: framecbp needs two taps of one encoder with the same frames (cbp fuses any features)", e)
 	if len(e.Args[0].Args) > 0 || len(e.Args[1].Args) > 0 {
 		return nil, a, b, unpaired

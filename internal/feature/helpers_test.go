@@ -10,6 +10,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
@@ -43,11 +44,11 @@ func plannerOf(t testing.TB, encoders ...string) *Planner {
 }
 
 var (
-	byMean   = Pool{Kind: Mean}
-	byChunks = Pool{Kind: Chunks, Chunk: 5 * time.Second}
+	byMean   = extract.Pool{Kind: extract.Mean}
+	byChunks = extract.Pool{Kind: extract.Chunks, Chunk: 5 * time.Second}
 )
 
-func setOf(t *testing.T, planner *Planner, expression string, pool Pool) *Set {
+func setOf(t *testing.T, planner *Planner, expression string, pool extract.Pool) *Set {
 	t.Helper()
 	sets, err := planner.Compile(expression, pool)
 	require.NoError(t, err)
@@ -59,9 +60,9 @@ func setOf(t *testing.T, planner *Planner, expression string, pool Pool) *Set {
 func madeUp(t *testing.T, speakers int) Inputs {
 	runtime, err := torch.NewRuntime(torch.Config{})
 	require.NoError(t, err)
-	in := Inputs{Runtime: runtime, Load: func(leaf *Leaf, clip int) (matrix.Dense, error) {
+	in := Inputs{Runtime: runtime, Load: func(leaf *extract.Leaf, clip int) (matrix.Dense, error) {
 		rows := 1
-		if leaf.Taps[0].Step > 0 && (leaf.Pool.Kind == Chunks || leaf.Pool.Kind == Frames) {
+		if leaf.Taps[0].Step > 0 && (leaf.Pool.Kind == extract.Chunks || leaf.Pool.Kind == extract.Frames) {
 			rows = 3
 		}
 		return matrix.Dense{Rows: rows, Cols: leaf.Width, Data: testenv.Noise(checksum.Seed(leaf.Name, clip), rows*leaf.Width)}, nil
@@ -92,7 +93,7 @@ func loaded(t *testing.T, values Values) []matrix.Dense {
 }
 
 // valuesOf returns the clips of an expression that learns nothing.
-func valuesOf(t *testing.T, planner *Planner, expression string, pool Pool, in Inputs) []matrix.Dense {
+func valuesOf(t *testing.T, planner *Planner, expression string, pool extract.Pool, in Inputs) []matrix.Dense {
 	t.Helper()
 	members, _, err := setOf(t, planner, expression, pool).Fit(t.Context(), in, Training{})
 	require.NoError(t, err)

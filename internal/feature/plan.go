@@ -3,6 +3,7 @@ package feature
 import (
 	"soundbite/asr"
 	"soundbite/expr"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/transform"
 	"soundbite/torch"
@@ -23,7 +24,7 @@ type Planner struct {
 	Stored transform.State
 
 	// Leaves are those of all sets so far.
-	Leaves []*Leaf
+	Leaves []*extract.Leaf
 	// Notes are sentences for the user on what those sets leave out.
 	Notes []string
 
@@ -31,7 +32,7 @@ type Planner struct {
 }
 
 // Compile returns the sets of a comma-separated list, without repeats.
-func (p *Planner) Compile(list string, pool Pool) (sets []*Set, err error) {
+func (p *Planner) Compile(list string, pool extract.Pool) (sets []*Set, err error) {
 	items, err := expr.Parse(list)
 	if err == nil {
 		items, err = p.Sources.expandList(items)
@@ -54,7 +55,7 @@ func (p *Planner) Compile(list string, pool Pool) (sets []*Set, err error) {
 	return sets, nil
 }
 
-func (p *Planner) compileSet(e expr.Expr, pool Pool) (*Set, error) {
+func (p *Planner) compileSet(e expr.Expr, pool extract.Pool) (*Set, error) {
 	set := &Set{Name: e.String(), seed: p.Seed, adapt: p.Adapt, sketches: transform.State{}}
 	c := compiler{Planner: p, set: set, seen: map[string]int{}}
 	members := []expr.Expr{e}

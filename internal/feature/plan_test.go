@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )
@@ -134,7 +135,7 @@ func TestSetsShareLeaves(t *testing.T) {
 }
 
 func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
-	key := func(location, expression string, pool Pool, settings Planner) string {
+	key := func(location, expression string, pool extract.Pool, settings Planner) string {
 		settings.Sources = plannerOf(t, location).Sources
 		return setOf(t, &settings, expression, pool).Leaf().Key
 	}
@@ -143,9 +144,9 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 		plain,
 		key("other weights", "conv1", byMean, Planner{}),
 		key("net", "conv2", byMean, Planner{}),
-		key("net", "conv1", Pool{Kind: MeanStd}, Planner{}),
+		key("net", "conv1", extract.Pool{Kind: extract.MeanStd}, Planner{}),
 		key("net", "conv1", byChunks, Planner{}),
-		key("net", "conv1", Pool{Chunks, time.Second}, Planner{}),
+		key("net", "conv1", extract.Pool{Kind: extract.Chunks, Chunk: time.Second}, Planner{}),
 		key("net", "conv1", byMean, Planner{KeepPadding: true}),
 		key("net", "conv1", byMean, Planner{Precision: torch.BF16}),
 		key("net", "framecbp(conv1,conv2,8)", byMean, Planner{}),
@@ -163,7 +164,7 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 func TestWhatASetNeeds(t *testing.T) {
 	set := func(expression string) *Set { return setOf(t, plannerOf(t, "recogniser"), expression, byChunks) }
 	assert.True(t, set("l2(boaw(conv1))").Learns)
-	assert.Equal(t, Frames, set("l2(boaw(conv1))").Leaves[0].Pool.Kind)
+	assert.Equal(t, extract.Frames, set("l2(boaw(conv1))").Leaves[0].Pool.Kind)
 	assert.False(t, set("l2(cbp(conv1,conv2,8))").Learns)
 	assert.Equal(t, 2, set("vote(conv1,conv2)").Members())
 	assert.Equal(t, []string{"text"}, set("asr").Needs)
@@ -181,12 +182,12 @@ func TestPools(t *testing.T) {
 		{"chunks", 5 * second, 498, 1}, {"chunks", 5*second + 1, 498, 2}, {"Chunks:5s", 12 * second, 1198, 3}, {"chunks", 400, 1, 1},
 		{"chunks:10ms", second, 49, 49}, {"mean", 12 * second, 1198, 1}, {"meanstd", second, 98, 1}, {"frames", second, 98, 98},
 	} {
-		pool, err := ParsePool(c.pool)
+		pool, err := extract.ParsePool(c.pool)
 		require.NoError(t, err)
 		assert.Equal(t, c.rows, pool.Rows(c.samples, c.frames), c)
 	}
 	for _, text := range []string{"", "max", "mean:5s", "chunks:", "chunks:5", "chunks:0s", "chunks:-1s", "chunks:25h"} {
-		_, err := ParsePool(text)
+		_, err := extract.ParsePool(text)
 		assert.ErrorContains(t, err, "chunks:5s", text)
 	}
 }

@@ -1,7 +1,11 @@
 package feature
 
 import (
+	"errors"
+	"fmt"
+
 	"soundbite/corpus"
+	"soundbite/extract"
 	"soundbite/internal/featurefile"
 	"soundbite/internal/transform"
 )
@@ -12,7 +16,7 @@ type Set struct {
 	Name string
 	// Key identifies the set's values for given clips.
 	Key    string
-	Leaves []*Leaf
+	Leaves []*extract.Leaf
 	// Learns says that the set must be fitted on training clips.
 	Learns bool
 	// Needs lists the manifest's columns that it reads.
@@ -31,7 +35,7 @@ type Set struct {
 }
 
 // Leaf returns the leaf that is all there is to the set, or nil.
-func (s *Set) Leaf() *Leaf {
+func (s *Set) Leaf() *extract.Leaf {
 	if only, ok := s.members[0].(leafNode); ok && len(s.members) == 1 {
 		return only.Leaf
 	}
@@ -55,3 +59,14 @@ func (s *Set) Sequential(clips []corpus.Clip) bool {
 
 // Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.
 func (s *Set) Members() int { return len(s.members) }
+
+// FromSamples refuses a set that needs more of a clip than its own samples.
+func (s *Set) FromSamples() error {
+	switch {
+	case s.adapt != "":
+		return errors.New("speaker adaptation needs a speaker's clips together, so it works on files only")
+	case len(s.tables) > 0 || len(s.Needs) > 0:
+		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only", s.Name)
+	}
+	return nil
+}

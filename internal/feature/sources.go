@@ -9,20 +9,13 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
+	"soundbite/extract"
 )
-
-// Source is an open encoder.
-type Source struct {
-	// Name is what expressions call it, and Location what the user gave to find it.
-	Name, Location string
-	Encoder        encoder.Encoder
-	Info           encoder.Info
-}
 
 // Sources opens each of the user's encoders when an expression first needs it.
 type Sources struct {
-	signal   *Source
-	networks []*Source
+	signal   *extract.Source
+	networks []*extract.Source
 	open     func(location string) (encoder.Encoder, error)
 }
 
@@ -39,20 +32,20 @@ func SplitEncoder(spec string) (name, location string) {
 // NewSources takes encoders as [NAME=]ENCODER.
 func NewSources(specs []string, open func(location string) (encoder.Encoder, error)) (*Sources, error) {
 	var plain signal.Source
-	s := &Sources{open: open, signal: &Source{Location: "the acoustic front end", Encoder: plain, Info: plain.Info()}}
+	s := &Sources{open: open, signal: &extract.Source{Location: "the acoustic front end", Encoder: plain, Info: plain.Info()}}
 	for _, spec := range specs {
 		name, location := SplitEncoder(spec)
-		if len(specs) > 1 && (name == "" || slices.ContainsFunc(s.networks, func(n *Source) bool { return n.Name == name })) {
+		if len(specs) > 1 && (name == "" || slices.ContainsFunc(s.networks, func(n *extract.Source) bool { return n.Name == name })) {
 			return nil, fmt.Errorf("encoder %s needs a name of its own among several (as in --encoder a=%s, tapped as a:block3)", spec, location)
 		}
-		s.networks = append(s.networks, &Source{Name: name, Location: location})
+		s.networks = append(s.networks, &extract.Source{Name: name, Location: location})
 	}
 	return s, nil
 }
 
 // Opened returns the networks that have been needed.
-func (s *Sources) Opened() []*Source {
-	return slices.DeleteFunc(slices.Clone(s.networks), func(n *Source) bool { return n.Encoder == nil })
+func (s *Sources) Opened() []*extract.Source {
+	return slices.DeleteFunc(slices.Clone(s.networks), func(n *extract.Source) bool { return n.Encoder == nil })
 }
 
 // Close frees all weights.
@@ -64,7 +57,7 @@ func (s *Sources) Close() (err error) {
 }
 
 // Networks opens the network of that name or, for "", all of them.
-func (s *Sources) Networks(name string) (found []*Source, err error) {
+func (s *Sources) Networks(name string) (found []*extract.Source, err error) {
 	for _, source := range s.networks {
 		if name != "" && name != source.Name {
 			continue
@@ -85,13 +78,13 @@ func (s *Sources) Networks(name string) (found []*Source, err error) {
 }
 
 // Recogniser returns the one network, among those that Networks gives, that has letter scores.
-func (s *Sources) Recogniser(name string) (*Source, error) {
+func (s *Sources) Recogniser(name string) (*extract.Source, error) {
 	networks, err := s.Networks(name)
 	if err != nil {
 		return nil, err
 	}
 	first := networks[0].Location
-	networks = slices.DeleteFunc(networks, func(n *Source) bool { return n.Info.Alphabet == nil })
+	networks = slices.DeleteFunc(networks, func(n *extract.Source) bool { return n.Info.Alphabet == nil })
 	switch len(networks) {
 	case 0:
 		return nil, fmt.Errorf("%s gives no letter scores (pass a CTC or wav2letter model as --encoder)", first)
@@ -102,8 +95,8 @@ func (s *Sources) Recogniser(name string) (*Source, error) {
 }
 
 // tap finds [NAME:]TAP.
-func (s *Sources) tap(typed string) (*Source, encoder.Tap, error) {
-	if tap, ok := s.signal.tap(typed); ok {
+func (s *Sources) tap(typed string) (*extract.Source, encoder.Tap, error) {
+	if tap, ok := s.signal.Tap(typed); ok {
 		return s.signal, tap, nil
 	}
 	owner, name := splitTap(typed)
@@ -111,14 +104,14 @@ func (s *Sources) tap(typed string) (*Source, encoder.Tap, error) {
 	if err != nil {
 		return nil, encoder.Tap{}, err
 	}
-	having := slices.DeleteFunc(slices.Clone(networks), func(n *Source) bool { _, ok := n.tap(name); return !ok })
+	having := slices.DeleteFunc(slices.Clone(networks), func(n *extract.Source) bool { _, ok := n.Tap(name); return !ok })
 	switch len(having) {
 	case 0:
 		n, taps := networks[0], networks[0].Info.Taps
 		return nil, encoder.Tap{}, fmt.Errorf("%s has no tap %q (its taps run from %s to %s: see `soundbite taps %s`; acoustic, lld and wave need no encoder)",
 			n.Location, name, taps[0].Name, taps[len(taps)-1].Name, n.Location)
 	case 1:
-		tap, _ := having[0].tap(name)
+		tap, _ := having[0].Tap(name)
 		return having[0], tap, nil
 	}
 	return nil, encoder.Tap{}, fmt.Errorf("several encoders have a tap %s (say which, as in %s)", name, having[0].Qualified(name))
@@ -129,23 +122,4 @@ func splitTap(typed string) (owner, name string) {
 		return owner, name
 	}
 	return "", typed
-}
-
-func (s *Source) tap(name string) (encoder.Tap, bool) {
-	if target, ok := s.Info.Aliases[name]; ok {
-		name = target
-	}
-	i := slices.IndexFunc(s.Info.Taps, func(tap encoder.Tap) bool { return tap.Name == name })
-	if i < 0 {
-		return encoder.Tap{}, false
-	}
-	return s.Info.Taps[i], true
-}
-
-// Qualified returns what expressions call one of the source's taps.
-func (s *Source) Qualified(tap string) string {
-	if s.Name == "" {
-		return tap
-	}
-	return s.Name + ":" + tap
 }

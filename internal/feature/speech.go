@@ -7,6 +7,7 @@ import (
 	"soundbite/asr"
 	"soundbite/encoder"
 	"soundbite/expr"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
@@ -34,15 +35,15 @@ func (c *compiler) asr(e expr.Expr) (node, error) {
 		c.inputs = append(c.inputs, d.LM.Checksum)
 	}
 	c.inputs = append(c.inputs, checksum.Of(asr.Version, d.Beam, d.Threshold, d.LMWeight, d.WordScore))
-	scores, _ := source.tap(encoder.Scores)
-	leaf := Leaf{Name: source.Qualified(scores.Name), Source: source, Taps: []encoder.Tap{scores}, Pool: Pool{Kind: Frames}, Width: scores.Width}
+	scores, _ := source.Tap(encoder.Scores)
+	leaf := extract.Leaf{Name: source.Qualified(scores.Name), Source: source, Taps: []encoder.Tap{scores}, Pool: extract.Pool{Kind: extract.Frames}, Width: scores.Width}
 	return &asrNode{place: c.place("asr", owner, features.Names()), features: features, scores: c.share(leaf, "")}, nil
 }
 
 type asrNode struct {
 	place
 	features *asr.Features
-	scores   *Leaf
+	scores   *extract.Leaf
 	// measured saves a beam search in every fold of a set that learns.
 	measured sync.Map
 }
@@ -50,7 +51,7 @@ type asrNode struct {
 func (n *asrNode) values(p *pass) (Values, error) {
 	return p.lazy(n.features.Names(), func(i int) (matrix.Dense, error) {
 		clip := p.Clips[i]
-		key := [2]any{clip.Segment, clip.Text}
+		key := [2]string{p.Keys[i], clip.Text}
 		if known, ok := n.measured.Load(key); ok {
 			return known.(matrix.Dense), nil
 		}
@@ -62,7 +63,9 @@ func (n *asrNode) values(p *pass) (Values, error) {
 		if err != nil {
 			return matrix.Dense{}, fmt.Errorf("%s: %s: %w", clip.Origin, clip.File, err)
 		}
-		n.measured.Store(key, matrix.Vector(values))
+		if p.Keys[i] != "" {
+			n.measured.Store(key, matrix.Vector(values))
+		}
 		return matrix.Vector(values), nil
 	}), nil
 }

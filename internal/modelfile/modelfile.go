@@ -1,0 +1,168 @@
+// Package modelfile stores a trained model: an uncompressed zip archive of a header, a recipe and weights.
+package modelfile
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+
+	"soundbite/classify"
+	"soundbite/classify/kinds"
+	"soundbite/internal/outdir"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/recipe"
+	"soundbite/internal/version"
+)
+
+const (
+	modelVersion = 2
+	headerFile   = "soundbite-model.json"
+	weightsFile  = "weights.f32"
+)
+
+type header struct {
+	Version   int               `json:"version"`
+	Soundbite string            `json:"soundbite"`
+	Classes   []string          `json:"classes"`
+	Setting   string            `json:"setting"`
+	Checksums map[string]string `json:"checksums"`
+	Columns   string            `json:"columns"`
+	State     map[string]extent `json:"state"`
+	Members   []storedMember    `json:"members"`
+}
+
+type storedMember struct {
+	Kind    string            `json:"kind"`
+	Weights map[string]extent `json:"weights"`
+}
+
+// Destination is a destination for Write. It replaces an earlier model, and any other file only with overwrite.
+func Destination(path string, overwrite bool) outdir.File {
+	return outdir.File{Path: path, Overwrite: overwrite, Ours: regexp.MustCompile(`(?s)^PK.{20,28}` + headerFile)}
+}
+
+// Write stores the model.
+func Write(w io.Writer, m *pipeline.Model) error {
+	var stored weights
+	h := header{modelVersion, version.Name(), m.Classes, m.Setting, m.Checksums, m.Columns, stored.add(m.State), nil}
+	for _, member := range m.Members {
+		h.Members = append(h.Members, storedMember{member.Kind, stored.add(member.Weights)})
+	}
+	described, err := json.MarshalIndent(h, "", " ")
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	add := func(name string, content any) error {
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if err != nil {
+			return err
+		}
+		return binary.Write(file, binary.LittleEndian, content)
+	}
+	return errors.Join(add(headerFile, described), add(recipe.File, []byte(m.Recipe.Text())), add(weightsFile, stored.values), archive.Close())
+}
+
+// Load reads a model file. Nothing in it is executed, and it takes memory in proportion to its size.
+func Load(path string) (*pipeline.Model, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	m, err := Read(file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a model that this soundbite can use: %w (`soundbite train` makes one)", path, err)
+	}
+	return m, nil
+}
+
+func readStored(archive *zip.Reader, name string) ([]byte, error) {
+	i := slices.IndexFunc(archive.File, func(file *zip.File) bool { return file.Name == name && file.Method == zip.Store })
+	if i < 0 {
+		return nil, fmt.Errorf("it holds no uncompressed %s", name)
+	}
+	file, err := archive.File[i].Open()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+func readHeader(archive *zip.Reader) (h header, err error) {
+	data, err := readStored(archive, headerFile)
+	if err != nil {
+		return h, err
+	}
+	// A later version's header may fail to parse, so its number is the better message.
+	if err = json.Unmarshal(data, &h); h.Version > modelVersion {
+		err = fmt.Errorf("it has format version %d, and this soundbite reads %d", h.Version, modelVersion)
+	}
+	return h, err
+}
+
+func readModelRecipe(archive *zip.Reader) (recipe.Recipe, error) {
+	data, err := readStored(archive, recipe.File)
+	if err != nil {
+		return recipe.Recipe{}, err
+	}
+	r, err := recipe.Read(bytes.NewReader(data))
+	if err == nil && (len(r.Features) != 1 || len(r.Pool) != 1 || len(r.Classifier) != 1) {
+		err = errors.New("it does not describe one system")
+	}
+	return r.OfModel(), err
+}
+
+// Read is Load for a file's content.
+func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
+	archive, err := zip.NewReader(from, size)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readHeader(archive)
+	if err != nil {
+		return nil, err
+	}
+	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns}
+	if m.Recipe, err = readModelRecipe(archive); err != nil {
+		return nil, err
+	}
+	stored, err := readWeights(archive)
+	if err != nil {
+		return nil, err
+	}
+	if m.State, err = stored.fetch(h.State); err != nil {
+		return nil, err
+	}
+	for _, described := range h.Members {
+		member := &classify.Model{Kind: described.Kind, Classes: len(h.Classes)}
+		if member.Weights, err = stored.fetch(described.Weights); err != nil {
+			return nil, err
+		}
+		if err := kinds.All.Validate(member); err != nil {
+			return nil, err
+		}
+		m.Members = append(m.Members, member)
+	}
+	if len(m.Members) == 0 {
+		return nil, errors.New("it holds no classifier")
+	}
+	return m, nil
+}
+
+// Save writes a model to its Destination.
+func Save(to outdir.File, m *pipeline.Model) error {
+	return to.Write(func(w io.Writer) error { return Write(w, m) })
+}

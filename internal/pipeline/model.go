@@ -1,0 +1,79 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"soundbite/classify"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
+	"soundbite/internal/recipe"
+	"soundbite/internal/transform"
+	"soundbite/internal/wording"
+)
+
+// Model is a trained system. It holds everything but the encoders' weights, which it names and checks.
+type Model struct {
+	// Classes is nil for a regression.
+	Classes []string
+	// Setting is what the inner folds chose, if there was a choice.
+	Setting string
+
+	Recipe recipe.Recipe
+	// Checksums identifies each encoder by its name, and the language model by lmKey.
+	Checksums map[string]string
+	// Columns identifies the features' names, and State holds what they learnt.
+	Columns string
+	State   transform.State
+	// Members holds a classifier, or one for each operand of a vote.
+	Members []*classify.Model
+}
+
+const lmKey = "(language model)"
+
+func (m *Model) String() string {
+	task := fmt.Sprintf("%d classes (%s)", len(m.Classes), strings.Join(m.Classes, ", "))
+	if m.Classes == nil {
+		task = "a number"
+	}
+	return fmt.Sprintf("%s, pooled by %s, into %s, for %s", m.Recipe.Features[0], m.Recipe.Pool[0],
+		wording.Remarked(m.Recipe.Classifier[0], m.Setting), wording.OneLine(task))
+}
+
+// Fit trains a learner's system on some rows, with the setting that inner folds chose.
+func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []string, chosen evaluate.Result) (*Model, error) {
+	fitted, err := l.fitOne(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{
+		Classes: classes, Setting: l.Settings()[chosen.Setting], Recipe: p.Plan.OfModel(),
+		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns,
+	}
+	for _, settings := range fitted.models {
+		m.Members = append(m.Members, settings[chosen.Setting])
+	}
+	m.Recipe.Grid = recipe.Grid{Features: []string{l.Set.Name}, Pool: []string{l.Pool}, Classifier: []string{l.Call.String()}}
+	m.Recipe.Encoder = nil
+	for _, source := range p.Sources.Opened() {
+		if _, used := m.Checksums[source.Name]; used {
+			m.Recipe.Encoder = append(m.Recipe.Encoder, recipe.EncoderSpec(source.Name, source.Location))
+		}
+	}
+	return m, nil
+}
+
+func (p *Pipeline) checksums(set *feature.Set) map[string]string {
+	sums := map[string]string{}
+	for _, leaf := range set.Leaves {
+		if slices.Contains(p.Sources.Opened(), leaf.Source) {
+			sums[leaf.Source.Name] = leaf.Source.Info.Checksum
+		}
+	}
+	if p.Decoding.LM != nil {
+		sums[lmKey] = p.Decoding.LM.Checksum
+	}
+	return sums
+}

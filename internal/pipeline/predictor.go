@@ -1,0 +1,114 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"soundbite/classify"
+	"soundbite/corpus"
+	"soundbite/extract"
+	"soundbite/internal/feature"
+	"soundbite/internal/lists"
+	"soundbite/internal/recipe"
+	"soundbite/results"
+)
+
+// Predictor is a model with its encoders open. It is safe for concurrent use.
+type Predictor struct {
+	*Pipeline
+	Model *Model
+	Set   *feature.Set
+}
+
+// NewPredictor rebuilds a model's features, for clips with the given columns, and refuses weights other than
+// those that it was trained on. The plan is from the model's recipe.
+func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) {
+	planner := p.Planner(columns)
+	planner.Stored = m.State
+	systems, err := p.Systems(planner)
+	if err != nil {
+		//nolint:errorlint // not wrapped: a fault in the model's recipe is none of the user's usage
+		return nil, fmt.Errorf("%v (if the model's encoder or table has moved, pass --encoder or --table)", err)
+	}
+	if len(systems) != 1 || systems[0].Set.Members() != len(m.Members) {
+		return nil, errors.New("the model's features do not match its classifiers (train it again)")
+	}
+	sums := p.checksums(systems[0].Set)
+	for _, source := range p.Sources.Opened() {
+		if sums[source.Name] != m.Checksums[source.Name] {
+			return nil, fmt.Errorf("%s has checksum %s, and the model was trained on weights with checksum %s (pass those with --encoder)",
+				source.Location, sums[source.Name], m.Checksums[source.Name])
+		}
+	}
+	if sums[lmKey] != m.Checksums[lmKey] {
+		return nil, fmt.Errorf("%s is not the language model that the model was trained with (pass that with --lm)", p.Plan.LM)
+	}
+	return &Predictor{p, m, systems[0].Set}, nil
+}
+
+// Open loads a model's encoders, to predict from samples. The caller must Close the predictor.
+func (m *Model) Open(ctx context.Context, use recipe.Use) (*Predictor, error) {
+	plan, err := m.Recipe.ForUse(use)
+	if err != nil {
+		return nil, err
+	}
+	p, err := Open(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	predictor, err := p.NewPredictor(m, nil)
+	if err == nil {
+		err = predictor.Set.FromSamples()
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return predictor, nil
+}
+
+// Leaves returns what Apply needs of each clip.
+func (p *Predictor) Leaves() []*extract.Leaf { return p.Set.Leaves }
+
+// Predict takes clips of 16 kHz samples. It fails if any cannot be used.
+func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.Prediction, error) {
+	in, err := p.encode(ctx, p.Leaves(), clips)
+	if err != nil {
+		return nil, err
+	}
+	return p.Apply(ctx, in)
+}
+
+// Apply predicts clips whose leaves are extracted.
+func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
+	m := p.Model
+	fitted := trained{runtime: in.Runtime, state: m.State, columns: m.Columns}
+	fitted.features = fitted.applying(p.Set, in)
+	for _, member := range m.Members {
+		fitted.models = append(fitted.models, []*classify.Model{member})
+	}
+	outcomes, err := fitted.Predict(ctx, lists.UpTo(len(in.Clips)))
+	if err != nil {
+		return nil, err
+	}
+	predictions := make([]results.Prediction, len(in.Clips))
+	for i, outcome := range outcomes[0] {
+		predictions[i] = Prediction(in.Clips[i], m.Classes, outcome)
+	}
+	return predictions, nil
+}
+
+// Prediction puts an outcome into words. Classes is nil in a regression.
+func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) results.Prediction {
+	p := results.Prediction{
+		File: clip.File, Start: clip.Start, End: clip.End, Speaker: clip.Speaker, Label: clip.Label,
+		Columns: clip.Columns, Scores: outcome.Scores,
+	}
+	if classes == nil {
+		p.Predicted = strconv.FormatFloat(outcome.Target, 'g', -1, 32)
+	} else {
+		p.Predicted = classes[int(outcome.Target)]
+	}
+	return p
+}

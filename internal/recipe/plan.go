@@ -1,0 +1,131 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"soundbite/classify/kinds"
+	"soundbite/extract"
+	"soundbite/internal/feature"
+	"soundbite/results"
+)
+
+// The default system. docs/results.md has the experiments that chose it.
+const (
+	DefaultEncoder    = "openai/whisper-small"
+	defaultPool       = extract.MeanStd
+	defaultClassifier = "ridge"
+)
+
+const maxSeeds = 100
+
+// Plan is a checked recipe, with absolute paths and its defaults spelled out. It is never changed. Only a
+// grid's features may be empty: their default is the encoders' to state.
+type Plan struct {
+	Recipe
+	// Share is the part of the work that Shard names.
+	Share Share
+}
+
+// ForTraining returns the plan of a command that fits classifiers.
+func (r Recipe) ForTraining() (Plan, error) {
+	var grids []Grid
+	for _, grid := range r.AllGrids() {
+		calls, err := Items(either(grid.Classifier, []string{defaultClassifier}))
+		if err != nil {
+			return Plan{}, err
+		}
+		for i, call := range calls {
+			kind, err := kinds.All.Find(call.Name)
+			if err != nil {
+				return Plan{}, Usage(err)
+			}
+			// A run has one task, and such a classifier can do no other.
+			r.Regress = r.Regress || kind.Regresses
+			own := Grid{grid.Name, either(grid.Features, oneOrNone(kind.Features)), either(grid.Pool, []string{cmp.Or(kind.Pool, defaultPool)}), nil}
+			if i == 0 || !own.sameInputs(grids[len(grids)-1]) {
+				grids = append(grids, own)
+			}
+			last := &grids[len(grids)-1]
+			last.Classifier = append(last.Classifier, call.String())
+		}
+	}
+	return r.withGrids(grids).resolve()
+}
+
+// ForFeatures returns the plan of a command that takes the features as they are.
+func (r Recipe) ForFeatures() (Plan, error) {
+	r.Pool, r.Classifier, r.Augment, r.WholeClips = either(r.Pool, []string{defaultPool}), nil, nil, true
+	if pools, _ := Items(r.Pool); len(pools) != 1 || len(r.Grids) > 0 {
+		return Plan{}, Usage(errors.New("give one --pool"))
+	}
+	return r.resolve()
+}
+
+// WithFeatures gives some features to the grids that have none.
+func (p Plan) WithFeatures(features func() (string, error)) (Plan, error) {
+	grids := p.AllGrids()
+	for i, grid := range grids {
+		if len(grid.Features) == 0 {
+			standard, err := features()
+			if err != nil {
+				return p, err
+			}
+			grids[i].Features = []string{standard}
+		}
+	}
+	p.Recipe = p.withGrids(grids)
+	return p, nil
+}
+
+func (g Grid) sameInputs(other Grid) bool {
+	return slices.Equal(g.Features, other.Features) && slices.Equal(g.Pool, other.Pool)
+}
+
+func (r Recipe) withGrids(grids []Grid) Recipe {
+	if r.Grid, r.Grids = (Grid{}), grids; len(grids) == 1 {
+		r.Grid, r.Grids = grids[0], nil
+	}
+	return r
+}
+
+func (r Recipe) resolve() (p Plan, err error) {
+	r = r.anchored(".")
+	r.Encoder, r.Adapt, r.Precision = either(r.Encoder, []string{DefaultEncoder}), strings.ToLower(r.Adapt), strings.ToLower(r.Precision)
+	if err := r.check(); err != nil {
+		return p, Usage(err)
+	}
+	if p.Share, err = parseShard(r.Shard); err != nil {
+		return p, Usage(err)
+	}
+	p.Recipe, err = r.withScales()
+	return p, err
+}
+
+func (r Recipe) check() error {
+	switch {
+	case !slices.Contains([]string{"", feature.BySpeaker, feature.ByCluster}, r.Adapt):
+		return fmt.Errorf("--adapt is speaker or cluster, not %q", r.Adapt)
+	case r.Seeds < 0 || r.Seeds > maxSeeds:
+		return fmt.Errorf("--seeds is from 1 to %d", maxSeeds)
+	case r.InnerFolds < 0 || r.InnerFolds == 1:
+		return errors.New("--inner-folds is 2 or more")
+	case r.Submission != "" && !slices.Contains(results.SubmissionFormats, r.Submission):
+		return fmt.Errorf("--submission is %s, not %q", strings.Join(results.SubmissionFormats, " or "), r.Submission)
+	case r.LM == "" && (r.LMWeight != nil || r.WordScore != nil):
+		return errors.New("--lm-weight and --word-score need --lm")
+	case r.Shard != "" && r.NoCache:
+		return errors.New("shards share their work through the cache, so leave out --no-cache")
+	}
+	return nil
+}
+
+func oneOrNone(item string) []string {
+	if item == "" {
+		return nil
+	}
+	return []string{item}
+}

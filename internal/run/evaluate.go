@@ -1,0 +1,83 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"soundbite/corpus"
+	"soundbite/internal/checksum"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/outdir"
+	"soundbite/internal/recipe"
+	"soundbite/internal/report"
+	"soundbite/results"
+)
+
+// Evaluate scores the recipe's systems on held-out speakers, and writes predictions, results and a report to out.
+// Systems that an earlier call finished are not run again. A shard or a dry run returns no run.
+func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, error) {
+	started := time.Now()
+	e, err := openEvaluation(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	finished := archive(outdir.Work(out, "systems"))
+	switch {
+	case r.DryRun:
+		return nil, nil
+	case r.Shard != "":
+		return nil, e.runShard(ctx, finished)
+	}
+	dir, err := outdir.Open(out, checksum.Of(e.spelled.Text()), r.Overwrite, results.RunFile, results.PredictionsFile, recipe.File, report.File)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	s, err := e.run(ctx, finished)
+	if err != nil {
+		return nil, err
+	}
+	if s.recalled > 0 {
+		e.Log.Note("%d of %d systems were finished already.", s.recalled, len(e.systems)*len(e.systems[0]))
+	}
+	run, err := s.write(ctx, dir.Stage(), started)
+	if err != nil {
+		return nil, err
+	}
+	return run, dir.Publish(results.RunFile)
+}
+
+func openEvaluation(ctx context.Context, r recipe.Recipe) (*experiment, error) {
+	if r.Test != "" {
+		r.Split = cmp.Or(r.Split, evaluate.Partition)
+	}
+	r.Split = cmp.Or(r.Split, evaluate.LOSO)
+	return open(ctx, r, evaluate.Split.Divide, func(plan recipe.Plan, split evaluate.Split, columns []string) (*corpus.Corpus, error) {
+		c, err := loadLabelled(plan, split.Kind == evaluate.Partition || plan.Test != "", append(columns, "speaker")...)
+		switch {
+		case err != nil || plan.Submission == "":
+			return c, err
+		case plan.Regress:
+			return nil, recipe.Usage(errors.New("a submission holds classes, not numbers (leave out --submission)"))
+		case !slices.ContainsFunc(c.Clips, isTest):
+			return nil, errors.New("a submission holds the test partition, and this run predicts none (pass --split partition, or --test CORPUS)")
+		}
+		return c, nil
+	})
+}
+
+// runShard extracts the shard's clips. If that completes the cache, it also runs the shard's systems.
+func (e *experiment) runShard(ctx context.Context, finished archive) error {
+	if err := e.ExtractShard(ctx, e.leaves); err != nil {
+		return err
+	}
+	if filled, err := e.Job.Filled(ctx, e.Cache, e.leaves); !filled || err != nil {
+		return err
+	}
+	_, err := e.run(ctx, finished)
+	return err
+}

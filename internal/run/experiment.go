@@ -1,0 +1,97 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"soundbite/corpus"
+	"soundbite/extract"
+	"soundbite/internal/dataset"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
+	"soundbite/internal/lists"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/recipe"
+)
+
+// experiment is the work of an evaluation or a training, checked as far as it can be before any audio is
+// encoded. Nothing changes it once it is open.
+type experiment struct {
+	*dataset.Dataset
+	// spelled is the plan as it is stored, with every default in it.
+	spelled recipe.Plan
+	split   evaluate.Split
+	divide  splitter
+	// systems holds the sweep's for each seed.
+	systems [][]pipeline.System
+	leaves  []*extract.Leaf
+}
+
+// splitter makes the folds of some clips.
+type splitter func(evaluate.Split, []corpus.Clip) ([]evaluate.Fold, error)
+
+// loader reads the corpus of a plan, which must have the given columns.
+type loader func(plan recipe.Plan, split evaluate.Split, columns []string) (*corpus.Corpus, error)
+
+// open returns an experiment, which the caller must Close.
+func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*experiment, error) {
+	plan, err := r.ForTraining()
+	if err != nil {
+		return nil, err
+	}
+	e := &experiment{divide: divide}
+	if e.split, err = evaluate.ParseSplit(plan.Split); err != nil {
+		return nil, recipe.Usage(err)
+	}
+	columns := slices.Clone(plan.By)
+	if e.split.Column != "" {
+		columns = append(columns, e.split.Column)
+	}
+	e.Dataset, err = dataset.Open(ctx, plan, func() (*corpus.Corpus, error) { return load(plan, e.split, columns) })
+	if err != nil {
+		return nil, err
+	}
+	e.split.Column, e.split.InnerFolds = e.Corpus.Key(e.split.Column), plan.InnerFolds
+	if err := e.compile(); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *experiment) compile() (err error) {
+	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.
+	if _, err := e.newSweep(dataset.Clips{Inputs: feature.Inputs{Clips: e.Corpus.Clips}}); err != nil {
+		return err
+	}
+	if e.spelled, err = e.Spelled(); err != nil {
+		return err
+	}
+	planner := e.Planner(e.Corpus.Columns)
+	for range max(1, e.Plan.Seeds) {
+		systems, err := e.Systems(planner)
+		if err != nil {
+			return err
+		}
+		e.systems = append(e.systems, systems)
+		planner.Seed++
+	}
+	e.leaves = planner.Leaves
+	if err := e.Require(lists.Map(e.systems[0], func(system pipeline.System) *feature.Set { return system.Set })...); err != nil {
+		return err
+	}
+	return checkLeaks(e.Dataset)
+}
+
+// run extracts the features, and runs the systems in the folds.
+func (e *experiment) run(ctx context.Context, finished archive) (*sweep, error) {
+	clips, err := e.Extract(ctx, e.leaves)
+	if err != nil {
+		return nil, err
+	}
+	s, err := e.newSweep(clips)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.fit(ctx, finished)
+}

@@ -1,0 +1,59 @@
+package run
+
+import (
+	"context"
+
+	"soundbite/corpus"
+	"soundbite/internal/dataset"
+	"soundbite/internal/lists"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/recipe"
+	"soundbite/results"
+)
+
+// Predict applies a model to audio files, folders and corpora.
+func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) (predictions results.Predictions, err error) {
+	plan, err := m.Recipe.ForUse(use)
+	if err != nil {
+		return predictions, err
+	}
+	d, err := dataset.Open(ctx, plan, func() (*corpus.Corpus, error) {
+		c, err := corpus.Gather(inputs, plan.CorpusOptions())
+		if err == nil && use.Window != 0 {
+			c.Clips, err = windows(ctx, c.Clips, use.Window)
+		}
+		return c, err
+	})
+	if err != nil {
+		return predictions, err
+	}
+	defer d.Close()
+	predictor, err := d.NewPredictor(m, d.Corpus.Columns)
+	if err != nil {
+		return predictions, err
+	}
+	if err := d.Require(predictor.Set); err != nil {
+		return predictions, err
+	}
+	clips, err := d.Extract(ctx, predictor.Leaves())
+	if err != nil {
+		return predictions, err
+	}
+	rows, err := predictor.Apply(ctx, clips.Inputs)
+	if err != nil {
+		return predictions, err
+	}
+	if plan.Adapt != "" {
+		d.Log.Note("These predictions are speaker-adapted: each depends on the speaker's other clips.")
+	}
+	return results.Predictions{Classes: m.Classes, Rows: lists.Pick(rows, clips.Listed)}, nil
+}
+
+// Score scores a file of predictions against the labels of the recipe's corpus.
+func Score(predictions string, r recipe.Recipe) (*results.FileScore, error) {
+	c, err := r.LoadCorpus()
+	if err != nil {
+		return nil, err
+	}
+	return results.ScoreFile(predictions, c, lists.Map(r.By, c.Key))
+}

@@ -1,0 +1,110 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"soundbite/internal/checksum"
+	"soundbite/internal/dataset"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/version"
+)
+
+// sweep is an experiment's usable clips in folds, and what each system made of them.
+type sweep struct {
+	*experiment
+	clips   dataset.Clips
+	task    evaluate.Task
+	classes []string
+	folds   []evaluate.Fold
+
+	// results are by seed, system and fold.
+	results [][][]evaluate.Result
+	// recalled counts the results that an earlier run had finished.
+	recalled int
+}
+
+func (e *experiment) newSweep(clips dataset.Clips) (s *sweep, err error) {
+	s = &sweep{experiment: e, clips: clips}
+	if s.task, s.classes, err = newTask(e.Dataset, clips.Clips); err != nil {
+		return nil, err
+	}
+	if s.folds, err = e.divide(e.split, clips.Clips); err != nil {
+		return nil, err
+	}
+	return s, s.task.Check(s.folds)
+}
+
+func (s *sweep) learner(seed, system int) pipeline.Learner {
+	return pipeline.Learner{System: s.systems[seed][system], Inputs: s.clips.Inputs, Task: s.task, Seed: s.Plan.Seed + seed}
+}
+
+// fit runs every system in every fold, for each seed. Systems that are in the archive are not run again.
+func (s *sweep) fit(ctx context.Context, finished archive) error {
+	if err := s.checkChoice(); err != nil {
+		return err
+	}
+	data, count := s.identity(), len(s.systems[0])
+	bar := s.Log.Start("Fitting folds", len(s.systems)*count*len(s.folds))
+	defer bar.Close()
+	s.results = make([][][]evaluate.Result, len(s.systems))
+	for seed := range s.systems {
+		for system := range count {
+			if !s.Plan.Share.Owns(seed*count + system) {
+				bar.Add(len(s.folds))
+				continue
+			}
+			folds, err := s.fitSystem(ctx, s.learner(seed, system), finished, data, bar.Add)
+			if err != nil {
+				return err
+			}
+			s.results[seed] = append(s.results[seed], folds)
+		}
+	}
+	return nil
+}
+
+func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished archive, data string, progress func(folds int)) ([]evaluate.Result, error) {
+	rivals := len(s.systems[0]) > 1
+	key := checksum.Of(data, rivals, l.Set.Key, l.Call.String(), l.Settings())
+	if folds, found := finished.recall(key); found {
+		s.recalled++
+		progress(len(folds))
+		return folds, nil
+	}
+	folds, err := s.task.Run(ctx, l, s.folds, rivals, progress)
+	if err != nil {
+		return nil, err
+	}
+	return folds, finished.keep(key, folds)
+}
+
+// checkChoice finds out whether every fold has the speakers to choose on.
+func (s *sweep) checkChoice() error {
+	if len(s.systems[0]) == 1 && len(s.systems[0][0].Classifier.Settings()) == 1 {
+		return nil
+	}
+	for _, fold := range s.folds {
+		switch {
+		case len(fold.Inner()) > 0:
+		case len(s.systems[0]) > 1:
+			return fmt.Errorf("choosing among systems needs two training speakers or more, and fold %s has one (run each system by itself)", fold.Name)
+		default:
+			s.Note("Without two training speakers there is nothing to choose settings on, so the middle one is taken.")
+		}
+	}
+	return nil
+}
+
+// identity covers all that a system's results depend on, beside the system.
+func (s *sweep) identity() string {
+	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.Plan.Split, s.Plan.InnerFolds}
+	for _, clip := range s.clips.Clips {
+		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
+	}
+	for _, fold := range s.folds {
+		parts = append(parts, fold.Test)
+	}
+	return checksum.Of(parts...)
+}

@@ -1,0 +1,47 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"soundbite/corpus"
+	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
+	"soundbite/internal/pipeline"
+	"soundbite/internal/recipe"
+)
+
+// Train fits one model on all labelled clips outside the test partition. Among several systems or
+// settings it chooses as an evaluation does for the test partition.
+func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
+	r.Test, r.Shard, r.Seeds, r.By = "", "", 0, nil
+	r.Split = cmp.Or(r.Split, evaluate.Partition)
+	e, err := open(ctx, r, whole, loadTraining)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	s, err := e.run(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	best := s.best(0)[0]
+	return e.Fit(ctx, s.learner(0, best), s.folds[0].Train, s.classes, s.results[0][best][0])
+}
+
+func whole(split evaluate.Split, clips []corpus.Clip) ([]evaluate.Fold, error) {
+	return []evaluate.Fold{split.Whole(clips)}, nil
+}
+
+func loadTraining(plan recipe.Plan, _ evaluate.Split, columns []string) (*corpus.Corpus, error) {
+	c, err := loadLabelled(plan, false, columns...)
+	if err != nil {
+		return nil, err
+	}
+	// Only adaptation to known speakers has a use for unlabelled clips.
+	c.Clips = slices.DeleteFunc(c.Clips, func(clip corpus.Clip) bool {
+		return clip.Label == "" && (plan.Adapt != feature.BySpeaker || clip.Speaker == "")
+	})
+	return c, nil
+}
