@@ -44,6 +44,20 @@ type Shelf struct {
 	TrainedOn []string
 }
 
+// InForm gives a location one of Whisper's forms, unless it names one.
+func InForm(location string, form whisper.Form) string {
+	if _, own := splitForm(location); own != "" {
+		return location
+	}
+	return location + string(form)
+}
+
+// Moved returns a new location for the same weights, in the form that the old one names.
+func Moved(from, to string) string {
+	_, form := splitForm(from)
+	return InForm(to, form)
+}
+
 // Resolve returns a location that means the same from any folder. A relative path is taken to start in dir.
 func Resolve(dir, location string) string {
 	path, form := splitForm(location)
@@ -87,7 +101,7 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 	switch {
 	case kind == whisper.ModelType:
 		return whisper.Open(path, form)
-	case form != "":
+	case form != "" && form != whisper.Trimmed: // the others never pad
 		return nil, fmt.Errorf("%s: only Whisper has the form %s", location, form)
 	case kind == gatedConvNet:
 		return glu.Open(path)

@@ -33,7 +33,8 @@ type Pipeline struct {
 	Sources  *feature.Sources
 	Decoding asr.Options
 
-	notes []string
+	loader models.Shelf
+	notes  []string
 }
 
 // NewLoader returns what a recipe's encoders come from.
@@ -55,8 +56,8 @@ func Open(ctx context.Context, plan recipe.Plan) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pipeline{Plan: plan, Runtime: loader.Runtime, Log: loader.Log}
-	p.Sources, err = feature.NewSources(plan.Encoder, func(location string) (encoder.Encoder, error) { return loader.Open(ctx, location) })
+	p := &Pipeline{Plan: plan, Runtime: loader.Runtime, Log: loader.Log, loader: loader}
+	p.Sources, err = feature.NewSources(plan.Encoder, func(location string) (encoder.Encoder, error) { return p.loader.Open(ctx, location) })
 	if err != nil {
 		return nil, recipe.Usage(err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"soundbite/classify"
@@ -25,6 +27,7 @@ type Predictor struct {
 // NewPredictor rebuilds a model's features, for clips with the given columns, and refuses weights other than
 // those that it was trained on. The plan is from the model's recipe.
 func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) {
+	p.loader.TrainedOn = slices.Collect(maps.Values(m.Checksums))
 	planner := p.Planner(columns)
 	planner.Stored = m.State
 	systems, err := p.Systems(planner)
@@ -102,7 +105,7 @@ func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Pre
 // Prediction puts an outcome into words. Classes is nil in a regression.
 func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) results.Prediction {
 	p := results.Prediction{
-		File: clip.File, Start: clip.Start, End: clip.End, Speaker: clip.Speaker, Label: clip.Label,
+		File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label,
 		Columns: clip.Columns, Scores: outcome.Scores,
 	}
 	if classes == nil {

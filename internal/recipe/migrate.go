@@ -4,12 +4,19 @@ import (
 	"cmp"
 	"slices"
 
+	"soundbite/encoder/whisper"
 	"soundbite/expr"
 	"soundbite/internal/lists"
+	"soundbite/internal/models"
 )
 
-// classifiersOfVersion1 holds, by kind, the settings that were its defaults in version 1 and no longer are.
-var classifiersOfVersion1 = map[string][]expr.Expr{}
+// version1Settings holds, by classifier, the defaults of version 1 that are not today's.
+var version1Settings = map[string]string{
+	"svm": "balanced=false," + version1Grids["svm"], "smo": "balanced=false,c=0.1", "pls": "balanced=false", "svr": "c=0.1,epsilon=0.1",
+}
+
+// version1Grids holds what c=tune stood for.
+var version1Grids = map[string]string{"svm": "c=list(0.0078125,0.015625,0.03125,0.0625,0.125,0.25,0.5,1,2)", "svr": "c=1e-4..10"}
 
 // migrated spells out what a recipe of version 1 left to its defaults. One without a version takes today's.
 func (r Recipe) migrated() Recipe {
@@ -18,6 +25,7 @@ func (r Recipe) migrated() Recipe {
 	}
 	r.Version, r.Augment, r.WholeClips, r.RawScores = version, new(0), true, true
 	r.Precision = cmp.Or(r.Precision, "float32")
+	r.Encoder = lists.Map(either(r.Encoder, []string{DefaultEncoder}), func(spec string) string { return models.InForm(spec, whisper.Trimmed) })
 	r.Classifier = migratedClassifiers(either(r.Classifier, []string{defaultClassifier}))
 	for i, grid := range r.Grids {
 		r.Grids[i].Classifier = migratedClassifiers(grid.Classifier)
@@ -28,10 +36,15 @@ func (r Recipe) migrated() Recipe {
 func migratedClassifiers(list []string) []string {
 	calls, err := Items(list)
 	if err != nil {
-		return list // for Resolve to refuse
+		return list // for the plan to refuse
 	}
 	return lists.Map(calls, func(call expr.Expr) string {
-		for _, setting := range classifiersOfVersion1[call.Name] {
+		for i, arg := range call.Args {
+			if grid, changed := version1Grids[call.Name]; changed && arg.String() == "c=tune" {
+				call.Args[i] = settings(grid)[0]
+			}
+		}
+		for _, setting := range settings(version1Settings[call.Name]) {
 			if !slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return arg.Key == setting.Key }) {
 				call.Args = append(call.Args, setting)
 			}
@@ -40,11 +53,18 @@ func migratedClassifiers(list []string) []string {
 	})
 }
 
-// SeedName is what a classifier adds to the seed of a fit. It leaves out what migration spells out, so
-// that an old recipe draws the numbers that it drew.
+func settings(text string) []expr.Expr {
+	parsed, _ := expr.Parse(text) // only the empty text fails, and holds none
+	return parsed
+}
+
+// SeedName is what a classifier adds to the seed of a fit. It leaves out the settings that migration
+// appends, so that an old recipe draws the numbers that it drew.
 func SeedName(call expr.Expr) string {
-	call.Args = slices.DeleteFunc(slices.Clone(call.Args), func(arg expr.Expr) bool {
-		return slices.ContainsFunc(classifiersOfVersion1[call.Name], func(setting expr.Expr) bool { return setting.String() == arg.String() })
-	})
+	for _, setting := range slices.Backward(settings(version1Settings[call.Name])) {
+		if last := len(call.Args) - 1; last >= 0 && call.Args[last].String() == setting.String() {
+			call.Args = call.Args[:last]
+		}
+	}
 	return call.String()
 }

@@ -9,6 +9,7 @@ import (
 
 	"soundbite/internal/feature"
 	"soundbite/internal/lists"
+	"soundbite/internal/models"
 )
 
 // Use says how to apply a model.
@@ -68,8 +69,8 @@ func replaceEncoders(specs, moved []string) ([]string, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("--encoder %s replaces none of the model's encoders, which are %q", replacement, specs)
 		}
-		name, _ = feature.SplitEncoder(specs[i])
-		specs[i] = EncoderSpec(name, location)
+		name, old := feature.SplitEncoder(specs[i])
+		specs[i] = EncoderSpec(name, models.Moved(old, location))
 	}
 	return specs, nil
 }

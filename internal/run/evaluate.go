@@ -55,7 +55,6 @@ func openEvaluation(ctx context.Context, r recipe.Recipe) (*experiment, error) {
 	if r.Test != "" {
 		r.Split = cmp.Or(r.Split, evaluate.Partition)
 	}
-	r.Split = cmp.Or(r.Split, evaluate.LOSO)
 	return open(ctx, r, evaluate.Split.Divide, func(plan recipe.Plan, split evaluate.Split, columns []string) (*corpus.Corpus, error) {
 		c, err := loadLabelled(plan, split.Kind == evaluate.Partition || plan.Test != "", append(columns, "speaker")...)
 		switch {

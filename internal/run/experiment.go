@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -40,7 +41,7 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 		return nil, err
 	}
 	e := &experiment{divide: divide}
-	if e.split, err = evaluate.ParseSplit(plan.Split); err != nil {
+	if e.split, err = evaluate.ParseSplit(cmp.Or(plan.Split, evaluate.LOSO)); err != nil {
 		return nil, recipe.Usage(err)
 	}
 	columns := slices.Clone(plan.By)
@@ -51,7 +52,6 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 	if err != nil {
 		return nil, err
 	}
-	e.split.Column, e.split.InnerFolds = e.Corpus.Key(e.split.Column), plan.InnerFolds
 	if err := e.compile(); err != nil {
 		e.Close()
 		return nil, err
@@ -60,6 +60,11 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 }
 
 func (e *experiment) compile() (err error) {
+	split := cmp.Or(e.Plan.Split, evaluate.DefaultSplit(e.Corpus.Clips))
+	if e.split, err = evaluate.ParseSplit(split); err != nil {
+		return err
+	}
+	e.split.Column, e.split.InnerFolds, e.split.Numeric = e.Corpus.Key(e.split.Column), e.Plan.InnerFolds, e.Plan.Regress
 	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.
 	if _, err := e.newSweep(dataset.Clips{Inputs: feature.Inputs{Clips: e.Corpus.Clips}}); err != nil {
 		return err
@@ -67,6 +72,7 @@ func (e *experiment) compile() (err error) {
 	if e.spelled, err = e.Spelled(); err != nil {
 		return err
 	}
+	e.spelled.Split = split
 	planner := e.Planner(e.Corpus.Columns)
 	for range max(1, e.Plan.Seeds) {
 		systems, err := e.Systems(planner)

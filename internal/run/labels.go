@@ -96,7 +96,7 @@ func pointDecimals(clips []corpus.Clip) error {
 
 // checkLeaks refuses what would inflate a score, and notes what would make it hard to read.
 func checkLeaks(d *dataset.Dataset) error {
-	if !d.Plan.Regress && manyNumbers(d.Corpus.Clips) {
+	if !d.Plan.Regress && table.Measurements(trainedLabels(d.Corpus.Clips)) {
 		d.Note("The labels are all numbers, and are taken for classes. To predict them as numbers, pass --regress.")
 	}
 	if onMappedScale(d.Plan) {
@@ -107,27 +107,18 @@ func checkLeaks(d *dataset.Dataset) error {
 
 func onMappedScale(plan recipe.Plan) bool { return plan.Regress && len(plan.Map) > 0 }
 
-// manyNumbers reports whether the labels look like a measurement, as opposed to a few numbered classes.
-func manyNumbers(clips []corpus.Clip) bool {
-	const fewClasses = 7
-	labels := map[string]bool{}
+func trainedLabels(clips []corpus.Clip) (labels []string) {
 	for _, clip := range clips {
-		if clip.Label != "" && !table.IsNumber(clip.Label) {
-			return false
+		if isTrainedOn(clip) {
+			labels = append(labels, clip.Label)
 		}
-		labels[clip.Label] = true
 	}
-	return len(labels) > fewClasses
+	return lists.Distinct(labels)
 }
 
 // newTask numbers the labels. The classes are the sorted labels outside the test partition, and nil in a regression.
 func newTask(d *dataset.Dataset, clips []corpus.Clip) (task evaluate.Task, classes []string, err error) {
-	for _, clip := range clips {
-		if isTrainedOn(clip) {
-			classes = append(classes, clip.Label)
-		}
-	}
-	switch classes = lists.Distinct(classes); {
+	switch classes = trainedLabels(clips); {
 	case len(classes) < 2:
 		return task, nil, fmt.Errorf("%s has fewer than two different labels to train on (is --target the right column?)", d.Corpus.Path)
 	case d.Plan.Regress:

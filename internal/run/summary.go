@@ -104,7 +104,7 @@ func (s *sweep) predictions(seed int, chosen []int) results.Predictions {
 			byRow[row].Fold = fold.Name
 		}
 	}
-	rows := slices.DeleteFunc(lists.Pick(byRow, s.clips.Listed), func(p results.Prediction) bool { return p.Predicted == "" })
+	rows := slices.DeleteFunc(lists.Pick(byRow, s.clips.Listed), func(p results.Prediction) bool { return p.Fold == "" })
 	return results.Predictions{Classes: s.classes, Rows: rows}
 }
 

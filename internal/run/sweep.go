@@ -99,7 +99,7 @@ func (s *sweep) checkChoice() error {
 
 // identity covers all that a system's results depend on, beside the system.
 func (s *sweep) identity() string {
-	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.Plan.Split, s.Plan.InnerFolds}
+	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.spelled.Split, s.Plan.InnerFolds}
 	for _, clip := range s.clips.Clips {
 		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
 	}
