@@ -82,6 +82,9 @@ func (c *Corpus) column(name string) string {
 	return ""
 }
 
+// Withholds reports whether a clip's label is not known, as opposed to there being nothing to label.
+func (c *Corpus) Withholds(clip Clip) bool { return clip.Columns[c.target] == "?" }
+
 // Key returns the key in Clip.Columns of a name as a user might type it, or else the name.
 func (c *Corpus) Key(name string) string { return cmp.Or(c.column(name), name) }
 

@@ -75,26 +75,27 @@ func (l *locator) locate(name string) (string, error) {
 	}
 }
 
+func locatorAt(root string) *locator {
+	return &locator{root, map[string]map[string][]string{}, map[string]string{}}
+}
+
 // newLocator starts from the manifest's folder or, if the first files are not there, from the one
 // folder in it that has them, as Common Voice's clips does.
 func newLocator(root string, clips []Clip) *locator {
-	at := func(root string) *locator {
-		return &locator{root, map[string]map[string][]string{}, map[string]string{}}
-	}
 	hasFiles := func(l *locator) bool {
 		return slices.ContainsFunc(clips[:min(len(clips), 20)], func(clip Clip) bool {
 			path, err := l.locate(clip.File)
 			return err != nil || disk.Exists(path)
 		})
 	}
-	here := at(root)
+	here := locatorAt(root)
 	if hasFiles(here) {
 		return here
 	}
 	var found []*locator
 	entries, _ := os.ReadDir(root) // The files will be reported as missing.
 	for _, entry := range entries {
-		if below := at(filepath.Join(root, entry.Name())); !entry.Type().IsRegular() && hasFiles(below) {
+		if below := locatorAt(filepath.Join(root, entry.Name())); !entry.Type().IsRegular() && hasFiles(below) {
 			found = append(found, below)
 		}
 	}

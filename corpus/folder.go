@@ -16,41 +16,69 @@ import (
 )
 
 // readFolder reads a folder that has no manifest. Unless the options name tables, it joins the one
-// table in the folder that names the audio files.
+// table in the folder that names the audio files. If there are still no labels, timelines give them.
 func readFolder(dir string, options Options) (*Corpus, error) {
 	c, err := scan(dir, options.Pattern)
-	if err != nil || len(options.Labels) > 0 {
-		return c, err
-	}
-	var ofFiles []*labelTable
-	var others []string
-	for _, path := range tablesIn(dir) {
-		if labels, err := c.readLabels(path); err == nil && labels.key == "file" && labels.column("predicted") == "" && c.isNamedIn(labels) {
-			ofFiles = append(ofFiles, labels)
-		} else if !strings.EqualFold(filepath.Ext(path), ".txt") {
-			others = append(others, path)
-		}
+	if err != nil {
+		return nil, err
 	}
 	unread := ""
-	if len(others) > 0 {
-		unread = "These tables are not read, unless --labels names them: " + wording.Listed(others)
+	if len(options.Labels) == 0 {
+		if unread, err = c.joinOwnTable(); err != nil {
+			return nil, err
+		}
 	}
-	switch {
-	case len(ofFiles) > 1:
-		paths := lists.Map(ofFiles, func(labels *labelTable) string { return labels.Path })
-		return nil, fmt.Errorf("several tables name the audio in %s: %s (choose one or more with --labels)", dir, wording.Listed(paths))
-	case len(ofFiles) == 1:
-		c.Notes = append(c.Notes, "The columns come from "+ofFiles[0].Path+".")
-		err = c.joinByFile(ofFiles[0])
-	case options.Pattern == "":
-		example := c.Clips[0].File
+	// A table of people may need the speakers that timelines bring, so it waits.
+	ofPeople, err := c.joinFileTables(options.Labels)
+	if err != nil {
+		return nil, err
+	}
+	if c.column("label") == "" && c.column(options.Target) == "" {
+		if err := c.joinOwnTimelines(); err != nil {
+			return nil, err
+		}
+	}
+	if example := c.Clips[0].File; len(c.Columns) == 1 && len(ofPeople) == 0 && options.Pattern == "" {
 		return nil, fmt.Errorf("%s has no %s, nor a table that names its audio files. Say what a path such as %s means, as in --pattern '%s'. %s",
 			dir, manifestName, example, suggestPattern(example), unread)
 	}
 	if unread != "" {
 		c.Notes = append(c.Notes, unread)
 	}
-	return c, err
+	return c, c.joinByPerson(ofPeople)
+}
+
+func (c *Corpus) joinOwnTimelines() error {
+	paths, err := Timelines(c.Path)
+	if err != nil || !slices.ContainsFunc(paths, func(path string) bool { info, err := os.Stat(path); return err == nil && info.Size() > 0 }) {
+		return err
+	}
+	return c.joinTimelines(paths)
+}
+
+// joinOwnTable returns a sentence on the tables that it does not join, if there are any.
+func (c *Corpus) joinOwnTable() (unread string, err error) {
+	var ofFiles []*labelTable
+	var others []string
+	for _, path := range tablesIn(c.Path) {
+		if labels, err := c.readLabels(path); err == nil && labels.key == "file" && labels.column("predicted") == "" && c.isNamedIn(labels) {
+			ofFiles = append(ofFiles, labels)
+		} else if !strings.EqualFold(filepath.Ext(path), ".txt") {
+			others = append(others, path)
+		}
+	}
+	if len(others) > 0 {
+		unread = "These tables are not read, unless --labels names them: " + wording.Listed(others)
+	}
+	if len(ofFiles) > 1 {
+		paths := lists.Map(ofFiles, func(labels *labelTable) string { return labels.Path })
+		return "", fmt.Errorf("several tables name the audio in %s: %s (choose one or more with --labels)", c.Path, wording.Listed(paths))
+	}
+	if len(ofFiles) == 0 {
+		return unread, nil
+	}
+	c.Notes = append(c.Notes, "The columns come from "+ofFiles[0].Path+".")
+	return unread, c.joinByFile(ofFiles[0])
 }
 
 // tablesIn lists the tables in a folder, and in those of its folders that are named for metadata.

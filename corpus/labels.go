@@ -11,6 +11,7 @@ import (
 	"soundbite/internal/disk"
 	"soundbite/internal/filename"
 	"soundbite/internal/table"
+	"soundbite/internal/timeline"
 )
 
 // A labelTable has columns to add to a corpus. Its clips have no Path.
@@ -22,8 +23,21 @@ type labelTable struct {
 
 // joinTables joins those that name files first, since they may bring the speakers.
 func (c *Corpus) joinTables(patterns []string) error {
-	var ofPeople []string
+	ofPeople, err := c.joinFileTables(patterns)
+	if err != nil {
+		return err
+	}
+	return c.joinByPerson(ofPeople)
+}
+
+// joinFileTables joins timelines and the tables that name files, and returns the other tables.
+func (c *Corpus) joinFileTables(patterns []string) (ofPeople []string, err error) {
+	var timelines []string
 	for _, path := range expand(patterns) {
+		if timeline.Is(path) {
+			timelines = append(timelines, path)
+			continue
+		}
 		labels, err := c.readLabels(path)
 		if err == nil && labels.key == "file" {
 			err = c.joinByFile(labels)
@@ -31,10 +45,10 @@ func (c *Corpus) joinTables(patterns []string) error {
 			ofPeople = append(ofPeople, path)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return c.joinByPerson(ofPeople)
+	return ofPeople, c.joinTimelines(timelines)
 }
 
 // expand replaces wildcards. A name that fits no file stays, to be reported as missing.
@@ -122,19 +136,24 @@ func (c *Corpus) joinByFile(labels *labelTable) error {
 // takes only the rows for that segment, or for the whole file.
 func (c Clip) withRows(rows []Clip) (segments []Clip, conflicts []error) {
 	whole := audio.Segment{Path: c.Path}
-	positions := map[audio.Segment]int{}
+	type place struct {
+		audio.Segment
+		tier string
+	}
+	positions := map[place]int{}
 	for _, row := range rows {
 		if row.Path = c.Path; row.Segment == whole {
 			row.Segment = c.Segment
 		} else if c.Segment != whole && row.Segment != c.Segment {
 			continue
 		}
-		if _, seen := positions[row.Segment]; !seen {
+		at := place{row.Segment, row.Columns["tier"]}
+		if _, seen := positions[at]; !seen {
 			segment := c
 			segment.Segment, segment.Origin, segment.Columns = row.Segment, row.Origin, maps.Clone(c.Columns)
-			positions[row.Segment], segments = len(segments), append(segments, segment)
+			positions[at], segments = len(segments), append(segments, segment)
 		}
-		conflicts = append(conflicts, segments[positions[row.Segment]].take(row)...)
+		conflicts = append(conflicts, segments[positions[at]].take(row)...)
 	}
 	return segments, conflicts
 }

@@ -86,6 +86,28 @@ func TestKaldiFolder(t *testing.T) {
 	assert.ErrorContains(t, err, "wav.scp:1: this is a command")
 }
 
+func TestTimelinesBesideTheirRecordings(t *testing.T) {
+	const linked = `<ANNOTATION_DOCUMENT><HEADER><MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/old/p2_a%20b.wav"/></HEADER><TIME_ORDER>
+<TIME_SLOT TIME_SLOT_ID="1" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="2" TIME_VALUE="2500"/></TIME_ORDER><TIER TIER_ID="x"><ANNOTATION>
+<ALIGNABLE_ANNOTATION ANNOTATION_ID="a" TIME_SLOT_REF1="1" TIME_SLOT_REF2="2"><ANNOTATION_VALUE>cough</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION>
+</ANNOTATION></TIER></ANNOTATION_DOCUMENT>`
+	root := folder(t, files{"labels/p1_a.txt": "0.5\t1.5\teating\n2.0\t3.0\tspeech\n", "notes.eaf": linked, "README.txt": "About", "ages.csv": "speaker,age\np1,30\np2,40\n"},
+		"p1_a.wav", "p2_a b.wav")
+	c, err := corpus.Load(root, corpus.Options{Pattern: "{speaker}_*", Labels: []string{filepath.Join(root, "ages.csv")}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"p1_a.wav|p1|eating|", "p1_a.wav|p1|speech|", "p2_a b.wav|p2|cough|"}, summary(c))
+	assert.Equal(t, []float64{1.5, 3, 2.5}, lists.Map(c.Clips, func(clip corpus.Clip) float64 { return clip.End }))
+	assert.Equal(t, "30 30 40", column(c, "age"))
+
+	c, err = corpus.Load(filepath.Join(root, "notes.eaf"), corpus.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, filepath.Join(root, "p2_a b.wav"), c.Clips[0].Path)
+
+	c, err = corpus.Load(root, corpus.Options{Pattern: "{label}_*"})
+	require.NoError(t, err)
+	assert.Equal(t, "p1 p2", column(c, "label"), "timelines do not cut a corpus that has labels")
+}
+
 func TestRealFoldersAsTheirAuthorsLaidThemOut(t *testing.T) {
 	als := testenv.Data(t, "als")
 	for _, tables := range []string{"*.xlsx", "*.csv"} {

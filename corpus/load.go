@@ -15,6 +15,7 @@ import (
 	"soundbite/internal/filename"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
+	"soundbite/internal/timeline"
 )
 
 // Load reads a manifest, a folder that holds manifest.csv, a Kaldi data folder, an iHEARu-EAT
@@ -27,33 +28,33 @@ func Load(path string, options Options) (*Corpus, error) {
 	return c.applyToLabelled(options)
 }
 
-func read(path string, options Options) (*Corpus, error) {
-	c, err := readLayout(path, options)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.joinTables(options.Labels)
-}
-
-func readLayout(path string, options Options) (*Corpus, error) {
+func read(path string, options Options) (c *Corpus, err error) {
 	switch folder := disk.IsFolder(path); {
 	case !folder && filename.IsAudio(path):
 		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder)", path)
 	case !folder && options.Pattern != "":
 		return nil, fmt.Errorf("--pattern describes a folder, and %s is none (give the folder, and any table as --labels)", path)
+	case !folder && timeline.Is(path):
+		c, err = readTimeline(path)
 	case !folder:
-		return readManifest(path)
+		c, err = readManifest(path)
 	case options.Pattern != "":
+		return readFolder(path, options)
 	case disk.Exists(filepath.Join(path, manifestName)):
-		return readManifest(filepath.Join(path, manifestName))
+		c, err = readManifest(filepath.Join(path, manifestName))
 	case disk.Exists(filepath.Join(path, kaldiRecordings)):
-		return readKaldi(path)
-	case eatAudioFolder(path) != "" && len(options.Labels) > 0:
-		return scanEAT(path)
-	case eatAudioFolder(path) != "":
-		return readEAT(path)
+		c, err = readKaldi(path)
+	case eatAudioFolder(path) == "":
+		return readFolder(path, options)
+	case len(options.Labels) > 0:
+		c, err = scanEAT(path)
+	default:
+		c, err = readEAT(path)
 	}
-	return readFolder(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.joinTables(options.Labels)
 }
 
 // hasManifest reports whether a folder lists its own clips.
@@ -81,7 +82,7 @@ func gather(path string, options Options) (*Corpus, error) {
 	}
 	names := []string{path}
 	switch {
-	case table.HasExtension(path), hasManifest(path), disk.IsFolder(path) && options.needColumns():
+	case table.HasExtension(path), timeline.FormatOf(path) != "", hasManifest(path), disk.IsFolder(path) && options.needColumns():
 		return read(path, options)
 	case eatAudioFolder(path) != "":
 		if c, err := readEAT(path); !errors.Is(err, errNoLabelTable) {

@@ -14,22 +14,19 @@ import (
 	"soundbite/internal/wording"
 )
 
-// apply filters the rows, and fills each clip's fields from its columns.
-func (c *Corpus) apply(options Options) (*Corpus, error) {
+// fill sets each clip's fields from its columns.
+func (c *Corpus) fill(options Options) error {
 	if len(c.Clips) == 0 {
-		return nil, fmt.Errorf("%s lists no clips", c.Path)
+		return fmt.Errorf("%s lists no clips", c.Path)
 	}
 	c.target, c.group = c.column(cmp.Or(options.Target, "label")), c.groupColumns(options.Group)
 	if options.Target != "" && c.target == "" {
-		return nil, c.noColumn(options.Target, "correct --target")
+		return c.noColumn(options.Target, "correct --target")
 	}
 	if slices.Contains(c.group, "") {
 		if c.group = nil; options.Group != "" {
-			return nil, c.noColumn(options.Group, "correct --group")
+			return c.noColumn(options.Group, "correct --group")
 		}
-	}
-	if err := c.assignPartitions(); err != nil {
-		return nil, err
 	}
 	for i := range c.Clips {
 		clip := &c.Clips[i]
@@ -37,6 +34,17 @@ func (c *Corpus) apply(options Options) (*Corpus, error) {
 		if parts := lists.Map(c.group, func(name string) string { return table.Given(clip.Columns[name]) }); !slices.Contains(parts, "") {
 			clip.Speaker = strings.Join(parts, "/")
 		}
+	}
+	return c.assignPartitions()
+}
+
+// apply fills the clips, keeps the rows asked for, and renames their labels.
+func (c *Corpus) apply(options Options) (*Corpus, error) {
+	if err := c.fill(options); err != nil {
+		return nil, err
+	}
+	if err := c.checkTiers(options); err != nil {
+		return nil, err
 	}
 	renamed, err := c.renamings(options.Map)
 	if err != nil {

@@ -17,7 +17,7 @@ func Scan(dir, pattern string, labelTables ...string) (*Corpus, error) {
 	if err := c.joinTables(labelTables); err != nil {
 		return nil, err
 	}
-	return c.apply(Options{})
+	return c, c.fill(Options{})
 }
 
 func scan(dir, text string) (*Corpus, error) {

@@ -24,13 +24,19 @@ func (p Prediction) segment() segment { return newSegment(p.File, p.Start, p.End
 
 func (s segment) whole() bool { return s.start == 0 && s.end == 0 }
 
-// join returns each clip's prediction, or nil, by file name and segment.
-func join(clips []corpus.Clip, rows []Prediction) ([]*Prediction, error) {
-	segments, clipsIn := make([]segment, len(clips)), map[string]int{}
+// segmentsOf also counts the clips in each file.
+func segmentsOf(clips []corpus.Clip) (segments []segment, clipsIn map[string]int) {
+	segments, clipsIn = make([]segment, len(clips)), map[string]int{}
 	for i, clip := range clips {
 		segments[i] = newSegment(clip.File, clip.Start, clip.End, clip.Channel)
 		clipsIn[segments[i].file]++
 	}
+	return segments, clipsIn
+}
+
+// join returns each clip's prediction, or nil, by file name and segment.
+func join(clips []corpus.Clip, rows []Prediction) ([]*Prediction, error) {
+	segments, clipsIn := segmentsOf(clips)
 	byFile, err := byCorpusName(clipsIn, rows)
 	if err != nil {
 		return nil, err

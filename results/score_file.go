@@ -8,40 +8,60 @@ import (
 	"slices"
 
 	"soundbite/corpus"
+	"soundbite/internal/disk"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
+	"soundbite/internal/timeline"
 	"soundbite/internal/wording"
 )
-
-// noClass stands for the prediction of a system that gave none.
-const noClass = "(no class)"
 
 // FileScore is the score of a file of predictions against a corpus's labels.
 type FileScore struct {
 	// Test is over the test partition and Score over the other clips. Either may be nil.
 	Score, Test *Score
-	Notes       []string
-	mark        string
+	// Timeline takes their place if the predictions have segments of their own.
+	Timeline *TimelineScore
+	Notes    []string
+	mark     string
 }
 
 // ScoreFile scores the predictions in a file, also by each column named. Every labelled clip needs
-// a prediction, except in a partition that has none at all.
+// a prediction, except in a partition that has none at all. A timeline, or a folder of them, is
+// scored by time and by event.
 func ScoreFile(path string, c *corpus.Corpus, by []string) (*FileScore, error) {
 	if err := c.Require(append([]string{"label"}, by...)...); err != nil {
 		return nil, err
 	}
-	made, err := ReadPredictions(path)
+	var made Predictions
+	var notes []string
+	var err error
+	annotated := timeline.Is(path) || disk.IsFolder(path)
+	if annotated {
+		made.Rows, notes, err = readTimelines(path, c)
+	} else {
+		made, err = ReadPredictions(path)
+	}
 	if err != nil {
 		return nil, err
+	}
+	if annotated || isTimeline(made.Rows, c.Clips) {
+		if len(by) > 0 {
+			return nil, fmt.Errorf("%s is a timeline, which --by cannot divide (choose recordings with --where)", path)
+		}
+		score, more, err := scoreTimeline(made.Rows, c)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return &FileScore{Timeline: score, Notes: append(notes, more...)}, nil
 	}
 	p, notes, err := againstLabels(made.Rows, c)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if err := p.settleClasses(len(made.Rows[0].Scores) > 0); err != nil {
+	if err := p.settleClasses(slices.ContainsFunc(made.Rows, func(row Prediction) bool { return len(row.Scores) > 0 })); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	scored := &FileScore{Notes: append(notes, p.strangers()...)}
+	scored := &FileScore{Notes: notes}
 	scored.Score, scored.Test = p.Score(by)
 	// Only a run's own predictions have results beside them that say whether they are adapted.
 	if run, err := runOf(filepath.Dir(path)); err == nil && filepath.Base(path) == PredictionsFile {
@@ -64,7 +84,7 @@ func againstLabels(rows []Prediction, c *corpus.Corpus) (p Predictions, notes []
 		case joined[i] == nil:
 			missing[clip.Partition] = append(missing[clip.Partition], row.Clip())
 		default:
-			if row.Predicted = cmp.Or(joined[i].Predicted, noClass); clip.Partition == corpus.Test {
+			if row.Predicted, row.Note = joined[i].Predicted, joined[i].Note; clip.Partition == corpus.Test {
 				row.Fold = TestFold
 			}
 			p.Rows, covered[clip.Partition] = append(p.Rows, row), true
@@ -94,13 +114,11 @@ func (p *Predictions) settleClasses(hasScores bool) error {
 	if !hasScores && table.Measurements(p.values()) && !p.onlyPredictsLabels() {
 		return nil
 	}
-	if i := slices.IndexFunc(p.Rows, func(row Prediction) bool { return !table.IsNumber(row.Predicted) }); i >= 0 && !hasScores && table.Measurements(p.labels()) {
+	if i := slices.IndexFunc(p.Rows, func(row Prediction) bool { return row.Predicted != "" && !table.IsNumber(row.Predicted) }); i >= 0 && !hasScores && table.Measurements(p.labels()) {
 		return fmt.Errorf("the labels are numbers, but the prediction for %s is %s (correct it, or leave the clip out with --where)", p.Rows[i].Clip(), p.Rows[i].Predicted)
 	}
-	labels, spellings := p.labels(), map[string]string{}
-	for _, label := range labels {
-		spellings[table.Loose(label)] = label
-	}
+	labels := p.labels()
+	spellings := labelSpellings(labels)
 	matched := false
 	for i, row := range p.Rows {
 		if label, found := spellings[table.Loose(row.Predicted)]; found {
@@ -128,21 +146,21 @@ func (p Predictions) labels() []string {
 	return distinct(lists.Map(p.Rows, func(row Prediction) string { return row.Label }))
 }
 
-// strangers notes the predicted classes that no clip has.
-func (p Predictions) strangers() []string {
-	labels := p.labels()
-	strange := slices.DeleteFunc(slices.Clone(p.Classes), func(class string) bool {
-		_, found := slices.BinarySearch(labels, class)
-		return found
-	})
-	if len(strange) == 0 {
-		return nil
+// labelSpellings gives each label by its loose form.
+func labelSpellings(labels []string) map[string]string {
+	spellings := map[string]string{}
+	for _, label := range distinct(labels) {
+		spellings[table.Loose(label)] = label
 	}
-	return []string{"No scored clip is labelled " + wording.Listed(strange) + ", so every such prediction counts as wrong."}
+	return spellings
 }
 
 // Print writes the scores for a terminal.
 func (f *FileScore) Print(w io.Writer) {
+	if f.Timeline != nil {
+		f.Timeline.print(w, f.Notes)
+		return
+	}
 	parts := System{Score: f.Score, Test: f.Test}.Parts()
 	var headlines []string
 	for _, part := range parts {
@@ -154,6 +172,7 @@ func (f *FileScore) Print(w io.Writer) {
 			printLines(w, "", "On "+cmp.Or(where, "the other partitions, ")+part.Score.Size()+":")
 		}
 		part.Score.printDetails(w, f.mark)
+		printNotes(w, part.Score.Caveats())
 		headlines = append(headlines, wording.Remarked(part.Score.sentence()+" on "+where+part.Score.Size(), f.mark))
 	}
 	printNotes(w, f.Notes)

@@ -84,7 +84,7 @@ func rootCommand() *cobra.Command {
 	root := parent("soundbite", "Tell what someone is eating, or any other state of a speaker, from speech",
 		"  soundbite evaluate my-corpus --out runs/first\n  soundbite train my-corpus --out eating.model\n  soundbite predict eating.model lunch.wav --window 5s",
 		evaluateCommand(), runCommand(), trainCommand(), predictCommand(), extractCommand(),
-		scoreCommand(), compareCommand(), statsCommand(), scaleCommand(), transcribeCommand(), adaptCommand(),
+		scoreCommand(), drawCommand(), compareCommand(), statsCommand(), scaleCommand(), transcribeCommand(), adaptCommand(),
 		corpusCommand(), modelsCommand(), tapsCommand(), cacheCommand(), doctorCommand())
 	root.Args = nil // so that cobra suggests the command that was meant
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Name(), true, true

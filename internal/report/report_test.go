@@ -170,7 +170,7 @@ func TestALargeRunKeepsThePageSmall(t *testing.T) {
 func TestAShortBurstSurvivesInALongSpectrogram(t *testing.T) {
 	decibels := matrix.New(10_000, 257)
 	decibels.Row(9_999)[256] = 100
-	picture, err := png.Decode(bytes.NewReader(heatImage(decibels)))
+	picture, err := png.Decode(bytes.NewReader(heatImage(decibels, 400)))
 	require.NoError(t, err)
 	palette := heatPalette()
 	assert.Equal(t, palette[len(palette)-1], picture.At(picture.Bounds().Dx()-1, 0), "late and high is at the top right")

@@ -22,13 +22,15 @@ type Spectrogram struct {
 
 const decibelsShown = 70
 
+var spectrogramTop = fmt.Sprintf("%d kHz", acoustic.SampleRate/2000)
+
 func spectrogramPanel(spectrograms []Spectrogram) *panel {
-	gallery := figure.Gallery{Bottom: "0", Top: fmt.Sprintf("%d kHz", acoustic.SampleRate/2000)}
+	gallery := figure.Gallery{Bottom: "0", Top: spectrogramTop}
 	framesASecond := float64(acoustic.Frames(acoustic.MinSamples+acoustic.SampleRate) - 1)
 	for _, s := range spectrograms {
 		if len(s.Decibels.Data) > 0 {
 			extent := fmt.Sprintf("%.1f s", float64(s.Decibels.Rows)/framesASecond)
-			gallery.Pictures = append(gallery.Pictures, figure.Picture{Title: s.Class, Extent: extent, PNG: heatImage(s.Decibels)})
+			gallery.Pictures = append(gallery.Pictures, figure.Picture{Title: s.Class, Extent: extent, PNG: heatImage(s.Decibels, 400)})
 		}
 	}
 	if gallery.Pictures == nil {
@@ -40,8 +42,8 @@ func spectrogramPanel(spectrograms []Spectrogram) *panel {
 
 // heatImage draws time across and frequency upwards. A pixel shows the loudest value that it
 // covers, so that a short crunch survives in a long clip.
-func heatImage(decibels matrix.Dense) []byte {
-	width, height := min(decibels.Rows, 400), min(decibels.Cols, 128)
+func heatImage(decibels matrix.Dense, mostColumns int) []byte {
+	width, height := min(decibels.Rows, mostColumns), min(decibels.Cols, 128)
 	picture := image.NewPaletted(image.Rect(0, 0, width, height), heatPalette())
 	floor := slices.Max(decibels.Data) - decibelsShown
 	for frame := range decibels.Rows {
