@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"soundbite/classify"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
@@ -34,6 +36,8 @@ type Trained interface {
 type Task struct {
 	Targets []float64
 	Classes int
+	// Calibrate turns scores into probabilities, on the inner folds.
+	Calibrate bool
 }
 
 // Result is a system's work in one fold.
@@ -44,6 +48,11 @@ type Result struct {
 	// Outcomes are that setting's, for the fold's test rows.
 	Outcomes []classify.Outcome
 	Losses   []float64
+	// InnerOutcomes are that setting's for InnerRows, the training rows as the inner folds held them out.
+	InnerRows     []int
+	InnerOutcomes []classify.Outcome
+	// Calibration has been applied to all outcomes.
+	Calibration Calibration
 }
 
 // Check refuses folds that leave nothing to learn from.
@@ -60,7 +69,7 @@ func (t Task) learnable(rows []int) bool {
 	return slices.ContainsFunc(rows, func(row int) bool { return t.Targets[row] != t.Targets[rows[0]] })
 }
 
-// Run returns a learner's result in each fold. Inner folds are used if it has settings to choose among, or rivals.
+// Run returns a learner's result in each fold. Inner folds are used to calibrate, and if it has settings to choose among, or rivals.
 // finished is called with the number of folds that each round completes.
 func (t Task) Run(ctx context.Context, learner Learner, folds []Fold, rivals bool, finished func(folds int)) (all []Result, err error) {
 	for len(folds) > 0 {
@@ -85,47 +94,54 @@ type round struct {
 	settings  int
 	folds     []nested
 	trainings [][]int
-	trials    [][]*trial     // by training set
+	tests     [][]*heldOut   // by training set
 	index     map[string]int // of each training set, by its checksum
 }
 
 // nested is an outer fold with the inner ones that choose for it.
 type nested struct {
-	outer *trial
-	inner []*trial
+	outer *heldOut
+	inner []*heldOut
+	// bySpeaker says that the inner folds hold speakers out. Otherwise they serve only to calibrate.
+	bySpeaker bool
 }
 
-// trial is some rows to predict from one training set, and what each setting made of them.
-type trial struct {
+// heldOut is some rows to predict from one training set, and what each setting made of them.
+type heldOut struct {
 	rows     []int
 	outcomes [][]classify.Outcome
 	losses   [][]float64
 }
 
-func (r *round) add(fold Fold, withInner bool) {
-	n := nested{outer: r.trial(fold)}
-	if withInner {
-		for _, inner := range fold.Inner() {
-			if r.learnable(inner.Train) {
-				n.inner = append(n.inner, r.trial(inner))
-			}
+func (r *round) add(fold Fold, choice bool) {
+	n := nested{outer: r.plan(fold)}
+	var inner []Fold
+	if choice || r.Calibrate {
+		inner = fold.Inner()
+	}
+	if n.bySpeaker = len(inner) > 0; !n.bySpeaker && r.Calibrate {
+		inner = byStretches(fold.Train)
+	}
+	for _, fold := range inner {
+		if r.learnable(fold.Train) {
+			n.inner = append(n.inner, r.plan(fold))
 		}
 	}
 	r.folds = append(r.folds, n)
 }
 
-// trial plans a fold's fit, unless it has nothing to predict or another fold has the same one.
-func (r *round) trial(fold Fold) *trial {
-	t := &trial{rows: fold.Test}
+// plan adds a fold's fit, unless it has nothing to predict or another fold has the same one.
+func (r *round) plan(fold Fold) *heldOut {
+	t := &heldOut{rows: fold.Test}
 	if len(fold.Test) == 0 {
 		return t
 	}
 	key := checksum.Of(fold.Train)
 	if _, known := r.index[key]; !known {
 		r.index[key] = len(r.trainings)
-		r.trainings, r.trials = append(r.trainings, fold.Train), append(r.trials, nil)
+		r.trainings, r.tests = append(r.trainings, fold.Train), append(r.tests, nil)
 	}
-	r.trials[r.index[key]] = append(r.trials[r.index[key]], t)
+	r.tests[r.index[key]] = append(r.tests[r.index[key]], t)
 	return t
 }
 
@@ -134,7 +150,7 @@ func (r *round) run(ctx context.Context, learner Learner) error {
 		return nil
 	}
 	return learner.Learn(ctx, r.trainings, func(training int, trained Trained) (err error) {
-		for _, t := range r.trials[training] {
+		for _, t := range r.tests[training] {
 			if t.outcomes, err = trained.Predict(ctx, t.rows); err != nil {
 				return err
 			}
@@ -149,24 +165,42 @@ func (r *round) run(ctx context.Context, learner Learner) error {
 // choose takes the setting that scores best over all inner folds together, or the middle one if there are no inner folds.
 func (r *round) choose(fold nested) Result {
 	result := Result{Setting: r.settings / 2}
-	for setting := 0; setting < r.settings && len(fold.inner) > 0; setting++ {
-		if score := r.score(fold.inner, setting); setting == 0 || score > result.Inner {
+	for _, t := range fold.inner {
+		result.InnerRows = append(result.InnerRows, t.rows...)
+	}
+	truth := lists.Pick(r.Targets, result.InnerRows)
+	for setting := 0; setting < r.settings && fold.bySpeaker && len(truth) > 0; setting++ {
+		if score := r.score(truth, outcomesOf(fold.inner, setting)); setting == 0 || score > result.Inner {
 			result.Setting, result.Inner = setting, score
 		}
 	}
+	inner := outcomesOf(fold.inner, result.Setting)
+	if r.Calibrate {
+		result.Calibration = calibrate(inner, truth)
+	}
+	result.InnerOutcomes = lists.Map(inner, result.Calibration.Apply)
 	if fold.outer.outcomes != nil {
-		result.Outcomes, result.Losses = fold.outer.outcomes[result.Setting], fold.outer.losses[result.Setting]
+		result.Outcomes, result.Losses = lists.Map(fold.outer.outcomes[result.Setting], result.Calibration.Apply), fold.outer.losses[result.Setting]
 	}
 	return result
 }
 
-func (r *round) score(trials []*trial, setting int) float64 {
-	var truth, predicted []float64
-	for _, t := range trials {
-		for i, row := range t.rows {
-			truth, predicted = append(truth, r.Targets[row]), append(predicted, t.outcomes[setting][i].Target)
+func outcomesOf(tests []*heldOut, setting int) (outcomes []classify.Outcome) {
+	for _, t := range tests {
+		if t.outcomes != nil {
+			outcomes = append(outcomes, t.outcomes[setting]...)
 		}
 	}
+	return outcomes
+}
+
+func (r *round) score(truth []float64, outcomes []classify.Outcome) float64 {
+	predicted := lists.Map(outcomes, func(o classify.Outcome) float64 {
+		if r.Calibrate {
+			return float64(floats.MaxIdx(o.Scores))
+		}
+		return o.Target
+	})
 	if r.Classes == 0 {
 		return stats.Regress(truth, predicted).Concordance
 	}

@@ -15,10 +15,12 @@ import (
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
+	"soundbite/internal/evaluate"
 	"soundbite/internal/outdir"
 	"soundbite/internal/pipeline"
 	"soundbite/internal/recipe"
 	"soundbite/internal/version"
+	"soundbite/matrix"
 )
 
 const (
@@ -28,14 +30,21 @@ const (
 )
 
 type header struct {
-	Version   int               `json:"version"`
-	Soundbite string            `json:"soundbite"`
-	Classes   []string          `json:"classes"`
-	Setting   string            `json:"setting"`
-	Checksums map[string]string `json:"checksums"`
-	Columns   string            `json:"columns"`
-	State     map[string]extent `json:"state"`
-	Members   []storedMember    `json:"members"`
+	Version     int                  `json:"version"`
+	Soundbite   string               `json:"soundbite"`
+	Classes     []string             `json:"classes"`
+	Setting     string               `json:"setting"`
+	Checksums   map[string]string    `json:"checksums"`
+	Columns     string               `json:"columns"`
+	State       map[string]extent    `json:"state"`
+	Members     []storedMember       `json:"members"`
+	Calibration evaluate.Calibration `json:"calibration,omitzero"`
+	Familiar    storedFamiliar       `json:"familiar,omitzero"`
+}
+
+type storedFamiliar struct {
+	Weights map[string]extent `json:"weights"`
+	Reach   float64           `json:"reach"`
 }
 
 type storedMember struct {
@@ -51,7 +60,13 @@ func Destination(path string, overwrite bool) outdir.File {
 // Write stores the model.
 func Write(w io.Writer, m *pipeline.Model) error {
 	var stored weights
-	h := header{modelVersion, version.Name(), m.Classes, m.Setting, m.Checksums, m.Columns, stored.add(m.State), nil}
+	h := header{
+		Version: modelVersion, Soundbite: version.Name(), Classes: m.Classes, Setting: m.Setting, Checksums: m.Checksums,
+		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration,
+	}
+	if m.Familiar.Reach > 0 {
+		h.Familiar = storedFamiliar{stored.add(map[string]matrix.Dense{"spread": m.Familiar.Spread}), m.Familiar.Reach}
+	}
 	for _, member := range m.Members {
 		h.Members = append(h.Members, storedMember{member.Kind, stored.add(member.Weights)})
 	}
@@ -135,7 +150,7 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns}
+	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns, Calibration: h.Calibration}
 	if m.Recipe, err = readModelRecipe(archive); err != nil {
 		return nil, err
 	}
@@ -145,6 +160,14 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 	}
 	if m.State, err = stored.fetch(h.State); err != nil {
 		return nil, err
+	}
+	familiar, err := stored.fetch(h.Familiar.Weights)
+	if err != nil {
+		return nil, err
+	}
+	m.Familiar = pipeline.Familiar{Spread: familiar["spread"], Reach: h.Familiar.Reach}
+	if m.Calibration.Temperature < 0 || m.Familiar.Reach != 0 && m.Familiar.Spread.Rows != 2 {
+		return nil, errors.New("its calibration is damaged")
 	}
 	for _, described := range h.Members {
 		member := &classify.Model{Kind: described.Kind, Classes: len(h.Classes)}

@@ -29,6 +29,9 @@ type Model struct {
 	State   transform.State
 	// Members holds a classifier, or one for each operand of a vote.
 	Members []*classify.Model
+	// Calibration and Familiar are zero in a model with raw scores.
+	Calibration evaluate.Calibration
+	Familiar    Familiar
 }
 
 const lmKey = "(language model)"
@@ -50,7 +53,14 @@ func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []str
 	}
 	m := &Model{
 		Classes: classes, Setting: l.Settings()[chosen.Setting], Recipe: p.Plan.OfModel(),
-		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns,
+		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns, Calibration: chosen.Calibration,
+	}
+	if !p.Plan.RawScores {
+		features, err := fitted.features(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		m.Familiar = newFamiliar(features[0])
 	}
 	for _, settings := range fitted.models {
 		m.Members = append(m.Members, settings[chosen.Setting])

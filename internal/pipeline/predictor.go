@@ -87,17 +87,25 @@ func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.
 func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
 	m := p.Model
 	fitted := trained{runtime: in.Runtime, state: m.State, columns: m.Columns}
-	fitted.features = fitted.applying(p.Set, in)
+	rows := lists.UpTo(len(in.Clips))
+	features, err := fitted.applying(p.Set, in)(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	fitted.features = picking(features)
 	for _, member := range m.Members {
 		fitted.models = append(fitted.models, []*classify.Model{member})
 	}
-	outcomes, err := fitted.Predict(ctx, lists.UpTo(len(in.Clips)))
+	outcomes, err := fitted.Predict(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 	predictions := make([]results.Prediction, len(in.Clips))
 	for i, outcome := range outcomes[0] {
-		predictions[i] = Prediction(in.Clips[i], m.Classes, outcome)
+		predictions[i] = Prediction(in.Clips[i], m.Classes, m.Calibration.Apply(outcome))
+		if m.Familiar.excludes(features[0][i]) {
+			predictions[i].Note = NoteUnfamiliar
+		}
 	}
 	return predictions, nil
 }

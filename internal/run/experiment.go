@@ -83,10 +83,21 @@ func (e *experiment) compile() (err error) {
 		planner.Seed++
 	}
 	e.leaves = planner.Leaves
+	if !e.chooses() {
+		e.split.InnerFolds = cmp.Or(e.split.InnerFolds, calibrationFolds)
+	}
 	if err := e.Require(lists.Map(e.systems[0], func(system pipeline.System) *feature.Set { return system.Set })...); err != nil {
 		return err
 	}
 	return checkLeaks(e.Dataset)
+}
+
+// calibrationFolds are enough for one temperature, and spare a network most of its inner fits.
+const calibrationFolds = 3
+
+// chooses reports whether there are several systems or settings.
+func (e *experiment) chooses() bool {
+	return len(e.systems[0]) > 1 || len(e.systems[0][0].Classifier.Settings()) > 1
 }
 
 // run extracts the features, and runs the systems in the folds.

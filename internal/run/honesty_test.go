@@ -91,7 +91,7 @@ func TestEachFoldChoosesWhatAnEvaluationWithoutItsSpeakerScoresBest(t *testing.T
 	c := newCohort(4, 30, 0.5)
 	candidates := []string{"ridge(alpha=100)", "ridge(alpha=0.001)", "smo(c=1)", "pls(components=1)"}
 	r := gridOf("X", "")
-	r.Classifier = candidates
+	r.Classifier, r.InnerFolds = candidates, 3
 	dir := c.write(t)
 	selected := predictionsOf(t, on(r, dir))
 	for speaker := range 4 {
@@ -142,7 +142,9 @@ func TestAdaptationRemovesASpeakersOffsetWithoutReadingLabels(t *testing.T) {
 func TestAVoteAveragesItsMembersScores(t *testing.T) {
 	dir := newCohort(3, 8, 1).write(t)
 	scores := func(features string) []float64 {
-		return predictionsOf(t, on(gridOf(features, "ridge(alpha=1)"), dir)).Rows[0].Scores
+		r := on(gridOf(features, "ridge(alpha=1)"), dir)
+		r.RawScores = true
+		return predictionsOf(t, r).Rows[0].Scores
 	}
 	a, b, vote := scores("X"), scores("power(X)"), scores("vote(X,power(X))")
 	for class := range cohortClasses {

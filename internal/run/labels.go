@@ -126,7 +126,7 @@ func newTask(d *dataset.Dataset, clips []corpus.Clip) (task evaluate.Task, class
 	case len(classes) > maxClasses:
 		return task, nil, fmt.Errorf("%s has %d classes, past the limit of %d (for numbers, pass --regress)", d.Corpus.Path, len(classes), maxClasses)
 	}
-	task = evaluate.Task{Targets: make([]float64, len(clips)), Classes: len(classes)}
+	task = evaluate.Task{Targets: make([]float64, len(clips)), Classes: len(classes), Calibrate: classes != nil && !d.Plan.RawScores}
 	for i, clip := range clips {
 		if class, found := slices.BinarySearch(classes, clip.Label); found {
 			task.Targets[i] = float64(class)

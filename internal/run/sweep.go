@@ -82,7 +82,7 @@ func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished arch
 
 // checkChoice finds out whether every fold has the speakers to choose on.
 func (s *sweep) checkChoice() error {
-	if len(s.systems[0]) == 1 && len(s.systems[0][0].Classifier.Settings()) == 1 {
+	if !s.chooses() {
 		return nil
 	}
 	for _, fold := range s.folds {
@@ -99,7 +99,7 @@ func (s *sweep) checkChoice() error {
 
 // identity covers all that a system's results depend on, beside the system.
 func (s *sweep) identity() string {
-	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.spelled.Split, s.Plan.InnerFolds}
+	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.task.Calibrate, s.spelled.Split, s.split.InnerFolds}
 	for _, clip := range s.clips.Clips {
 		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
 	}
