@@ -129,7 +129,7 @@ func TestAdaptationRemovesASpeakersOffsetWithoutReadingLabels(t *testing.T) {
 			s.values[j] += 20 * offset[j%8]
 		}
 	}
-	dir, relabelled := c.write(t), c.with("s0", func(_ int, s *subject) { s.label = "0" }).write(t)
+	dir, relabelled := c.write(t), c.with("s0", func(i int, s *subject) { s.label = fmt.Sprint((i + 1) % cohortClasses) }).write(t)
 	r := gridOf("X", "ridge")
 	plain, _ := headlineOf(t, on(r, dir))
 	assert.Less(t, plain.Score.Value, 70.0)
