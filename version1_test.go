@@ -61,6 +61,15 @@ func assertPredictsAsItDid(t *testing.T, stem string, use soundbite.Use) {
 	assertAsStored(t, stem+".csv", got)
 }
 
+func TestAVersion1ModelStillHeedsThePreprocessorFileThatItWasTrainedBy(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS(version1Encoders["wav2vec2"])))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "processor_config.json"), []byte(`{"feature_extractor": {"do_normalize": false}}`), 0o600))
+	var use soundbite.Use
+	use.Encoder = []string{folder}
+	assertPredictsAsItDid(t, filepath.Join(version1, "wav2vec2"), use)
+}
+
 func TestVersion1ModelsOfEachEncoderPredictAsTheyDid(t *testing.T) {
 	for name, encoder := range version1Encoders {
 		t.Run(name, func(t *testing.T) {

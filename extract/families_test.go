@@ -33,7 +33,7 @@ func eachFamily(t *testing.T, pools []string, check func(b bench, leaves []*extr
 	for _, family := range families {
 		t.Run(family.name, func(t *testing.T) {
 			b := newBench(t)
-			network, err := models.Shelf{}.Open(t.Context(), testenv.Repo(family.location))
+			network, err := models.Loader{}.Open(t.Context(), testenv.Repo(family.location))
 			require.NoError(t, err)
 			defer network.Close()
 			check(b, leavesOf(t, feature.Planner{}, network, family.features, pools...))
@@ -112,7 +112,7 @@ func TestOtherWeightsMissTheCache(t *testing.T) {
 	b, clips := newBench(t), saved(t, noises(1)...)
 	var seen [][]float32
 	for _, name := range []string{"wavlm", "wavlm-large"} {
-		network, err := models.Shelf{}.Open(t.Context(), testenv.Repo("encoder/wav2vec2/testdata", name))
+		network, err := models.Loader{}.Open(t.Context(), testenv.Repo("encoder/wav2vec2/testdata", name))
 		require.NoError(t, err)
 		defer network.Close()
 		seen = append(seen, b.rows(clips, leavesOf(t, feature.Planner{}, network, "block1", "mean"))[0][0].Data)

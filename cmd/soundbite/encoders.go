@@ -11,15 +11,15 @@ import (
 	"soundbite/internal/recipe"
 )
 
-// onShelf is a command about one encoder.
-func onShelf(use, short, example string, work func(models.Shelf, context.Context, string) (string, error)) *cobra.Command {
+// onEncoder is a command about one encoder.
+func onEncoder(use, short, example string, work func(models.Loader, context.Context, string) (string, error)) *cobra.Command {
 	return &cobra.Command{Use: use + " ENCODER", Short: short, Example: example, Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			shelf, err := pipeline.NewLoader(withCommon(recipe.Recipe{}))
+			loader, err := pipeline.NewLoader(withCommon(recipe.Recipe{}))
 			if err != nil {
 				return err
 			}
-			text, err := work(shelf, ctx, args[0])
+			text, err := work(loader, ctx, args[0])
 			if err == nil {
 				fmt.Fprintln(stdout, text)
 			}
@@ -29,7 +29,7 @@ func onShelf(use, short, example string, work func(models.Shelf, context.Context
 }
 
 func tapsCommand() *cobra.Command {
-	return onShelf("taps", "List an encoder's taps, with the width, step and window of each", "  soundbite taps facebook/wav2vec2-base-960h", models.Shelf.Taps)
+	return onEncoder("taps", "List an encoder's taps, with the width, step and window of each", "  soundbite taps facebook/wav2vec2-base-960h", models.Loader.Taps)
 }
 
 func modelsCommand() *cobra.Command {
@@ -38,6 +38,6 @@ func modelsCommand() *cobra.Command {
 			Use: "list", Short: "List some encoders; any other of their families works too", Example: "  soundbite models list", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) { fmt.Fprintln(stdout, models.List()) },
 		},
-		onShelf("get", "Download an encoder, and print where it is", "  soundbite models get librispeech-glu", models.Shelf.Get),
-		onShelf("verify", "Prove an encoder's weights by transcribing a known clip", "  soundbite models verify librispeech-glu", models.Shelf.Verify))
+		onEncoder("get", "Download an encoder, and print where it is", "  soundbite models get librispeech-glu", models.Loader.Get),
+		onEncoder("verify", "Prove an encoder's weights by transcribing a known clip", "  soundbite models verify librispeech-glu", models.Loader.Verify))
 }

@@ -25,8 +25,8 @@ func List() string {
 }
 
 // Taps returns a table of an encoder's taps.
-func (s Shelf) Taps(ctx context.Context, location string) (string, error) {
-	network, err := s.Open(ctx, location)
+func (l Loader) Taps(ctx context.Context, location string) (string, error) {
+	network, err := l.Open(ctx, location)
 	if err != nil {
 		return "", err
 	}

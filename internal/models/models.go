@@ -34,8 +34,8 @@ var (
 	checkpoint = regexp.MustCompile(`\.(bin|t7)$`)
 )
 
-// Shelf is where encoders come from.
-type Shelf struct {
+// Loader fetches and opens encoders.
+type Loader struct {
 	// Dir holds the wav2letter release. Hugging Face models are in that hub's own cache.
 	Dir     string
 	Runtime *torch.Runtime
@@ -72,15 +72,15 @@ func Resolve(dir, location string) string {
 }
 
 // Get returns the file or folder of an encoder, which it downloads if need be.
-func (s Shelf) Get(ctx context.Context, location string) (string, error) {
+func (l Loader) Get(ctx context.Context, location string) (string, error) {
 	location, _ = splitForm(location)
 	switch {
 	case disk.Exists(location):
 		return location, nil
 	case location == Release:
-		return s.getRelease(ctx)
+		return l.getRelease(ctx)
 	case hubName.MatchString(location) && !checkpoint.MatchString(location):
-		downloads := s.Log.Downloads()
+		downloads := l.Log.Downloads()
 		defer downloads.Close()
 		return hub.Snapshot(ctx, location, downloads.Report)
 	}
@@ -88,8 +88,8 @@ func (s Shelf) Get(ctx context.Context, location string) (string, error) {
 }
 
 // Open gets an encoder and reads its geometry.
-func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, error) {
-	path, err := s.Get(ctx, location)
+func (l Loader) Open(ctx context.Context, location string) (encoder.Encoder, error) {
+	path, err := l.Get(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -107,9 +107,9 @@ func (s Shelf) Open(ctx context.Context, location string) (encoder.Encoder, erro
 		return glu.Open(path)
 	case slices.Contains(wav2vec2.ModelTypes, kind):
 		if path != location && weights.FirstIn(path, weights.PreprocessorFiles) == "" {
-			s.Log.Note("The cache has no preprocessor settings for %s, so the waveform is normalised, as is transformers' default.", location)
+			l.Log.Note("The cache has no preprocessor settings for %s, so the waveform is normalised, as is transformers' default.", location)
 		}
-		return wav2vec2.Open(path, s.TrainedOn...)
+		return wav2vec2.Open(path, l.TrainedOn...)
 	}
 	return nil, fmt.Errorf("%s is a %q model; soundbite runs %s and %s", location, kind, strings.Join(wav2vec2.ModelTypes, ", "), whisper.ModelType)
 }

@@ -30,7 +30,7 @@ var (
 
 // mirror serves a checkpoint with random weights in the release's place.
 type mirror struct {
-	Shelf
+	Loader
 	content []byte
 	// While cutting, an answer ends after a tenth of the file.
 	cutting atomic.Bool
@@ -41,7 +41,7 @@ type mirror struct {
 func newMirror(t *testing.T) *mirror {
 	content, err := os.ReadFile(toy)
 	require.NoError(t, err)
-	m := &mirror{Shelf: Shelf{Dir: filepath.Join(t.TempDir(), "models"), Runtime: tensors.Runtime(t)}, content: content}
+	m := &mirror{Loader: Loader{Dir: filepath.Join(t.TempDir(), "models"), Runtime: tensors.Runtime(t)}, content: content}
 	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
 	t.Setenv("SOUNDBITE_GLU_URL", server.URL)
@@ -125,7 +125,7 @@ func TestManyCallersDownloadOnce(t *testing.T) {
 }
 
 func TestARealRecogniserIsVerified(t *testing.T) {
-	verdict, err := Shelf{Runtime: tensors.Runtime(t)}.Verify(t.Context(), transformertest.Download(t, "facebook/wav2vec2-base-960h"))
+	verdict, err := Loader{Runtime: tensors.Runtime(t)}.Verify(t.Context(), transformertest.Download(t, "facebook/wav2vec2-base-960h"))
 	require.NoError(t, err)
 	assert.Contains(t, verdict, "is verified")
 }
@@ -142,7 +142,7 @@ func TestLocationsThatNameNoEncoder(t *testing.T) {
 		t.TempDir():             "config.json",
 		"synthetic.flac":        "give a whole checkpoint",
 	} {
-		_, err := Shelf{}.Open(t.Context(), location)
+		_, err := Loader{}.Open(t.Context(), location)
 		assert.ErrorContains(t, err, want)
 	}
 }

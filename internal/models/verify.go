@@ -25,8 +25,8 @@ const maxErrorRate = 0.25
 
 // Verify proves a recogniser's weights by transcribing a synthetic English clip, and returns what it found.
 // Of any other encoder it can only show that the clip runs through.
-func (s Shelf) Verify(ctx context.Context, location string) (verdict string, err error) {
-	network, err := s.Open(ctx, location)
+func (l Loader) Verify(ctx context.Context, location string) (verdict string, err error) {
+	network, err := l.Open(ctx, location)
 	if err != nil {
 		return "", err
 	}
@@ -36,7 +36,7 @@ func (s Shelf) Verify(ctx context.Context, location string) (verdict string, err
 	if info.Alphabet != nil {
 		tap = encoder.Scores
 	}
-	frames, err := s.encodeClip(ctx, network, tap)
+	frames, err := l.encodeClip(ctx, network, tap)
 	switch {
 	case err != nil:
 		return "", err
@@ -58,7 +58,7 @@ func (s Shelf) Verify(ctx context.Context, location string) (verdict string, err
 	return fmt.Sprintf("%s is verified: %s.", location, verdict), nil
 }
 
-func (s Shelf) encodeClip(ctx context.Context, network encoder.Encoder, tap string) (frames matrix.Dense, err error) {
+func (l Loader) encodeClip(ctx context.Context, network encoder.Encoder, tap string) (frames matrix.Dense, err error) {
 	file, err := os.CreateTemp("", "soundbite-*.flac")
 	if err != nil {
 		return frames, err
@@ -72,7 +72,7 @@ func (s Shelf) encodeClip(ctx context.Context, network encoder.Encoder, tap stri
 	if err != nil {
 		return frames, err
 	}
-	err = s.Runtime.Run(func() error {
+	err = l.Runtime.Run(func() error {
 		network.Encode(encoder.Batch{Clips: [][]float32{samples}, Taps: []string{tap}}, func(piece encoder.Piece) {
 			frames = matrix.Stack(frames, piece.Frames.Matrix())
 		})

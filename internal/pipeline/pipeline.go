@@ -33,21 +33,21 @@ type Pipeline struct {
 	Sources  *feature.Sources
 	Decoding asr.Options
 
-	loader models.Shelf
+	loader models.Loader
 	notes  []string
 }
 
 // NewLoader returns what a recipe's encoders come from.
-func NewLoader(r recipe.Recipe) (models.Shelf, error) {
+func NewLoader(r recipe.Recipe) (models.Loader, error) {
 	runtime, err := torch.NewRuntime(torch.Config{Device: r.Device, Precision: torch.Precision(strings.ToLower(r.Precision)), Threads: r.Threads})
 	switch {
 	case runtime == nil:
-		return models.Shelf{}, recipe.Usage(err)
+		return models.Loader{}, recipe.Usage(err)
 	case err != nil && !r.DryRun: // a GPU that is well named but absent, as on a cluster's login node
-		return models.Shelf{}, err
+		return models.Loader{}, err
 	}
 	shared, err := cache.Default()
-	return models.Shelf{Dir: filepath.Join(shared.Dir, "models"), Runtime: runtime, Log: progress.Log{To: r.Log}}, err
+	return models.Loader{Dir: filepath.Join(shared.Dir, "models"), Runtime: runtime, Log: progress.Log{To: r.Log}}, err
 }
 
 // Open checks a plan's devices, and reads its language model. The caller must Close the pipeline.

@@ -28,6 +28,7 @@ type Predictor struct {
 // those that it was trained on. The plan is from the model's recipe.
 func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) {
 	p.loader.TrainedOn = slices.Collect(maps.Values(m.Checksums))
+	p.loader.TrainedOn = slices.Collect(maps.Values(m.Checksums))
 	planner := p.Planner(columns)
 	planner.Stored = m.State
 	systems, err := p.Systems(planner)
