@@ -37,6 +37,17 @@ func HasChannels(clips []Clip) bool {
 	return slices.ContainsFunc(clips, func(clip Clip) bool { return clip.Channel != audio.Mix })
 }
 
+// WithChannels adds a last column to a table that has a row for each clip, if any clip has a channel.
+func WithChannels(clips []Clip, header []string, rows [][]string) ([]string, [][]string) {
+	if !HasChannels(clips) {
+		return header, rows
+	}
+	for i, clip := range clips {
+		rows[i] = append(rows[i], table.FormatChannel(clip.Channel))
+	}
+	return append(header, "channel"), rows
+}
+
 // Corpus is a list of clips.
 type Corpus struct {
 	Path string

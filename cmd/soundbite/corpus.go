@@ -16,9 +16,8 @@ func corpusCommand() *cobra.Command {
 }
 
 func scanCommand() *cobra.Command {
-	var pattern string
-	var labels []string
-	scan := &cobra.Command{
+	var r recipe.Recipe
+	return bind(&cobra.Command{
 		Use:   "scan DIR [--pattern PATTERN] [--labels TABLE]...",
 		Short: "Write a manifest of a folder's audio to stdout",
 		Long: `Write a manifest of a folder's audio to stdout. The pattern is matched with each file's path in the folder:
@@ -32,7 +31,7 @@ func scanCommand() *cobra.Command {
   soundbite corpus scan clips --labels labels.csv > clips/manifest.csv`,
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(_ context.Context, args []string) error {
-			found, err := corpus.Scan(args[0], pattern, labels...)
+			found, err := corpus.Scan(args[0], r.Pattern, r.Labels...)
 			if err != nil {
 				return err
 			}
@@ -41,10 +40,7 @@ func scanCommand() *cobra.Command {
 			}
 			return found.WriteManifest(stdout)
 		}),
-	}
-	scan.Flags().StringVar(&pattern, "pattern", "", "`PATTERN` of each file's path")
-	scan.Flags().StringArrayVar(&labels, "labels", nil, "`TABLE` whose columns are joined by file name or by speaker (repeatable)")
-	return scan
+	}, &r, layoutFlags)
 }
 
 func checkCommand() *cobra.Command {
@@ -59,6 +55,9 @@ func checkCommand() *cobra.Command {
 			loaded, err := r.LoadCorpus()
 			if err != nil {
 				return err
+			}
+			for _, remark := range loaded.Notes {
+				note("%s", remark)
 			}
 			report, err := corpus.Check(ctx, loaded, common.Threads)
 			if err != nil {

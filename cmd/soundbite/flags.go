@@ -48,9 +48,15 @@ func bind(command *cobra.Command, r *recipe.Recipe, groups ...flagGroup) *cobra.
 	return command
 }
 
+func layoutFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
+	flags.StringVar(&r.Pattern, "pattern", "", "`PATTERN` of the paths in a folder of audio, such as '{label}/{speaker}_*'")
+	flags.StringArrayVar(&r.Labels, "labels", nil, "`TABLE` whose columns are joined by file name or by speaker (repeatable; may have wildcards)")
+}
+
 func rowFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
+	layoutFlags(flags, r)
 	flags.StringArrayVar(&r.Where, "where", nil, "keep the rows with `COLUMN=VALUE` (repeatable)")
-	flags.StringVar(&r.Group, "group", "", "`COLUMN` that names the speaker (default speaker)")
+	flags.StringVar(&r.Group, "group", "", "`COLUMN` that names the speaker (default speaker); file makes each recording a speaker")
 }
 
 func labelFlags(flags *pflag.FlagSet, r *recipe.Recipe) {

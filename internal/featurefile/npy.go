@@ -91,13 +91,7 @@ func WriteIndex(path string, clips []corpus.Clip, rows []int) error {
 		lines[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatEnd(clip.End), strconv.Itoa(first), strconv.Itoa(rows[i])}
 		first += rows[i]
 	}
-	header := []string{"file", "start", "end", "row", "rows"}
-	if corpus.HasChannels(clips) {
-		header = append(header, "channel")
-		for i, clip := range clips {
-			lines[i] = append(lines[i], table.FormatChannel(clip.Channel))
-		}
-	}
+	header, lines := corpus.WithChannels(clips, []string{"file", "start", "end", "row", "rows"}, lines)
 	return disk.Write(path, func(w io.Writer) error {
 		return table.Write(w, header, lines)
 	})

@@ -7,6 +7,7 @@ import (
 
 	"soundbite/expr"
 	"soundbite/internal/feature"
+	"soundbite/internal/lists"
 	"soundbite/internal/models"
 )
 
@@ -23,6 +24,9 @@ func (r Recipe) anchored(dir string) Recipe {
 		return joined
 	}
 	r.Corpus, r.Test, r.LM = absolute(r.Corpus), absolute(r.Test), absolute(r.LM)
+	if len(r.Labels) > 0 {
+		r.Labels = lists.Map(r.Labels, absolute)
+	}
 	r.Map, r.Encoder, r.Grids = slices.Clone(r.Map), slices.Clone(r.Encoder), slices.Clone(r.Grids)
 	for i, entry := range r.Map {
 		if isScale(entry) {

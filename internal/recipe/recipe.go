@@ -15,6 +15,9 @@ type Recipe struct {
 	Version int `toml:"version"`
 
 	Corpus string `toml:"corpus,omitempty"`
+	// Pattern and Labels describe a corpus that is a folder of audio.
+	Pattern string   `toml:"pattern,omitempty"`
+	Labels  []string `toml:"labels,omitempty"`
 	// Test is another corpus, which becomes the test partition.
 	Test       string   `toml:"test,omitempty"`
 	Target     string   `toml:"target,omitempty"`

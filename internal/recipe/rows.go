@@ -12,7 +12,7 @@ import (
 
 // CorpusOptions returns the recipe's choice of columns and rows.
 func (r Recipe) CorpusOptions() corpus.Options {
-	options := corpus.Options{Target: r.Target, Group: r.Group, Where: slices.Clone(r.Where), Map: r.Map}
+	options := corpus.Options{Pattern: r.Pattern, Labels: r.Labels, Target: r.Target, Group: r.Group, Where: slices.Clone(r.Where), Map: r.Map}
 	for _, partition := range r.Partitions {
 		options.Where = append(options.Where, "partition="+strings.ToLower(partition))
 	}

@@ -14,7 +14,7 @@ import (
 
 // Use says how to apply a model.
 type Use struct {
-	// Of Recipe, only these count: Where, Group, SkipBad, Precision, Machine, and Encoder and LM for files that have moved.
+	// Of Recipe, only these count: Pattern, Labels, Where, Group, SkipBad, Precision, Machine, and Encoder and LM for files that have moved.
 	Recipe
 	// Tables replace, in order, those of a model trained on file(PATH).
 	Tables []string
@@ -33,6 +33,7 @@ func (r Recipe) OfModel() Recipe {
 // ForUse returns the plan that applies the model whose recipe this is.
 func (r Recipe) ForUse(use Use) (Plan, error) {
 	r.Where, r.Group, r.SkipBad, r.Submission, r.Machine = use.Where, use.Group, use.SkipBad, use.Submission, use.Machine
+	r.Pattern, r.Labels = use.Pattern, use.Labels
 	r.LM, r.Precision = cmp.Or(use.LM, r.LM), cmp.Or(use.Precision, r.Precision)
 	var tablesErr, encodersErr error
 	r.Features, tablesErr = replaceTables(r.Features, use.Tables)

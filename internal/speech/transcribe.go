@@ -62,7 +62,8 @@ func (t *Transcripts) WriteCSV(w io.Writer) error {
 	for i, clip := range t.Clips {
 		rows[i] = []string{clip.File, table.FormatSeconds(clip.Start), table.FormatEnd(clip.End), t.Texts[i]}
 	}
-	return table.Write(w, []string{"file", "start", "end", "transcript"}, rows)
+	header, rows := corpus.WithChannels(t.Clips, []string{"file", "start", "end", "transcript"}, rows)
+	return table.Write(w, header, rows)
 }
 
 // Rates gives the error rates, or "" if no clip has a text.
