@@ -1,8 +1,10 @@
 package results
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"soundbite/internal/lists"
 )
@@ -18,38 +20,44 @@ func numbers(cells []string) []float64 {
 	return values
 }
 
-// binned returns the group of each cell, and the groups in order. These are the column's values or, if
-// those are many numbers, ranges that hold about equally many cells.
-func binned(cells []string, bins int) (groups, order []string) {
-	const mostUnbinned = 8
-	values, order := numbers(cells), lists.Distinct(cells)
-	if values == nil || len(order) <= mostUnbinned {
-		return cells, order
+// measured returns the numbers of a column that holds many, or nil.
+func measured(cells []string) []float64 {
+	const mostNames = 8
+	if len(lists.Distinct(cells)) <= mostNames {
+		return nil
+	}
+	return numbers(cells)
+}
+
+// binned returns the group of each cell: the cell itself or, for measurements, one of four ranges that hold
+// about equally many.
+func binned(cells []string) []string {
+	values := measured(cells)
+	if values == nil {
+		return cells
 	}
 	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(values), math.IsNaN)))
-	order, names := nil, map[float64]string{}
-	for start := 0; start < len(sorted); bins-- {
+	names := map[float64]string{}
+	for start, bins := 0, 4; start < len(sorted); bins-- {
 		end := start + (len(sorted)-start+bins-1)/bins
 		for end < len(sorted) && sorted[end] == sorted[end-1] {
 			end++
 		}
-		name := digits(sorted[start], 'g', 6)
-		if sorted[end-1] > sorted[start] {
-			name += " to " + digits(sorted[end-1], 'g', 6)
-		}
-		for order = lists.AppendNew(order, name); start < end; start++ {
+		for name := rangeName(sorted[start], sorted[end-1]); start < end; start++ {
 			names[sorted[start]] = name
 		}
 	}
-	if len(sorted) < len(cells) {
-		order = append(order, "")
-	}
-	return lists.Map(values, func(value float64) string { return names[value] }), order
+	return lists.Map(values, func(value float64) string { return names[value] })
 }
 
-// binnedBy splits the rows by the groups of a column of theirs, and returns the groups in order.
-func (p Predictions) binnedBy(cells []string) ([]string, map[string]Predictions) {
-	const quartiles = 4
-	groups, order := binned(cells, quartiles)
-	return order, p.split(groups)
+func rangeName(low, high float64) string {
+	return strings.Join(slices.Compact([]string{digits(low, 'f', -1), digits(high, 'f', -1)}), " to ")
+}
+
+// inOrder returns the groups once each, with numbers and ranges in the order of their values.
+func inOrder(groups []string) []string {
+	start := func(name string) float64 { return number(strings.Split(name, " to ")[0]) }
+	order := lists.Distinct(groups)
+	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(start(a), start(b)) })
+	return order
 }

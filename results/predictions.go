@@ -69,9 +69,7 @@ func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Predi
 	}
 	for _, row := range p.Rows {
 		start, end := row.bounds()
-		scores := make([]string, len(scoreNames))
-		copy(scores, row.scoreTexts())
-		if err := out.Write(slices.Concat([]string{row.File, start, end}, extra(row), []string{row.Predicted}, scores, []string{row.Note})); err != nil {
+		if err := out.Write(slices.Concat([]string{row.File, start, end}, extra(row), []string{row.Predicted}, row.scoreTexts(len(scoreNames)), []string{row.Note})); err != nil {
 			return err
 		}
 	}
@@ -90,9 +88,9 @@ func (p Predictions) scoreNames() (names []string) {
 }
 
 // scoreTexts keeps the digits of a float32, which is all that the features had.
-func (p Prediction) scoreTexts() []string {
-	texts := make([]string, len(p.Scores))
-	for i, score := range p.Scores {
+func (p Prediction) scoreTexts(count int) []string {
+	texts := make([]string, count)
+	for i, score := range p.Scores[:min(count, len(p.Scores))] {
 		texts[i] = strconv.FormatFloat(score, 'g', -1, 32)
 	}
 	return texts

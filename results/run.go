@@ -21,6 +21,14 @@ type Run struct {
 	Notes   []string   `json:"notes,omitempty"`
 	Skipped []Skipped  `json:"skipped,omitempty"`
 	Made    Provenance `json:"made"`
+	// AboveChance, Decisions, Shortcuts and Covariates are of the headline's Main score.
+	AboveChance *Chance     `json:"above_chance,omitempty"`
+	Decisions   *Decisions  `json:"decisions,omitempty"`
+	Shortcuts   Shortcuts   `json:"shortcuts,omitzero"`
+	Covariates  *Covariates `json:"covariates,omitempty"`
+	// TestAboveChance and TestDecisions are the test partition's, if that is not the Main score.
+	TestAboveChance *Chance    `json:"test_above_chance,omitempty"`
+	TestDecisions   *Decisions `json:"test_decisions,omitempty"`
 	// Stress holds the headline system's score under each kind of degradation.
 	Stress []Group `json:"stress,omitempty"`
 	// Centres holds the distances between class means in the standardised features of the system

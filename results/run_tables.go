@@ -29,12 +29,26 @@ type Part struct {
 	Name  string
 	Test  bool
 	Score *Score
+	// Chance and Decisions may be nil.
+	Chance    *Chance
+	Decisions *Decisions
 }
 
 // Parts returns the system's scores on held-out speakers and on the test partition, where it has them.
 func (s System) Parts() []Part {
-	parts := []Part{{heldOutName, false, s.Score}, {testName, true, s.Test}}
+	parts := []Part{{Name: heldOutName, Score: s.Score}, {Name: testName, Test: true, Score: s.Test}}
 	return slices.DeleteFunc(parts, func(part Part) bool { return part.Score == nil })
+}
+
+// Parts returns the headline's parts, with what the run found of each.
+func (r *Run) Parts() []Part {
+	parts := r.Headline.Parts()
+	for i := range parts {
+		if parts[i].Chance, parts[i].Decisions = r.AboveChance, r.Decisions; i > 0 {
+			parts[i].Chance, parts[i].Decisions = r.TestAboveChance, r.TestDecisions
+		}
+	}
+	return parts
 }
 
 // Mark is the remark that every table and figure of an adapted run, or of one on a mapped scale, carries, and is otherwise empty.
@@ -175,20 +189,34 @@ func (r *Run) StressTable() Table { return r.Headline.Main().GroupTable("Conditi
 
 // Print writes the run's results for a terminal. The headline comes last, where the eye rests.
 func (r *Run) Print(w io.Writer) {
-	parts := r.Headline.Parts()
+	parts := r.Parts()
 	r.SweepTable().Marked(r.Mark()).print(w)
 	for _, part := range parts {
 		if len(parts) > 1 {
 			printLines(w, "", "On the "+part.Name+":")
 		}
 		part.Score.printDetails(w, r.Mark())
+		if d := part.Decisions; d != nil {
+			if d.Table().Marked(r.Mark()).print(w); d.Diagnosis != nil {
+				printLines(w, d.Method())
+			}
+		}
 	}
 	r.PredictiveTable().Marked(r.Mark()).print(w)
 	r.StressTable().Marked(r.Mark()).print(w)
 	printNotes(w, r.Caveats())
+	if r.Covariates != nil {
+		printLines(w, "", r.Covariates.Verdict(r.Headline.Main()))
+	}
+	for _, shortcut := range r.Shortcuts.Flagged() {
+		printLines(w, "", "Shortcut: "+shortcut.Finding(r.Headline.Main()), shortcut.Remainder(r.Headline.Main()))
+	}
 	printLines(w, "", "System: "+r.Method())
 	for _, part := range parts {
 		printLines(w, wording.Remarked(part.Score.sentence()+" on the "+part.Name+", "+part.Score.Size(), r.Mark()))
+		if part.Chance != nil {
+			printLines(w, part.Chance.Verdict())
+		}
 	}
 	if spread := r.Headline.Spread(); spread != "" {
 		printLines(w, wording.Remarked(fmt.Sprintf("Over %d seeds: %s, mean and standard deviation", len(r.Headline.Seeds), spread), r.Mark()))

@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,6 +46,8 @@ type Score struct {
 	// Confusion counts clips by true class (row) and predicted class (column).
 	Confusion  [][]int           `json:"confusion,omitempty"`
 	Regression *stats.Regression `json:"regression,omitempty"`
+	// Calibration is nil unless the scores are probabilities.
+	Calibration *stats.Calibration `json:"calibration,omitempty"`
 	// ByClass holds the recall of each class that has clips.
 	ByClass   []Group     `json:"by_class,omitempty"`
 	BySpeaker []Group     `json:"by_speaker"`
@@ -86,7 +89,8 @@ func (p Predictions) score(by []string) *Score {
 		score.countClasses(m, p)
 	}
 	for _, column := range by {
-		score.ByColumn = append(score.ByColumn, Breakdown{column, m.groups(p.binnedBy(p.cells(column)))})
+		groups := binned(p.cells(column))
+		score.ByColumn = append(score.ByColumn, Breakdown{column, m.groups(inOrder(groups), p.split(groups))})
 	}
 	return score
 }
@@ -117,6 +121,7 @@ func (s *Score) countClasses(m metric, p Predictions) {
 	s.Unknown, s.Confined = append(s.Unknown, m.classes[len(p.Classes):]...), p.confinedClasses()
 	s.Confusion = stats.Confusion(truth, predicted, len(m.classes))
 	s.Accuracy = percent(len(p.where(Prediction.right).Rows), s.Clips)
+	s.Calibration = p.calibration()
 	var shared []string
 	_, byClass := p.groupBy(byLabel)
 	for i, class := range m.classes {
@@ -133,6 +138,25 @@ func (s *Score) countClasses(m metric, p Predictions) {
 	if 1 < len(shared) && len(shared) < len(m.classes) {
 		s.Shared = new(m.group(strings.Join(shared, ", "), p.among(shared)))
 	}
+}
+
+func (p Predictions) calibration() *stats.Calibration {
+	var right []bool
+	var confidence []float64
+	for _, row := range p.Rows {
+		if row.Predicted == "" {
+			continue
+		}
+		if len(row.Scores) == 0 || floats.Min(row.Scores) < 0 || math.Abs(floats.Sum(row.Scores)-1) > 1e-3 {
+			return nil
+		}
+		likeliest := floats.MaxIdx(row.Scores)
+		right, confidence = append(right, p.Classes[likeliest] == row.Label), append(confidence, min(1, row.Scores[likeliest]))
+	}
+	if right == nil {
+		return nil
+	}
+	return new(stats.Reliability(right, confidence))
 }
 
 // among keeps the rows of some classes and, where there are scores, predicts the likeliest of those classes.

@@ -117,7 +117,19 @@ func (s *Score) MetricsTable() Table {
 			[]string{"Accuracy of the majority class %", s.Format(s.Majority())},
 			[]string{"Chance UAR %", s.Format(s.Chance())})
 	}
+	if s.Calibration != nil {
+		rows = append(rows, []string{"Expected calibration error", fixed(s.Calibration.Error, 3)})
+	}
 	return Table{Header: []string{"Metric", "Value"}, Rows: rows, TextColumns: 1}
+}
+
+// CalibrationTable lists the bins of Calibration, which must not be nil.
+func (s *Score) CalibrationTable() Table {
+	t := Table{Header: []string{"Mean probability", "Share that is right", "Clips"}}
+	for _, bin := range s.Calibration.Bins {
+		t.Rows = append(t.Rows, []string{fixed(bin.Confidence, 3), fixed(bin.Accuracy, 3), strconv.Itoa(bin.Clips)})
+	}
+	return t
 }
 
 // Chance is the value that guessing would reach.

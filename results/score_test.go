@@ -69,8 +69,8 @@ func TestAClipWithoutAPredictionIsWrongAndSurvivesTheFile(t *testing.T) {
 }
 
 func TestManyNumbersAreBinned(t *testing.T) {
-	groups, order := binned([]string{"100", "9", "", "1", "1", "1", "1", "20", "30", "40", "50", "60", "70"}, 4)
-	assert.Equal(t, []string{"1", "9 to 30", "40 to 60", "70 to 100", ""}, order)
+	groups := binned([]string{"100", "9", "", "1", "1", "1", "1", "20", "30", "40", "50", "60", "70"})
+	assert.Equal(t, []string{"", "1", "9 to 30", "40 to 60", "70 to 100"}, inOrder(groups))
 	assert.Equal(t, []string{"70 to 100", "9 to 30", "", "1"}, groups[:4])
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,12 @@ type reference struct {
 		Truth, Predicted []int
 		Confusion        [][]int
 		UAR              float64
+	}
+	Detection struct {
+		Positive                            []bool
+		Scores, Accuracy, Confidence        []float64
+		Curve                               Curve
+		AUC, AveragePrecision, BestBalanced float64
 	}
 	Regression struct {
 		Truth, Predicted []float64
@@ -85,4 +92,33 @@ func TestRegressMatchesScikitLearn(t *testing.T) {
 	}
 	c := scipy(t).Regression
 	assert.InEpsilonSlice(t, figures(c.Want), figures(Regress(c.Truth, c.Predicted)), 1e-8)
+}
+
+func TestCurvesMatchScikitLearn(t *testing.T) {
+	want := scipy(t).Detection
+	curve := NewCurve(want.Positive, want.Scores)
+	require.Len(t, curve, len(want.Curve))
+	figures := func(c Cut) []float64 { return []float64{c.Threshold, c.Sensitivity, c.Specificity, c.Precision} }
+	for i, cut := range curve {
+		assert.InDeltaSlice(t, figures(want.Curve[i]), figures(cut), 1e-12)
+	}
+	auc, _ := AUC(want.Positive, want.Scores, make([]string, len(want.Scores)))
+	assert.InDelta(t, want.AUC, auc, 1e-12)
+	assert.InDelta(t, want.AveragePrecision, curve.AveragePrecision(), 1e-12)
+
+	threshold := Threshold(want.Positive, want.Scores, 0)
+	cut := curve[slices.IndexFunc(curve, func(c Cut) bool { return c.Threshold < threshold })-1]
+	assert.InDelta(t, want.BestBalanced, (cut.Sensitivity+cut.Specificity)/2, 1e-12)
+}
+
+func TestReliabilityMatchesScikitLearn(t *testing.T) {
+	want := scipy(t).Detection
+	got := Reliability(want.Positive, want.Scores)
+	require.Len(t, got.Bins, len(want.Accuracy))
+	var gaps float64
+	for i, bin := range got.Bins {
+		assert.InDeltaSlice(t, []float64{want.Accuracy[i], want.Confidence[i]}, []float64{bin.Accuracy, bin.Confidence}, 1e-12)
+		gaps += float64(bin.Clips) * math.Abs(want.Accuracy[i]-want.Confidence[i])
+	}
+	assert.InDelta(t, gaps/float64(len(want.Scores)), got.Error, 1e-12)
 }

@@ -10,12 +10,15 @@ import (
 	"soundbite/stats"
 )
 
-// scalePanels shows Sammon's maps of the classes, from each source that the run allows.
+// scalePanels shows Sammon's maps of the classes, where they mean something: three classes fit any plane, a model
+// at chance confuses at random, a few confusions place nothing, and a map may fail to keep the distances.
 func scalePanels(run *results.Run) []*panel {
-	const fewestClasses, mostClasses = 3, 60
-	if score := run.Headline.Main(); score == nil || len(score.Classes) > mostClasses {
+	const fewestClasses, mostClasses, confusionsAClass, poorestFit = 4, 60, 3, 0.25
+	score := run.Headline.Main()
+	if score == nil || len(score.Classes) > mostClasses || run.AboveChance != nil && !run.AboveChance.Above {
 		return nil
 	}
+	confused := float64(score.Clips)*(1-score.Accuracy/100) >= float64(confusionsAClass*len(score.Classes))
 	captions := map[string]string{
 		"confusions": "Classes that are taken for each other lie close.",
 		"centres":    "Classes whose mean features are alike lie close.",
@@ -23,13 +26,15 @@ func scalePanels(run *results.Run) []*panel {
 	var planes, lines []*panel
 	for _, from := range results.ScaleSources {
 		scale, err := results.Scale(run, from)
-		if err != nil || len(scale.Classes) < fewestClasses {
-			continue // Such a run has no map; soundbite scale says why.
+		if err != nil || len(scale.Classes) < fewestClasses || from == "confusions" && !confused || scale.Plane.R2 < poorestFit {
+			continue
 		}
 		plane := figure.Plane{Names: scale.Classes, Points: scale.Plane.Points}
 		planes = append(planes, &panel{Name: "map-" + from, Title: "Sammon's map, from " + from, Wide: plane.Width() == figure.Full, chart: plane,
 			Caption: captions[from] + fitText(scale.Plane)})
-		lines = append(lines, linePanel(scale))
+		if scale.Line.R2 >= poorestFit {
+			lines = append(lines, linePanel(scale))
+		}
 	}
 	return append(planes, lines...)
 }

@@ -37,7 +37,7 @@ type mistake struct {
 	size float64
 }
 
-func mistakePanel(rows results.Predictions) *panel {
+func mistakePanel(rows results.Predictions, listen Listener) *panel {
 	const shown = 10
 	p := &panel{Name: "mistakes", Title: "The most confidently wrong clips", Wide: true,
 		Caption: "The margin is the predicted class's score less the label's. Listen to these: some may be mislabelled."}
@@ -49,6 +49,12 @@ func mistakePanel(rows results.Predictions) *panel {
 	p.Table = results.Table{Header: []string{"Clip", "Speaker", "Label", "Predicted", measure}, TextColumns: 4}
 	for _, m := range mistakes[:min(shown, len(mistakes))] {
 		p.Table.Rows = append(p.Table.Rows, []string{m.row.Clip(), m.row.Speaker, m.row.Label, m.row.Predicted, strconv.FormatFloat(m.size, 'f', 3, 64)})
+		if listen != nil {
+			p.Sounds = append(p.Sounds, playable(listen(*m.row)))
+		}
+	}
+	if listen != nil {
+		p.Caption += fmt.Sprintf(" This page holds the loudest %d s of each; --no-audio makes one that can be shared without them.", secondsPlayed)
 	}
 	return p
 }

@@ -23,9 +23,12 @@ type study struct {
 	run          results.Run
 	predictions  results.Predictions
 	spectrograms []Spectrogram
+	listen       Listener
 }
 
-func (s study) write(dir string) error { return Write(dir, s.run, s.predictions, s.spectrograms) }
+func (s study) write(dir string) error {
+	return Write(dir, s.run, s.predictions, s.spectrograms, s.listen)
+}
 
 // guesses makes predictions that favour the label, by skill, and its neighbours.
 func guesses(classes []string, speakers, clips int, skill float64, seed uint64) results.Predictions {

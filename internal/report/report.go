@@ -46,6 +46,8 @@ type panel struct {
 	// telling is set if the table says more than the chart.
 	telling bool
 	chart   figure.Chart
+	// Sounds holds the audio of each row of the table, if there is any.
+	Sounds []template.URL
 	// SVG is the chart, once it is saved.
 	SVG template.HTML
 }
@@ -60,11 +62,11 @@ type page struct {
 }
 
 // Write writes report.html into dir, each figure as SVG and PDF into figures/, and each table as
-// Markdown, CSV and LaTeX into tables/. The predictions are the headline system's. Spectrograms may
-// be nil.
-func Write(dir string, run results.Run, predictions results.Predictions, spectrograms []Spectrogram) error {
+// Markdown, CSV and LaTeX into tables/. The predictions are the headline system's. Spectrograms and
+// listen may be nil.
+func Write(dir string, run results.Run, predictions results.Predictions, spectrograms []Spectrogram, listen Listener) error {
 	p := page{Run: &run, Title: title(&run), Tiles: tiles(&run, predictions), Style: template.CSS(styleSheet)}
-	for _, s := range outline(&run, predictions, spectrograms) {
+	for _, s := range outline(&run, predictions, spectrograms, listen) {
 		s.Panels = slices.DeleteFunc(s.Panels, func(p *panel) bool { return p == nil || p.chart == nil && len(p.Table.Rows) == 0 })
 		if len(s.Panels) > 0 {
 			p.Sections = append(p.Sections, s)
@@ -85,17 +87,23 @@ func Write(dir string, run results.Run, predictions results.Predictions, spectro
 	return p.save(dir)
 }
 
-func outline(run *results.Run, predictions results.Predictions, spectrograms []Spectrogram) []section {
+func outline(run *results.Run, predictions results.Predictions, spectrograms []Spectrogram, listen Listener) []section {
 	sections := []section{{"Systems", systemPanels(run)}}
 	heldOut, test := predictions.Labelled()
-	for _, part := range run.Headline.Parts() {
+	for _, part := range run.Parts() {
 		rows := heldOut
 		if part.Test {
 			rows = test
 		}
-		sections = append(sections, section{"On the " + part.Name, scorePanels(part, rows)})
+		sections = append(sections, section{"On the " + part.Name, scorePanels(part, rows, listen)})
 	}
+	place := len(sections)
+	if len(run.Shortcuts.Flagged()) > 0 {
+		place = 0
+	}
+	sections = slices.Insert(sections, place, section{"Shortcuts", shortcutPanels(run)})
 	return append(sections,
+		section{"Further tests", []*panel{covariatePanel(run), stressPanel(run)}},
 		section{"Unlabelled clips", []*panel{unlabelledPanel(predictions)}},
 		section{"The classes", append(scalePanels(run), spectrogramPanel(spectrograms))},
 		section{"Training", []*panel{predictivePanel(run), lossPanel(run.Headline), seedPanel(run.Headline), choicePanel(run)}},

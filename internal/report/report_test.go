@@ -140,7 +140,7 @@ func TestTheMostConfidentMistakeComesFirst(t *testing.T) {
 		{File: "right.wav", Label: "a", Predicted: "a", Scores: []float64{20, 0}},
 		{File: "sure.wav", End: 2, Speaker: "p", Label: "b", Predicted: "a", Scores: []float64{1, -1}},
 	}}
-	assert.Equal(t, [][]string{{"sure.wav [0:2]", "p", "b", "a", "2.000"}, {"close.wav", "", "a", "b", "0.500"}}, mistakePanel(p).Table.Rows)
+	assert.Equal(t, [][]string{{"sure.wav [0:2]", "p", "b", "a", "2.000"}, {"close.wav", "", "a", "b", "0.500"}}, mistakePanel(p, nil).Table.Rows)
 }
 
 func TestLayersRunFromShallowToDeep(t *testing.T) {

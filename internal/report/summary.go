@@ -32,11 +32,19 @@ func title(run *results.Run) string {
 }
 
 func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
-	for _, part := range run.Headline.Parts() {
+	parts := run.Parts()
+	for _, part := range parts {
 		tiles = append(tiles, scoreTile("headline", part.Name, part.Score, part.Score.Size()))
+		if part.Chance != nil {
+			tiles = append(tiles, chanceTile(part))
+		}
 	}
-	if parts := run.Headline.Parts(); len(parts) == 1 {
+	if len(parts) == 1 {
 		tiles = append(tiles, secondTile(parts[0].Score))
+	}
+	if d := run.Decisions; d != nil && d.Diagnosis != nil {
+		tiles = append(tiles, tile{Title: "AUC, by " + cmp.Or(d.Unit, "clip"), Value: wording.Fixed(d.AUC, 3),
+			Lines: []string{fmt.Sprintf("sensitivity %.1f%% (%s)", 100*d.Sensitivity, d.Positive), fmt.Sprintf("specificity %.1f%%", 100*d.Specificity)}})
 	}
 	if spread := run.Headline.Spread(); spread != "" {
 		tiles = append(tiles, tile{Title: fmt.Sprintf("Over %d seeds", len(run.Headline.Seeds)), Value: spread,
@@ -61,6 +69,15 @@ func scoreTile(kind, title string, score *results.Score, lines ...string) tile {
 	return tile{Title: metric + ", " + title, Value: score.Format(score.Value), Unit: unit, Lines: lines, Kind: kind}
 }
 
+func chanceTile(part results.Part) tile {
+	t := tile{Title: "Above chance?", Value: "Yes", Lines: []string{
+		fmt.Sprintf("p = %.3g, by permutation", part.Chance.P), "chance is " + part.Score.Format(part.Score.Chance())}}
+	if !part.Chance.Above {
+		t.Value, t.Kind = "Not shown", "doubtful"
+	}
+	return t
+}
+
 // secondTile holds the figure that most papers give beside the headline's.
 func secondTile(score *results.Score) tile {
 	if fit := score.Regression; fit != nil {
@@ -68,7 +85,7 @@ func secondTile(score *results.Score) tile {
 			Lines: []string{"the squared correlation", fmt.Sprintf("relative absolute error %.1f%%", 100*fit.RelativeError)}}
 	}
 	return tile{Title: "Accuracy", Value: score.Format(score.Accuracy), Unit: "%",
-		Lines: []string{fmt.Sprintf("%d classes", len(score.ByClass)), "chance UAR " + score.Format(score.Chance()) + "%"}}
+		Lines: []string{"the majority class gives " + score.Format(score.Majority()) + "%", fmt.Sprintf("%d classes", len(score.ByClass))}}
 }
 
 func skippedPanel(run *results.Run) *panel {

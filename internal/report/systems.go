@@ -31,8 +31,7 @@ func systemPanels(run *results.Run) []*panel {
 }
 
 func systemItem(name string, system results.System) figure.Item {
-	score := system.Main()
-	return figure.Item{Name: name, Value: score.Value, Text: score.Format(score.Value), Interval: score.Interval}
+	return groupItem(system.Main(), system.Main().Named(name))
 }
 
 func headlineReference(run *results.Run) figure.Reference {

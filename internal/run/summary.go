@@ -51,7 +51,7 @@ func (s *sweep) write(ctx context.Context, dir string, started time.Time) (*resu
 	return run, errors.Join(
 		s.writePredictions(dir, predictions),
 		os.WriteFile(filepath.Join(dir, recipe.File), []byte(run.Made.Recipe), 0o666),
-		report.Write(dir, *run, predictions, s.spectrograms(ctx)),
+		report.Write(dir, *run, predictions, s.spectrograms(ctx), nil),
 		run.Write(dir))
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
-from sklearn import metrics
+from sklearn import calibration, metrics
 
 OUT = Path(__file__).resolve().parents[2] / "stats" / "testdata" / "scipy.json"
 RANDOM = np.random.default_rng(0)
@@ -93,12 +93,33 @@ def regression() -> Case:
     return {"truth": truth, "predicted": predicted, "want": want}
 
 
+def detection() -> Case:
+    """Has tied scores, within a class and across the two."""
+    positive = RANDOM.random(80) < 0.3
+    scores = (1 / (1 + np.exp(-normal(80) - 1.5 * positive))).round(2)
+    alarms, hits, thresholds = metrics.roc_curve(positive, scores, drop_intermediate=False)
+    precision = metrics.precision_recall_curve(positive, scores)[0]
+    cuts = zip(thresholds[1:], hits[1:], 1 - alarms[1:], precision[-2::-1], strict=True)
+    accuracy, confidence = calibration.calibration_curve(positive, scores, n_bins=10, strategy="uniform")
+    return {
+        "positive": positive,
+        "scores": scores,
+        "curve": [dict(zip(("threshold", "sensitivity", "specificity", "precision"), c, strict=True)) for c in cuts],
+        "auc": metrics.roc_auc_score(positive, scores),
+        "averagePrecision": metrics.average_precision_score(positive, scores),
+        "bestBalanced": max(metrics.balanced_accuracy_score(positive, scores >= t) for t in scores),
+        "accuracy": accuracy,
+        "confidence": confidence,
+    }
+
+
 def main() -> None:
     cases = {
         "tests": tests(),
         "flips": sign_flips(),
         "classification": classification(),
         "regression": regression(),
+        "detection": detection(),
     }
     OUT.parent.mkdir(exist_ok=True)
     OUT.write_text(json.dumps(cases, default=lambda array: array.tolist()) + "\n")

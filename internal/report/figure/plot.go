@@ -9,7 +9,9 @@ type Plot struct {
 	Curves [][]Point
 	Cloud  []Point
 	// Diagonal gives both axes one range, and draws the line on which x equals y.
-	Diagonal  bool
+	Diagonal bool
+	// Shares makes the plot square, with both axes from 0 to 1.
+	Shares    bool
 	Reference Reference
 }
 
@@ -18,6 +20,9 @@ func (p Plot) ranges() (xs, ys []float64) {
 		for _, point := range points {
 			xs, ys = append(xs, point.X), append(ys, point.Y)
 		}
+	}
+	if p.Shares {
+		return []float64{0, 1}, []float64{0, 1}
 	}
 	if p.Diagonal {
 		xs = append(xs, ys...)
@@ -29,7 +34,7 @@ func (p Plot) ranges() (xs, ys []float64) {
 func (p Plot) draw(c *canvas) {
 	xs, ys := p.ranges()
 	area := box{c.verticalRoom(ys), 2 * margin, Half - 3*margin, 270}
-	if p.Diagonal {
+	if p.Diagonal || p.Shares {
 		area.bottom = area.top + area.right - area.left
 	}
 	x, y := newAxis(xs, area.left, area.right), newAxis(ys, area.bottom, area.top)
@@ -41,8 +46,12 @@ func (p Plot) draw(c *canvas) {
 	for _, curve := range p.Curves {
 		c.line(lists.Map(curve, place), pen{accent, 1.5, max(0.25, 1/float64(len(p.Curves))), false})
 	}
+	radius := 2.5
+	if p.Shares {
+		radius = 4
+	}
 	for _, point := range p.Cloud {
-		c.dot(place(point), 2.5, accent, min(1, max(0.25, 100/float64(len(p.Cloud)))))
+		c.dot(place(point), radius, accent, min(1, max(0.25, 100/float64(len(p.Cloud)))))
 	}
 	if p.Diagonal {
 		c.line([]Point{{area.left, area.bottom}, {area.right, area.top}}, referencePen)

@@ -1,0 +1,59 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Speaker lists a speaker's recordings, each as the rows of its clips, which share one label.
+type Speaker [][]int
+
+// Shuffles returns a score of the labels after each of count shuffles. In a shuffle the speakers exchange
+// their labels, and each deals those that it gets to its recordings at random. So a speaker who has one label
+// keeps having one, and the parts of a recording stay together.
+func Shuffles(labels []float64, speakers []Speaker, count int, score func(labels []float64) float64) []float64 {
+	random := rand.New(rand.NewPCG(seed, 0))
+	hands := make([][]float64, len(speakers))
+	for i, speaker := range speakers {
+		for _, rows := range speaker {
+			hands[i] = append(hands[i], labels[rows[0]])
+		}
+	}
+	shuffled, scores := make([]float64, len(labels)), make([]float64, count)
+	for draw := range scores {
+		shuffle(random, hands)
+		for i, speaker := range speakers {
+			shuffle(random, hands[i])
+			for r, rows := range speaker {
+				for _, row := range rows {
+					shuffled[row] = hands[i][r%len(hands[i])]
+				}
+			}
+		}
+		scores[draw] = score(shuffled)
+	}
+	return scores
+}
+
+func shuffle[T any](random *rand.Rand, items []T) {
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+}
+
+// AboveChance returns the one-sided p-value of a score among those of Shuffles. It holds for predictions
+// that were made without any of the shuffled labels, as a test partition's are.
+func AboveChance(observed float64, shuffled []float64) float64 {
+	asHigh := floats.Count(func(score float64) bool { return score >= observed-tie }, shuffled)
+	return float64(1+asHigh) / float64(1+len(shuffled))
+}
+
+// CrossValidatedAboveChance is AboveChance for folds that were trained on each other's labels. There, luck
+// counts twice: two speakers who happen to be alike in sound and label each make the other right. That doubles
+// the variance of a linear model's score. And a single feature that happens to go with the labels helps whichever
+// way it points, which doubles p. This allows for the worse of the two.
+func CrossValidatedAboveChance(observed float64, shuffled []float64) float64 {
+	chance := stat.Mean(shuffled, nil)
+	return min(1, max(AboveChance(chance+(observed-chance)/math.Sqrt2, shuffled), 2*AboveChance(observed, shuffled)))
+}
