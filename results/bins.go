@@ -7,18 +7,21 @@ import (
 	"strings"
 
 	"soundbite/internal/lists"
+	"soundbite/internal/table"
 )
 
-// numbers returns a column's cells as numbers, with NaN for an empty one, or nil if it holds anything else.
+// numbers returns a column's cells as numbers, with NaN for a missing one, or nil if it holds anything else.
 func numbers(cells []string) []float64 {
 	values := lists.Map(cells, number)
 	for i, value := range values {
-		if math.IsNaN(value) && cells[i] != "" {
+		if math.IsNaN(value) && !missing(cells[i]) {
 			return nil
 		}
 	}
 	return values
 }
+
+func missing(cell string) bool { return table.Given(cell) == "" || table.LooksMissing(cell) }
 
 // measured returns the numbers of a column that holds many, or nil.
 func measured(cells []string) []float64 {

@@ -62,11 +62,11 @@ func (r Rule) Decide(p Predictions, threshold func(fold string) float64) Predict
 	units := Predictions{Classes: p.Classes}
 	names, clips := p.groupBy(func(row Prediction) string {
 		// The test partition may use a name for another unit.
-		return r.unitOf(row) + "\x00" + strconv.FormatBool(row.Fold == TestFold)
+		return r.UnitOf(row) + "\x00" + strconv.FormatBool(row.Fold == TestFold)
 	})
 	for _, name := range names {
 		first := clips[name].Rows[0]
-		unit := Prediction{File: r.unitOf(first), Speaker: first.Speaker, Fold: first.Fold, Label: slices.Max(lists.Map(clips[name].Rows, byLabel))}
+		unit := Prediction{File: r.UnitOf(first), Speaker: first.Speaker, Fold: first.Fold, Label: slices.Max(lists.Map(clips[name].Rows, byLabel))}
 		heard := clips[name].where(func(row Prediction) bool { return row.Predicted != "" })
 		switch {
 		case len(heard.Rows) == 0:
@@ -82,10 +82,13 @@ func (r Rule) Decide(p Predictions, threshold func(fold string) float64) Predict
 	return units
 }
 
-// unitOf makes a unit of its own of a clip whose cell is empty.
-func (r Rule) unitOf(row Prediction) string {
+// UnitOf names a row's unit. A clip whose cell is empty is a unit of its own.
+func (r Rule) UnitOf(row Prediction) string {
 	if r.Unit == "" {
 		return row.Clip()
+	}
+	if r.Unit == "speaker" { // which --group may have taken from other columns
+		return cmp.Or(row.Speaker, row.Clip())
 	}
 	return cmp.Or(row.column(r.Unit), row.Clip())
 }
@@ -209,7 +212,7 @@ func (d *Decisions) Method() string {
 	}
 	thresholds := slices.Sorted(maps.Values(d.Thresholds))
 	ends := slices.Compact([]string{fixed(thresholds[0], 2), fixed(thresholds[len(thresholds)-1], 2)})
-	return fmt.Sprintf("The threshold on the probability of %s (%s) was chosen for %s, on each fold's training speakers.",
+	return fmt.Sprintf("The threshold on the score of %s (%s) was chosen for %s, on each fold's training speakers.",
 		d.Positive, strings.Join(ends, " to "), aim)
 }
 

@@ -93,11 +93,18 @@ func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.BoolVar(&r.WholeClips, "whole-clips", false, "give the encoder each clip as it is, with its pauses and at its full length")
 	flags.BoolVar(&r.RawScores, "raw-scores", false, "keep the classifier's own scores, in place of calibrated probabilities")
 	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
-	flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME or partition (default loso; for train and with --test, partition)")
+	flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME or partition (default loso, or kfold:10 past 100 speakers; for train and with --test, partition)")
 	flags.IntVar(&r.InnerFolds, "inner-folds", 0, "speaker folds on which to choose (default one a speaker up to 10 speakers, else 5)")
+	unitFlag(flags, r)
+	flags.StringVar(&r.Positive, "positive", "", "of two classes, the `CLASS` to detect, at a threshold chosen on inner folds (with --unit, default the rarer)")
+	flags.Float64Var(&r.Sensitivity, "sensitivity", 0, "choose the threshold to find this `SHARE` of the positive class (default the best balanced accuracy)")
 	labelFlags(flags, r)
 	rowFlags(flags, r)
 	decodingFlags(flags, r)
+}
+
+func unitFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
+	flags.StringVar(&r.Unit, "unit", "", "make one decision for each value of a `COLUMN`, such as speaker, from all its clips")
 }
 
 func byFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
@@ -112,6 +119,8 @@ func evaluationFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	trainingFlags(flags, r)
 	flags.StringVar(&r.Test, "test", "", "another `CORPUS` as the test partition")
 	flags.IntVar(&r.Seeds, "seeds", 0, "repeat with so many seeds, and report the spread")
+	flags.StringSliceVar(&r.Covariates, "covariates", nil, "score these `COLUMNS` alone, and say what the audio adds to them")
+	flags.BoolVar(&common.NoAudio, "no-audio", false, "put no playable clips in the report")
 	byFlag(flags, r)
 	submissionFlag(flags, r)
 }

@@ -21,6 +21,7 @@ import (
 	"soundbite/internal/recipe"
 	"soundbite/internal/version"
 	"soundbite/matrix"
+	"soundbite/results"
 )
 
 const (
@@ -40,6 +41,8 @@ type header struct {
 	Members     []storedMember       `json:"members"`
 	Calibration evaluate.Calibration `json:"calibration,omitzero"`
 	Familiar    storedFamiliar       `json:"familiar,omitzero"`
+	Rule        results.Rule         `json:"decision,omitzero"`
+	Threshold   float64              `json:"threshold,omitzero"`
 }
 
 type storedFamiliar struct {
@@ -62,7 +65,7 @@ func Write(w io.Writer, m *pipeline.Model) error {
 	var stored weights
 	h := header{
 		Version: modelVersion, Soundbite: version.Name(), Classes: m.Classes, Setting: m.Setting, Checksums: m.Checksums,
-		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration,
+		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration, Rule: m.Rule, Threshold: m.Threshold,
 	}
 	if m.Familiar.Reach > 0 {
 		h.Familiar = storedFamiliar{stored.add(map[string]matrix.Dense{"spread": m.Familiar.Spread}), m.Familiar.Reach}
@@ -168,6 +171,9 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 	m.Familiar = pipeline.Familiar{Spread: familiar["spread"], Reach: h.Familiar.Reach}
 	if m.Calibration.Temperature < 0 || m.Familiar.Reach != 0 && m.Familiar.Spread.Rows != 2 {
 		return nil, errors.New("its calibration is damaged")
+	}
+	if m.Rule, m.Threshold = h.Rule, h.Threshold; m.Rule.Positive != "" && (len(m.Classes) != 2 || !slices.Contains(m.Classes, m.Rule.Positive)) {
+		return nil, errors.New("its positive class is not one of two")
 	}
 	for _, described := range h.Members {
 		member := &classify.Model{Kind: described.Kind, Classes: len(h.Classes)}

@@ -12,6 +12,7 @@ import (
 	"soundbite/internal/recipe"
 	"soundbite/internal/transform"
 	"soundbite/internal/wording"
+	"soundbite/results"
 )
 
 // Model is a trained system. It holds everything but the encoders' weights, which it names and checks.
@@ -32,6 +33,9 @@ type Model struct {
 	// Calibration and Familiar are zero in a model with raw scores.
 	Calibration evaluate.Calibration
 	Familiar    Familiar
+	// Rule is zero unless the model detects one of two classes, whose score must then reach Threshold.
+	Rule      results.Rule
+	Threshold float64
 }
 
 const lmKey = "(language model)"
@@ -40,6 +44,9 @@ func (m *Model) String() string {
 	task := fmt.Sprintf("%d classes (%s)", len(m.Classes), strings.Join(m.Classes, ", "))
 	if m.Classes == nil {
 		task = "a number"
+	}
+	if m.Rule.Positive != "" {
+		task += fmt.Sprintf(", of which %s from a score of %.3g", m.Rule.Positive, m.Threshold)
 	}
 	return fmt.Sprintf("%s, pooled by %s, into %s, for %s", m.Recipe.Features[0], m.Recipe.Pool[0],
 		wording.Remarked(m.Recipe.Classifier[0], m.Setting), wording.OneLine(task))

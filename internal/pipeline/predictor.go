@@ -104,6 +104,9 @@ func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Pre
 	predictions := make([]results.Prediction, len(in.Clips))
 	for i, outcome := range outcomes[0] {
 		predictions[i] = Prediction(in.Clips[i], m.Classes, m.Calibration.Apply(outcome))
+		if m.Rule.Positive != "" {
+			predictions[i].Predicted = m.Rule.Class(m.Classes, predictions[i].Scores, m.Threshold)
+		}
 		if m.Familiar.excludes(features[0][i]) {
 			predictions[i].Note = NoteUnfamiliar
 		}
@@ -111,12 +114,17 @@ func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Pre
 	return predictions, nil
 }
 
+// Unpredicted returns a clip's row, with no prediction in it.
+func Unpredicted(clip corpus.Clip) results.Prediction {
+	return results.Prediction{
+		File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns,
+	}
+}
+
 // Prediction puts an outcome into words. Classes is nil in a regression.
 func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) results.Prediction {
-	p := results.Prediction{
-		File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label,
-		Columns: clip.Columns, Scores: outcome.Scores,
-	}
+	p := Unpredicted(clip)
+	p.Scores = outcome.Scores
 	if classes == nil {
 		p.Predicted = strconv.FormatFloat(outcome.Target, 'g', -1, 32)
 	} else {

@@ -115,6 +115,10 @@ func (r Recipe) check() error {
 		return errors.New("--inner-folds is 2 or more")
 	case r.Submission != "" && !slices.Contains(results.SubmissionFormats, r.Submission):
 		return fmt.Errorf("--submission is %s, not %q", strings.Join(results.SubmissionFormats, " or "), r.Submission)
+	case !(r.Sensitivity >= 0 && r.Sensitivity <= 1):
+		return errors.New("--sensitivity is a share from 0 to 1, such as 0.9")
+	case r.Sensitivity > 0 && r.Positive == "":
+		return errors.New("--sensitivity needs --positive, to name the class that is to be found")
 	case r.LM == "" && (r.LMWeight != nil || r.WordScore != nil):
 		return errors.New("--lm-weight and --word-score need --lm")
 	case r.Shard != "" && r.NoCache:

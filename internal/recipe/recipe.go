@@ -50,6 +50,12 @@ type Recipe struct {
 	By         []string `toml:"by,omitempty"`
 	Submission string   `toml:"submission,omitempty"`
 
+	// Unit, Positive and Sensitivity ask for decisions, as results.Rule describes them.
+	Unit        string   `toml:"unit,omitempty"`
+	Positive    string   `toml:"positive,omitempty"`
+	Sensitivity float64  `toml:"sensitivity,omitempty"`
+	Covariates  []string `toml:"covariates,omitempty"`
+
 	// Grids, if there are any, replace the one above, and take from it what they leave out.
 	Grids []Grid `toml:"grid,omitempty"`
 
@@ -83,6 +89,8 @@ type Machine struct {
 	// Shard is I/N, for one of N processes that share the work.
 	Shard     string
 	Overwrite bool
+	// NoAudio leaves the playable clips out of the report.
+	NoAudio bool
 	// DryRun checks all that can be checked without decoding audio, and writes nothing.
 	DryRun bool
 	// Log takes progress and messages. With nil there are none.

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/acoustic"
-	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/lists"
 	"soundbite/internal/report"
@@ -87,11 +86,7 @@ func (s *sweep) spectrograms(ctx context.Context) (all []report.Spectrogram) {
 	listed := lists.Pick(s.clips.Clips, s.clips.Listed)
 	for _, class := range s.classes[:min(len(s.classes), maxSpectrograms)] {
 		clip := listed[slices.IndexFunc(listed, func(clip corpus.Clip) bool { return clip.Label == class })]
-		if clip.End == 0 {
-			clip.End, _ = audio.Duration(ctx, clip.Path)
-		}
-		clip.End = min(clip.End, clip.Start+spectrogramSeconds)
-		if samples, err := audio.Read(ctx, clip.Segment, acoustic.SampleRate); err == nil && len(samples) >= acoustic.MinSamples {
+		if samples := beginning(ctx, clip.Segment, spectrogramSeconds); len(samples) >= acoustic.MinSamples {
 			all = append(all, report.Spectrogram{Class: class, Decibels: acoustic.Spectrogram(samples)})
 		}
 	}

@@ -44,10 +44,7 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 	if e.split, err = evaluate.ParseSplit(cmp.Or(plan.Split, evaluate.LOSO)); err != nil {
 		return nil, recipe.Usage(err)
 	}
-	columns := slices.Clone(plan.By)
-	if e.split.Column != "" {
-		columns = append(columns, e.split.Column)
-	}
+	columns := slices.DeleteFunc(slices.Concat(plan.By, plan.Covariates, []string{e.split.Column, plan.Unit}), func(name string) bool { return name == "" })
 	e.Dataset, err = dataset.Open(ctx, plan, func() (*corpus.Corpus, error) { return load(plan, e.split, columns) })
 	if err != nil {
 		return nil, err

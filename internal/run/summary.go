@@ -40,6 +40,9 @@ func (s *sweep) write(ctx context.Context, dir string, started time.Time) (*resu
 		headline.Name = "selected"
 		run.Headline, run.Optimistic = headline, optimistic(run.Systems)
 	}
+	if err := s.weigh(dir, run, predictions); err != nil {
+		return nil, err
+	}
 	if err := s.describeFeatures(ctx, run); err != nil {
 		s.Note("The report describes no features, as they could not be fitted on all speakers together: %v.", err)
 	}
@@ -51,7 +54,7 @@ func (s *sweep) write(ctx context.Context, dir string, started time.Time) (*resu
 	return run, errors.Join(
 		s.writePredictions(dir, predictions),
 		os.WriteFile(filepath.Join(dir, recipe.File), []byte(run.Made.Recipe), 0o666),
-		report.Write(dir, *run, predictions, s.spectrograms(ctx), nil),
+		report.Write(dir, *run, predictions, s.spectrograms(ctx), s.listener(ctx)),
 		run.Write(dir))
 }
 
@@ -95,16 +98,21 @@ func (s *sweep) summarise(choose func(seed int) []int) (summary results.System, 
 	return summary, first
 }
 
-// predictions returns the chosen systems' rows, in the manifest's order.
-func (s *sweep) predictions(seed int, chosen []int) results.Predictions {
-	byRow := make([]results.Prediction, len(s.clips.Clips))
+// byRow returns the chosen systems' prediction of each clip. One that no fold predicts has no Fold.
+func (s *sweep) byRow(seed int, chosen []int) []results.Prediction {
+	byRow := lists.Map(s.clips.Clips, pipeline.Unpredicted)
 	for f, fold := range s.folds {
 		for i, row := range fold.Test {
 			byRow[row] = pipeline.Prediction(s.clips.Clips[row], s.classes, s.results[seed][chosen[f]][f].Outcomes[i])
 			byRow[row].Fold = fold.Name
 		}
 	}
-	rows := slices.DeleteFunc(lists.Pick(byRow, s.clips.Listed), func(p results.Prediction) bool { return p.Fold == "" })
+	return byRow
+}
+
+// predictions returns the chosen systems' rows, in the manifest's order.
+func (s *sweep) predictions(seed int, chosen []int) results.Predictions {
+	rows := slices.DeleteFunc(lists.Pick(s.byRow(seed, chosen), s.clips.Listed), func(p results.Prediction) bool { return p.Fold == "" })
 	return results.Predictions{Classes: s.classes, Rows: rows}
 }
 

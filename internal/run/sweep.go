@@ -9,6 +9,7 @@ import (
 	"soundbite/internal/evaluate"
 	"soundbite/internal/pipeline"
 	"soundbite/internal/version"
+	"soundbite/results"
 )
 
 // sweep is an experiment's usable clips in folds, and what each system made of them.
@@ -18,6 +19,7 @@ type sweep struct {
 	task    evaluate.Task
 	classes []string
 	folds   []evaluate.Fold
+	rule    results.Rule
 
 	// results are by seed, system and fold.
 	results [][][]evaluate.Result
@@ -28,6 +30,9 @@ type sweep struct {
 func (e *experiment) newSweep(clips dataset.Clips) (s *sweep, err error) {
 	s = &sweep{experiment: e, clips: clips}
 	if s.task, s.classes, err = newTask(e.Dataset, clips.Clips); err != nil {
+		return nil, err
+	}
+	if s.rule, err = s.newRule(); err != nil {
 		return nil, err
 	}
 	if s.folds, err = e.divide(e.split, clips.Clips); err != nil {
@@ -66,7 +71,8 @@ func (s *sweep) fit(ctx context.Context, finished archive) error {
 }
 
 func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished archive, data string, progress func(folds int)) ([]evaluate.Result, error) {
-	rivals := len(s.systems[0]) > 1
+	// A threshold and covariates are fitted on inner folds, as the choice among systems is made.
+	rivals := len(s.systems[0]) > 1 || s.rule.Positive != "" || len(s.Plan.Covariates) > 0
 	key := checksum.Of(data, rivals, l.Set.Key, l.Call.String(), l.Settings())
 	if folds, found := finished.recall(key); found {
 		s.recalled++

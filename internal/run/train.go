@@ -15,7 +15,7 @@ import (
 // Train fits one model on all labelled clips outside the test partition. Among several systems or
 // settings it chooses as an evaluation does for the test partition.
 func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
-	r.Test, r.Shard, r.Seeds, r.By = "", "", 0, nil
+	r.Test, r.Shard, r.Seeds, r.By, r.Covariates = "", "", 0, nil, nil
 	r.Split = cmp.Or(r.Split, evaluate.Partition)
 	e, err := open(ctx, r, whole, loadTraining)
 	if err != nil {
@@ -27,7 +27,11 @@ func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
 		return nil, err
 	}
 	best := s.best(0)[0]
-	return e.Fit(ctx, s.learner(0, best), s.folds[0].Train, s.classes, s.results[0][best][0])
+	m, err := e.Fit(ctx, s.learner(0, best), s.folds[0].Train, s.classes, s.results[0][best][0])
+	if err == nil && s.rule.Positive != "" {
+		m.Rule, m.Threshold = s.rule, s.threshold(0, best)
+	}
+	return m, err
 }
 
 func whole(split evaluate.Split, clips []corpus.Clip) ([]evaluate.Fold, error) {
