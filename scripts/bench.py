@@ -3,23 +3,21 @@
 import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
-from bench_rows import ROWS, Bench, Command, Row
+import bench_classifiers
+import bench_features
+import bench_transformers
+from bench_setup import ROOT, Bench, Command, Row, Run, Timing, output, peer
 
-ROOT = Path(__file__).resolve().parent.parent
-
-
-@dataclass
-class Timing:
-    seconds: float
-    peak_gib: float
+ROWS = bench_features.ROWS | bench_transformers.ROWS | bench_classifiers.ROWS
+HEADER = """\
+| Row | soundbite s | Fastest peer | Peer s | Ratio | Target | Other peers, s | GiB | Peer GiB | Matrix rate | Agreement |
+|---|--:|---|--:|--:|--:|---|--:|--:|--:|---|"""  # noqa: E501
 
 
 def timed(command: Command) -> Timing:
@@ -35,58 +33,69 @@ def timed(command: Command) -> Timing:
     return Timing(seconds, usage.ru_maxrss / 2**20)
 
 
-def race(bench: Bench, row: Row, repeats: int) -> list[Timing]:
-    """Return soundbite's median timing, and the peer's."""
-    timings: list[list[Timing]] = [[], []]
-    for _ in range(repeats):
-        for folder in (bench.cache, bench.ours, bench.theirs):
-            shutil.rmtree(folder, ignore_errors=True)
-        bench.theirs.mkdir()
-        timings[1].append(timed(row.peer))
-        timings[0].append(timed(row.ours))
-    return [
-        Timing(statistics.median(t.seconds for t in side), max(t.peak_gib for t in side)) for side in timings
+def measure(run: Run) -> None:
+    for folder in [run.out] if run.cache_of else [run.out, run.cache]:
+        shutil.rmtree(folder, ignore_errors=True)
+    run.out.mkdir()
+    timing = timed(["env", f"SOUNDBITE_CACHE={run.cache}", *run.command])
+    if run.inference_alone:
+        timing.seconds = float((run.out / "inference").read_text())
+    run.timings.append(timing)
+
+
+def race(name: str, row: Row, repeats: int, rate: float) -> bool:
+    """Time those of a row's commands that no earlier row has, print its line, and return its agreement."""
+    for run in [run for run in (*row.peers, row.ours) if not run.timings] * repeats:
+        measure(run)
+    agrees, evidence = row.check()
+    ours, (best, *others) = row.ours, sorted(row.peers, key=lambda run: (bool(row.fault(run)), run.seconds))
+    cells = [
+        name,
+        f"{ours.seconds:.2f}",
+        best.name,
+        f"{best.seconds:.2f}",
+        f"{best.seconds / ours.seconds:.2f}x",
+        f"{row.target:g}x" if row.target else "",
+        "; ".join(f"{run.name} {run.seconds:.2f}{row.fault(run)}" for run in others),
+        f"{ours.peak_gib:.1f}",
+        f"{best.peak_gib:.1f}",
+        f"{row.flops / ours.seconds / rate:.0%}" if row.flops else "",
+        evidence if agrees else f"DISAGREE: {evidence}",
     ]
+    print(f"| {' | '.join(cells)} |", flush=True)
+    return agrees
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default all)")
     parser.add_argument("--corpus", type=Path, required=True, help="a folder with manifest.csv")
+    parser.add_argument("--clips", type=int, metavar="N", help="use only the first N clips")
     parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/glu-full.bin")
     parser.add_argument("--soundbite", type=Path, default=ROOT / "bin/soundbite")
+    parser.add_argument("--released", type=Path, help="an earlier soundbite, for the row released")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--epochs", type=int, default=100, help="of the row rnn2")
     parser.add_argument("--repeats", type=int, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(unknown)}")
+    if "released" in arguments.rows and not arguments.released:
+        parser.error("the row released needs --released")
+    arguments.rows = arguments.rows or [name for name in ROWS if name != "released" or arguments.released]
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
-    agreed = True
     with tempfile.TemporaryDirectory(prefix="soundbite-bench-") as work:
+        os.environ.update(SOUNDBITE_CACHE=f"{work}/cache", ORT_DISABLE_TELEMETRY="1")
         bench = Bench(arguments, Path(work))
-        os.environ["SOUNDBITE_CACHE"] = str(bench.cache)
-        rate = float(bench.output(bench.peer("matrix_rate", arguments.device)))
+        rate = float(output(peer("matrix_rate", arguments.device)))
         print(f"{bench.seconds / 60:.1f} min of audio; matrix products reach {rate / 1e9:.0f} GFLOP/s\n")
-        print("| Row | soundbite s | Peer s | Ratio | Target | GiB | Peer GiB | Matrix rate | Agreement |")
-        print("|---|--:|--:|--:|--:|--:|--:|--:|---|", flush=True)
-        for name in arguments.rows or ROWS:
-            row = ROWS[name](bench)
-            ours, peer = race(bench, row, arguments.repeats)
-            agrees, evidence = row.check()
-            agreed &= agrees
-            share = f"{row.flops / ours.seconds / rate:.0%}" if row.flops else ""
-            print(
-                f"| {name} | {ours.seconds:.2f} | {peer.seconds:.2f} | {peer.seconds / ours.seconds:.1f}x "
-                f"| {row.target:g}x | {ours.peak_gib:.1f} | {peer.peak_gib:.1f} | {share} "
-                f"| {'' if agrees else 'DISAGREE: '}{evidence} |",
-                flush=True,
-            )
-    sys.exit(0 if agreed else 1)
+        print(HEADER, flush=True)
+        agreed = [race(name, ROWS[name](bench), arguments.repeats, rate) for name in arguments.rows]
+    sys.exit(0 if all(agreed) else 1)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from bench import ROOT, timed
-from bench_rows import FIVE_TAPS, Command, write_csv
+from bench import timed
+from bench_features import FIVE_TAPS
+from bench_setup import PLAIN, ROOT, Command, write_csv
 
 SAMPLE = ROOT / "examples/eating"
 FIVE = ["--encoder", ROOT / "build/glu-full.bin", "--features", FIVE_TAPS, "--pool", "chunks"]
-WHISPER = ["--encoder", "openai/whisper-tiny", "--features", "all"]
+WHISPER = ["--encoder", "openai/whisper-tiny@trimmed", "--features", "all"]
 
 
 def recordings(name: str, count: int, seconds: int, rate: int = 16000, channels: int = 1) -> Path:
@@ -78,7 +79,8 @@ def main(pattern: str = "") -> None:
     for number, (name, words) in enumerate(cases()):
         if pattern in name:
             out = [] if words[0] == "corpus" else ["--out", f"out{number}"]
-            timing = timed([ROOT / "bin/soundbite", *words, *out, "--no-cache", "--quiet"])
+            plain = PLAIN if words[0] in ("train", "evaluate") else []
+            timing = timed([ROOT / "bin/soundbite", *words, *plain, *out, "--no-cache", "--quiet"])
             print(f"| {name} | {timing.seconds:.1f} | {timing.peak_gib:.1f} |", flush=True)
 
 

@@ -1,0 +1,116 @@
+"""The rows of scripts/bench that fit the classifiers of Sertolli et al., on a corpus of that paper's size."""
+
+from pathlib import Path
+
+import numpy as np
+from bench_setup import (
+    OUT,
+    PLAIN,
+    Bench,
+    Row,
+    Rows,
+    Run,
+    Verdict,
+    output,
+    peer,
+    read_csv,
+    read_model,
+    write_csv,
+)
+
+SET_A = "cbp(layer10,layer13,1000)"
+SET_B = f"cbp({SET_A},cbp(layer13,layer16,1000),1500)"
+PAPER_CLIPS = 945
+
+
+def paper_sized(bench: Bench, name: str, features: str, pool: str) -> Path:
+    """Return a corpus of PAPER_CLIPS rows, with x.npy: each half of a speaker's clips is a speaker."""
+    halves = [
+        (clip["file"], start, start + min(length / 2 - 0.05, 3), f"{clip['speaker']}-{half}", clip["label"])
+        for clip, length in zip(bench.clips, bench.lengths, strict=True)
+        for half, start in enumerate([0, length / 2])
+    ]
+    manifest = write_csv(bench.work / "halves.csv", "file,start,end", (half[:3] for half in halves))
+    flags = ["--encoder", bench.checkpoint, "--features", features, "--pool", pool, "--overwrite"]
+    printed = output(bench.soundbite("extract", manifest, *flags, "--out", bench.work / "halves"))
+    values, index = np.load(printed.split("\t")[0]), read_csv(bench.work / "halves/index.csv")
+    chosen = np.arange(PAPER_CLIPS) * len(halves) // PAPER_CLIPS
+    rows = [values[int(index[i]["row"]) :][: int(index[i]["rows"])] for i in chosen]
+
+    folder, firsts = bench.work / name, np.cumsum([0, *map(len, rows)])
+    clips = ((f"{i}.wav", *halves[half][3:]) for i, half in enumerate(chosen))
+    write_csv(folder / "manifest.csv", "file,speaker,label", clips)
+    extents = ((f"{i}.wav", 0, "", firsts[i], len(clip)) for i, clip in enumerate(rows))
+    write_csv(folder / "index.csv", "file,start,end,row,rows", extents)
+    np.save(folder / "x.npy", np.concatenate(rows))
+    return folder
+
+
+def system(corpus: Path, classifier: str) -> list[object]:
+    return [corpus, *PLAIN, "--features", f"file({corpus}/x.npy)", "--classifier", classifier]
+
+
+def evaluation(bench: Bench, corpus: Path, classifier: str) -> Run:
+    return bench.run(
+        "soundbite", bench.soundbite("evaluate", *system(corpus, classifier), "--split", "loso", "--out", OUT)
+    )
+
+
+def recall(path: Path) -> float:
+    rows = read_csv(path)
+    classes = {row["label"] for row in rows}
+    return 100 * float(
+        np.mean([np.mean([r["predicted"] == c for r in rows if r["label"] == c]) for c in classes])
+    )
+
+
+def rnn2(bench: Bench) -> Row:
+    def check() -> Verdict:
+        a, b = recall(ours.out / "predictions.csv"), recall(theirs.out / "lstm.csv")
+        return abs(a - b) <= 5, f"UAR {a:.1f} and {b:.1f}, from other random weights"
+
+    corpus, epochs = paper_sized(bench, "rnn2", SET_B, "chunks:1s"), bench.arguments.epochs
+    ours = evaluation(bench, corpus, f"rnn2(epochs={epochs},balanced=false)")
+    command = peer(
+        "lstm", corpus, "x", corpus, f"{OUT}/lstm.csv", "--epochs", epochs, "--device", bench.device
+    )
+    theirs = bench.run("torch.nn.LSTM", command)
+    speakers = len({row["speaker"] for row in read_csv(corpus / "manifest.csv")})
+    flops = 6 * 4 * 192 * (1500 + 3 * 192) * len(np.load(corpus / "x.npy")) * epochs * (speakers - 1)
+    return Row(ours, [theirs], 2.5 if bench.on_cpu else 10, check, flops)
+
+
+def svm_objective(bench: Bench, corpus: Path, held_out: str, c: float) -> float:
+    """Train without one speaker, and put the model's weights into LinearSVC's objective."""
+    clips = read_csv(corpus / "manifest.csv")
+    train = np.array([clip["speaker"] != held_out for clip in clips])
+    x, labels = np.load(corpus / "x.npy").astype(float)[train], np.array([c["label"] for c in clips])[train]
+    rows = [f"--where=speaker={name}" for name in {clip["speaker"] for clip in clips} - {held_out}]
+    model = bench.work / "svm.model"
+    output(bench.soundbite("train", *system(corpus, f"svm(c={c},balanced=false)"), *rows, "--out", model))
+    header, matrix = read_model(model)
+    centre, weights, bias = (
+        matrix(header["members"][0]["weights"][key]) for key in ("centre", "weight", "bias")
+    )
+    signs = np.where(labels[:, None] == np.array(header["classes"]), 1, -1)
+    misses = np.maximum(0, 1 - signs * ((x - centre) @ weights.T + bias.T))
+    return float((np.sum((weights * x.std(0)) ** 2) + np.sum(bias**2)) / 2 + c * np.sum(misses**2))
+
+
+def svm(bench: Bench) -> Row:
+    def check() -> Verdict:
+        lines = read_csv(theirs.out / "svm.csv")
+        held_out = lines[0]["speaker"]
+        ratios = [
+            svm_objective(bench, corpus, held_out, float(line["c"])) / float(line["objective"])
+            for line in lines
+            if line["speaker"] == held_out
+        ]
+        return max(ratios) <= 1 + 1e-4, f"objective {min(ratios):.4f} to {max(ratios):.4f} of the peer's"
+
+    corpus = paper_sized(bench, "svm", SET_A, "mean")
+    theirs = bench.run("LinearSVC", peer("svm", corpus / "x.npy", corpus, f"{OUT}/svm.csv"))
+    return Row(evaluation(bench, corpus, "svm(balanced=false)"), [theirs], 5, check)
+
+
+ROWS: Rows = {"rnn2": rnn2, "svm": svm}
