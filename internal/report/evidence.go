@@ -82,6 +82,9 @@ func reliabilityPanel(score *results.Score) *panel {
 			points = append(points, figure.Point{X: bin.Confidence, Y: bin.Accuracy})
 		}
 	}
+	if points == nil {
+		return nil
+	}
 	return &panel{Name: "reliability", Title: "Reliability of the probabilities", Table: score.CalibrationTable(),
 		Caption: fmt.Sprintf("Expected calibration error %.3f. Points below the line claim too much.", score.Calibration.Error),
 		chart: figure.Plot{XAxis: "Probability of the predicted class", YAxis: "Share that is right", Curves: [][]figure.Point{points}, Cloud: points,

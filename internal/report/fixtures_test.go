@@ -95,7 +95,7 @@ func (s study) swept(layers int) study {
 	for fold := range 20 {
 		s.run.Headline.Choices = append(s.run.Headline.Choices, results.Choice{Fold: strconv.Itoa(fold), System: strconv.Itoa(2 + fold%7/3), Setting: "alpha=100"})
 	}
-	s.run.Notes = []string{"Most speakers have one class, so speaker and label are confounded."}
+	s.run.Notes = []string{"The 12 test rows are left out."}
 	s.run.Skipped = []results.Skipped{{File: "wav/train_0007.wav", Cause: "it has 12 ms of audio; the encoder needs 25 ms"}}
 	return s
 }

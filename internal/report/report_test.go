@@ -186,3 +186,32 @@ func BenchmarkWrite(b *testing.B) {
 		})
 	}
 }
+
+func TestAShortcutLeadsThePageAndMistakesCanBePlayed(t *testing.T) {
+	s := classification(foods[:2], 20, 40)
+	for i, row := range s.predictions.Rows {
+		p := 1 / (1 + math.Exp(row.Scores[1]-row.Scores[0]))
+		s.predictions.Rows[i].Scores = []float64{p, 1 - p}
+	}
+	s.run.Headline.Score, _ = s.predictions.Score(nil)
+	rule := results.Rule{Positive: foods[0]}
+	s.run.Decisions = rule.Score(rule.Decide(s.predictions, func(string) float64 { return 0.5 }), nil)
+	s.run.Shortcuts = results.Shortcuts{{Name: awkward[0], Score: 98, Flagged: true}}
+	s.run.Stress = []results.Group{s.run.Headline.Score.Named("room")}
+	s.listen = func(results.Prediction) []float32 { return testenv.Noise(1, 60*16000) }
+	contents := files(t, s)
+	page := contents[File]
+	assert.Subset(t, figures(contents), []string{"shortcuts", "roc", "precision-recall", "reliability", "stress"})
+	assert.NotContains(t, figures(contents), "speakers", "two clips are too few to draw")
+	assert.Less(t, strings.Index(page, "alone gives UAR 98.0%"), strings.Index(page, `class="tiles"`))
+	assert.Contains(t, page, `<audio controls src="data:audio/wav;base64,UklGR`)
+	assert.Less(t, len(page), 2_000_000)
+}
+
+func TestMapsAreLeftOutWhereTheyMeanNothing(t *testing.T) {
+	atChance := classification(foods, 10, 350)
+	atChance.run.AboveChance = &results.Chance{P: 0.4}
+	assert.Empty(t, scalePanels(&atChance.run))
+	assert.Empty(t, scalePanels(new(classification(foods[:3], 10, 350).run)))
+	assert.Empty(t, scalePanels(new(studyOf(guesses(foods, 10, 350, 12, 1)).run)), "there are no confusions")
+}

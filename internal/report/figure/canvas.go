@@ -112,6 +112,12 @@ func (c *canvas) begin(width, height float64) {
 	c.text(c.mark, Point{margin, height + margin}, start, warning)
 }
 
+func (c *canvas) line(points []Point, with pen) {
+	if len(points) > 1 {
+		c.surface.line(points, with)
+	}
+}
+
 func (c *canvas) text(text string, at Point, a anchor, with ink) {
 	c.write(label{text: text, at: at, anchor: a, ink: with})
 }
