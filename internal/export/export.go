@@ -93,7 +93,7 @@ func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*
 	}
 	defer e.Close()
 	spelled, err := e.Spelled()
-	if err != nil || r.DryRun {
+	if err != nil {
 		return nil, err
 	}
 	e.recipe = spelled.Text()
@@ -101,7 +101,7 @@ func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*
 	if e.keepsFrames() {
 		e.Cache = frames
 	}
-	if r.Shard != "" {
+	if r.Shard != "" && !r.DryRun {
 		return nil, e.ExtractShard(ctx, e.leaves)
 	}
 	dir, err := outdir.Open(out.Dir, e.identity(inputs), r.Overwrite, e.nameFiles()...)
@@ -109,6 +109,9 @@ func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*
 		return nil, err
 	}
 	defer dir.Close()
+	if r.DryRun {
+		return nil, nil
+	}
 	e.stage = dir.Stage()
 	catalogue, err := e.write(ctx)
 	if err != nil {

@@ -26,10 +26,7 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, e
 	}
 	defer e.Close()
 	finished := archive(outdir.Work(out, "systems"))
-	switch {
-	case r.DryRun:
-		return nil, nil
-	case r.Shard != "":
+	if r.Shard != "" && !r.DryRun {
 		return nil, e.runShard(ctx, finished)
 	}
 	dir, err := outdir.Open(out, checksum.Of(e.spelled.Text()), r.Overwrite, results.RunFile, results.PredictionsFile, recipe.File, report.File)
@@ -37,6 +34,9 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, e
 		return nil, err
 	}
 	defer dir.Close()
+	if r.DryRun {
+		return nil, nil
+	}
 	s, err := e.run(ctx, finished)
 	if err != nil {
 		return nil, err
