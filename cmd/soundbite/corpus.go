@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -56,12 +57,14 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, remark := range loaded.Notes {
-				note("%s", remark)
-			}
 			report, err := corpus.Check(ctx, loaded, common.Threads)
 			if err != nil {
 				return err
+			}
+			for _, remark := range loaded.Notes {
+				if !slices.ContainsFunc(report.Warnings, func(warning corpus.Problem) bool { return warning.Message == remark }) {
+					note("%s", remark)
+				}
 			}
 			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
