@@ -94,7 +94,7 @@ func TestMeasurementsMayBeSpelledInTwoWays(t *testing.T) {
 
 func TestChannels(t *testing.T) {
 	for manifest, want := range map[string][]int{
-		"file,channel\na,0\na,1\nb,\n": {0, 1, -1}, "file,Channel\na,right\na,L\n": {1, 0}, "file,channel,from\na,telephone,Minsk\n": {-1},
+		"file,channel\na,0\na,1\nb,\n": {0, 1, -1}, "file,Channel\na,right\na,L\n": {1, 0}, "file,channel,from,to\na,telephone,Minsk,Brest\n": {-1},
 	} {
 		c, err := load(t, manifest, corpus.Options{})
 		require.NoError(t, err)

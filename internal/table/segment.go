@@ -74,6 +74,9 @@ func (t *Table) timeColumn(role int) int {
 		if slices.Contains([]string{"from", "to", "onset"}, name) && !t.holds(i, isTime) {
 			continue
 		}
+		if name == "from" && t.Column("to") < 0 || name == "to" && t.Column("from") < 0 {
+			continue
+		}
 		if found < 0 || name == "start" || name == "end" || t.perSecond(found) != 1 && t.perSecond(i) > 0 {
 			found = i
 		}
