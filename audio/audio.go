@@ -5,67 +5,76 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 )
 
 const (
 	minRate, maxRate = 1000, 768_000
+	// speechRate is the rate at which segments are described, as it is the one at which encoders hear them.
+	speechRate = 16_000
 	// maxSeconds bounds what a header can make us allocate.
 	maxSeconds = 24 * 60 * 60
 )
 
-var errTooLong = errors.New("it is longer than 24 hours (split the file)")
+// ErrTooLong is the cause when audio passes the limit of [Decode], or a file passes 24 hours.
+var ErrTooLong = errors.New("the audio is too long")
 
 // Read returns a segment's samples, on a scale where full level is 1.
 //
 // A file that needs ffmpeg is decoded once, into a temporary file that serves all its segments.
-func Read(ctx context.Context, segment Segment, rate int) (samples []float32, err error) {
-	if rate < minRate || rate > maxRate {
-		return nil, fmt.Errorf("%s: cannot resample to %d Hz", segment.Path, rate)
-	}
-	err = withFile(segment, func(f *file) (err error) {
-		samples, err = f.read(ctx, segment, rate)
+func Read(ctx context.Context, segment Segment, rate int) ([]float32, error) {
+	var samples collector
+	return samples.unless(withFile(segment, func(f *file) error {
+		_, err := f.play(ctx, segment, rate, samples.listener())
 		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return samples, nil
+	}))
 }
 
-func (f *file) read(ctx context.Context, segment Segment, rate int) ([]float32, error) {
-	s, err := f.openDirect()
-	if errors.Is(err, errUnknownFormat) {
-		return f.readSpooled(ctx, segment, rate)
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer s.close()
-	first, count, err := segment.span(s.frames, s.rate)
-	if err != nil {
-		return nil, err
-	}
-	samples := make([]float32, 0, count*int64(rate)/int64(s.rate)+1)
-	err = withoutCancelling(segment.Channel, func(mix *mixer) error {
-		samples = samples[:0]
-		return s.convert(ctx, first, count, rate, mix, func(block []float32) error {
-			samples = append(samples, block...)
-			return nil
-		})
+// Stream gives emit the samples that [Read] returns, a block at a time, in memory that does not grow
+// with the segment. A block is valid only during the call. An error from emit ends the stream, and is wrapped.
+func Stream(ctx context.Context, segment Segment, rate int, emit func(block []float32) error) error {
+	return withFile(segment, func(f *file) error {
+		_, err := f.play(ctx, segment, rate, listener{emit: emit})
+		return err
 	})
-	return samples, err
+}
+
+// Decode is [Read] for the bytes of a file, which need not be trusted: they cannot make it open any
+// file or address, and it stops with [ErrTooLong] as soon as they prove to hold more than limit seconds.
+func Decode(ctx context.Context, data []byte, rate int, limit float64) ([]float32, error) {
+	f, err := inMemory(data)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	f.limit = min(f.limit, limit)
+	var samples collector
+	_, err = f.play(ctx, Segment{}, rate, samples.listener())
+	return samples.unless(err)
+}
+
+// Resample returns what [Read] would of a mono file that held the samples.
+func Resample(samples []float32, from, to int) ([]float32, error) {
+	var resampled collector
+	resampled.restart(int64(len(samples)) * int64(to) / int64(max(1, from)))
+	return resampled.unless(resampling(from, to, resampled.add, func(emit sink) error { return emit(samples) }))
 }
 
 // Duration returns a file's length in seconds. It reads only the header, except of a file that
 // needs ffmpeg: those headers give estimates, so the file is decoded.
 func Duration(ctx context.Context, path string) (seconds float64, err error) {
-	err = withSound(ctx, path, func(s *sound) error {
-		if s.frames >= 0 {
-			seconds = float64(s.frames) / float64(s.rate)
-			return nil
+	err = withFile(Segment{Path: path}, func(f *file) error {
+		s, err := f.openDirect()
+		if errors.Is(err, errUnknownFormat) {
+			return f.withSpool(ctx, Mix, speechRate, true, func(s *spool) error {
+				seconds = float64(s.frames) / speechRate
+				return nil
+			})
 		}
-		profile, err := s.survey(ctx)
-		seconds = float64(profile.frames) / float64(s.rate)
+		if err == nil {
+			defer s.close()
+			seconds = float64(s.frames) / float64(s.rate)
+		}
 		return err
 	})
 	return seconds, err
@@ -82,6 +91,31 @@ func Versions() (string, error) {
 		return libraries, err
 	}
 	return libraries + ", " + ffmpeg, nil
+}
+
+type collector []float32
+
+func (c *collector) restart(samples int64) { *c = make([]float32, 0, max(0, samples)+1) }
+
+func (c *collector) add(block []float32) error {
+	*c = append(*c, block...)
+	return nil
+}
+
+func (c *collector) listener() listener { return listener{emit: c.add, restart: c.restart} }
+
+func (c *collector) unless(err error) ([]float32, error) {
+	if err != nil {
+		return nil, err
+	}
+	return *c, nil
+}
+
+func tooLong(limit float64) error {
+	if limit >= 3600 {
+		return fmt.Errorf("%w: the limit is %g hours (split it)", ErrTooLong, math.Round(limit/36)/100)
+	}
+	return fmt.Errorf("%w: the limit is %g s (split it)", ErrTooLong, limit)
 }
 
 // blame makes an error name the file, once.

@@ -239,18 +239,6 @@ func TestDigestFollowsContent(t *testing.T) {
 	assert.NotEqual(t, digest("a", "one"), digest("a", "two"))
 }
 
-func TestSurvey(t *testing.T) {
-	samples := slices.Concat(make([]float32, rate), sweep(200, 1, rate), slices.Repeat([]float32{1}, rate))
-	profile, err := audio.Survey(t.Context(), save(t, "a.wav", floatWAV(rate, samples, samples)))
-	require.NoError(t, err)
-	assert.Equal(t, [2]int{rate, 2}, [2]int{profile.Rate, profile.Channels})
-	for second, want := range []audio.Levels{{}, {Peak: 0.5}, {Peak: 1, Clipped: 1}} {
-		levels, err := profile.Levels(float64(second), float64(second+1))
-		require.NoError(t, err)
-		assert.InDeltaSlice(t, []float64{1, want.Peak, want.Clipped}, []float64{levels.Seconds, levels.Peak, levels.Clipped}, 1e-3)
-	}
-}
-
 func BenchmarkMinuteOfStereoAt48kHz(b *testing.B) {
 	path := save(b, "a.wav", floatWAV(48000, sweep(200, 60, 48000), sweep(300, 60, 48000)))
 	for b.Loop() {

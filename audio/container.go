@@ -59,18 +59,19 @@ func checkContainer(c container) error {
 	case magic == "fLaC": // Decoding counts its frames.
 		return nil
 	}
-	if err := c.checkMP3(); err != nil {
-		return err
-	}
 	return errUnknownFormat
 }
 
 // holds checks that size bytes follow start.
 func (c container) holds(start, size int64) error {
 	if have := c.Size() - start; have < size && !slices.Contains(unknownSizes, size) {
-		return fmt.Errorf("it is cut short: the header promises %d bytes of audio, and %d are there (copy it again)", size, max(have, 0))
+		return cutShort(size, max(have, 0))
 	}
 	return nil
+}
+
+func cutShort(promised, have int64) error {
+	return fmt.Errorf("it is cut short: the header promises %d bytes of audio, and %d are there (copy it again)", promised, have)
 }
 
 // find walks chunks from offset on, and returns where the named one's contents start, and their size.
@@ -93,15 +94,16 @@ func (c container) checkChunks(offset int64, headerSize int, alignment int64, na
 	return nil
 }
 
+func (c container) wavChunk(name string, order binary.ByteOrder) (start, size int64, found bool) {
+	return c.find(12, 8, 2, name, func(h []byte) int64 { return int64(order.Uint32(h[4:])) })
+}
+
 func (c container) checkWAV(order binary.ByteOrder) error {
-	find := func(name string) (start, size int64, found bool) {
-		return c.find(12, 8, 2, name, func(h []byte) int64 { return int64(order.Uint32(h[4:])) })
-	}
-	start, size, found := find("data")
+	start, size, found := c.wavChunk("data", order)
 	if !found {
 		return errors.New("it is cut short or damaged: the WAV file has no data chunk (copy it again)")
 	}
-	if sizes, _, found := find("ds64"); found {
+	if sizes, _, found := c.wavChunk("ds64", order); found {
 		size = int64(order.Uint64(c.at(sizes+8, 8)))
 	}
 	if err := c.holds(start, size); err != nil {
@@ -110,7 +112,7 @@ func (c container) checkWAV(order binary.ByteOrder) error {
 	if err := c.checkTrailer(start, size); err != nil {
 		return err
 	}
-	format, _, _ := find("fmt ")
+	format, _, _ := c.wavChunk("fmt ", order)
 	return checkWAVFormat(c.at(format, 20), c.at(start, int(min(max(size, 0), 1024))), order)
 }
 
@@ -127,18 +129,17 @@ func (c container) checkTrailer(start, size int64) error {
 }
 
 func checkWAVFormat(format, firstSamples []byte, order binary.ByteOrder) error {
-	const pcm, float, mp3, extensible = 1, 3, 0x55, 0xFFFE
 	channels, frameBytes, bits := int(order.Uint16(format[2:])), int(order.Uint16(format[12:])), int(order.Uint16(format[14:]))
 	switch order.Uint16(format) {
-	case mp3:
+	case wavMP3:
 		return errUnknownFormat
-	case pcm, float, extensible:
+	case wavPCM, wavFloat, wavExtensible:
 		if frameBytes != channels*((bits+7)/8) {
 			return fmt.Errorf("its header puts %d channels of %d bits in %d bytes, which decoders read in different ways (export it again as plain WAV)",
 				channels, bits, frameBytes)
 		}
 	}
-	if order.Uint16(format) == extensible && bits == 32 && order.Uint16(format[18:]) == 24 && fillsLowBytes(firstSamples, order) {
+	if order.Uint16(format) == wavExtensible && bits == 32 && order.Uint16(format[18:]) == 24 && fillsLowBytes(firstSamples, order) {
 		return errors.New("its 24-bit samples lie at the wrong end of 4-byte slots, which decoders read in different ways (export it again as plain WAV)")
 	}
 	return nil
@@ -171,23 +172,4 @@ func (c container) checkSphere() error {
 		size *= factor
 	}
 	return c.holds(headerSize, size)
-}
-
-// checkMP3 compares an MP3's size with the one in its Xing header. Without that header, a cut
-// cannot be seen.
-func (c container) checkMP3() error {
-	const hasFramesAndBytes = 3
-	var start int64
-	if tag := c.at(0, 10); string(tag[:3]) == "ID3" {
-		start = 10 + (int64(tag[6])<<21 | int64(tag[7])<<14 | int64(tag[8])<<7 | int64(tag[9]))
-	}
-	frame := c.at(start, 52)
-	for _, offset := range []int{13, 21, 36} { // by MPEG version and number of channels
-		name, flags := string(frame[offset:offset+4]), big.Uint32(frame[offset+4:])
-		if frame[0] == 0xFF && (name == "Xing" || name == "Info") && flags&hasFramesAndBytes == hasFramesAndBytes {
-			// Some encoders count the tag in front, so it is allowed for.
-			return c.holds(0, int64(big.Uint32(frame[offset+12:])))
-		}
-	}
-	return nil
 }

@@ -16,8 +16,7 @@ var headers = map[string]error{
 	"FORM\x00\x00\x00\x10AIFFSSND\x00\x00\x00\x04abcd":             nil,
 	"caff\x00\x01\x00\x00data\x00\x00\x00\x00\x00\x00\x00\x04abcd": nil,
 	lastOggPage(): nil,
-	"NIST_1A\nsample_count -i 4\n" + string(make([]byte, 1024)):                                nil,
-	"\xff" + string(make([]byte, 12)) + "Xing\x00\x00\x00\x03\x00\x00\x00\x01\x00\x00\x00\x1d": errUnknownFormat,
+	"NIST_1A\nsample_count -i 4\n" + string(make([]byte, 1024)): nil,
 }
 
 func lastOggPage() string {

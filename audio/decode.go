@@ -14,10 +14,62 @@ const blockSamples = 1 << 14
 // A sink takes a block of samples, which is only valid during the call.
 type sink func(block []float32) error
 
+// A listener takes a segment's mono samples.
+type listener struct {
+	emit sink
+	// restart is called before the first block, with about how many samples will come, and again if
+	// the channels turn out to cancel. Without it, they are compared beforehand in a pass of their own.
+	restart func(samples int64)
+	// previews is set if the segment is likely to be read again.
+	previews bool
+}
+
+// origin is what a recording was before it was mixed and resampled.
+type origin struct {
+	rate    int
+	codec   string
+	clipped float64
+}
+
+// play is beneath every way to read a file.
+func (f *file) play(ctx context.Context, segment Segment, rate int, to listener) (from origin, err error) {
+	s, err := f.openDirect()
+	if errors.Is(err, errUnknownFormat) {
+		keep := to.previews || segment.Start > 0 || segment.End > 0
+		err = f.withSpool(ctx, segment.Channel, rate, keep, func(s *spool) error {
+			from = s.origin
+			return s.play(ctx, segment, to)
+		})
+		return from, err
+	}
+	if err != nil {
+		return from, err
+	}
+	defer s.close()
+	first, count, err := segment.span(s.frames, s.rate)
+	if err != nil {
+		return from, err
+	}
+	if to.restart == nil && segment.Channel == Mix && s.channels > 1 {
+		var trial mixer
+		if err := s.convert(ctx, first, count, s.rate, &trial, func([]float32) error { return nil }); err != nil {
+			return from, err
+		}
+		segment.Channel = trial.audible()
+	}
+	return withoutCancelling(segment.Channel, func(mix *mixer) error {
+		if to.restart != nil {
+			to.restart(count * int64(min(rate, maxRate)) / int64(s.rate))
+		}
+		return s.convert(ctx, first, count, rate, mix, to.emit)
+	})
+}
+
 // openDirect opens a file whose length libsndfile knows and that it can seek in. For any other
 // that looks whole, it returns errUnknownFormat.
 func (f *file) openDirect() (*sound, error) {
-	if err := checkContainer(container{f.bytes()}); err != nil {
+	c := container{f.bytes()}
+	if err := checkContainer(c); err != nil {
 		return nil, err
 	}
 	s, err := openSound(f.File)
@@ -27,26 +79,12 @@ func (f *file) openDirect() (*sound, error) {
 	case s.frames < 0:
 		s.close()
 		return nil, errUnknownFormat
-	case s.frames/int64(s.rate) > maxSeconds:
+	case float64(s.frames)/float64(s.rate) > f.limit:
 		s.close()
-		return nil, errTooLong
+		return nil, tooLong(f.limit)
 	}
+	s.codec = c.codec()
 	return s, nil
-}
-
-// withSound lends use a file's sound, from whichever decoder suits it.
-func withSound(ctx context.Context, path string, use func(*sound) error) error {
-	return withFile(Segment{Path: path}, func(f *file) error {
-		s, err := f.openDirect()
-		if errors.Is(err, errUnknownFormat) {
-			return f.withFFmpeg(ctx, use)
-		}
-		if err != nil {
-			return err
-		}
-		defer s.close()
-		return use(s)
-	})
 }
 
 // decode emits count interleaved frames from first on; of a pipe, whose count is -1, all of them.
@@ -56,7 +94,11 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 			return damaged(float64(first)/float64(s.rate), err)
 		}
 	}
-	buffer := make([]float32, blockSamples/s.channels*s.channels)
+	frames := blockSamples / s.channels
+	if s.live { // libsndfile waits until a block is full.
+		frames = s.rate / liveBlocksPerSecond
+	}
+	buffer := make([]float32, frames*s.channels)
 	for done := int64(0); done != count; {
 		if left := (count - done) * int64(s.channels); count >= 0 && left < int64(len(buffer)) {
 			buffer = buffer[:left]
@@ -73,8 +115,8 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 			return nil
 		case len(block) == 0:
 			return damaged(seconds, fmt.Errorf("the header promises %.3f s", float64(s.frames)/float64(s.rate)))
-		case seconds > maxSeconds:
-			return errTooLong
+		case seconds > s.limit:
+			return tooLong(s.limit)
 		case !matrix.Vector(block).Finite():
 			return fmt.Errorf("a sample before %.3f s is NaN or infinite (export the audio again)", seconds)
 		}
@@ -94,22 +136,35 @@ func (s *sound) convert(ctx context.Context, first, count int64, rate int, mix *
 	if index := mix.channel.Index(); index < -1 || index >= s.channels {
 		return fmt.Errorf("it has no channel %d, as it has %d and they are counted from 0 (correct the channel)", index, s.channels)
 	}
-	if rate == s.rate {
+	mix.origin = origin{rate: s.rate, codec: s.codec}
+	return resampling(s.rate, rate, emit, func(emit sink) error {
 		return s.decode(ctx, first, count, func(block []float32) error { return emit(mix.down(block, s.channels)) })
+	})
+}
+
+// resampling gives emit what source emits, at another rate.
+func resampling(from, to int, emit sink, source func(sink) error) error {
+	if min(from, to) < minRate || max(from, to) > maxRate {
+		return fmt.Errorf("cannot resample from %d to %d Hz (rates may be %d to %d Hz)", from, to, minRate, maxRate)
 	}
-	r, err := s.resampler(rate)
+	if from == to {
+		return source(emit)
+	}
+	r, err := newResampler(from, to)
 	if err != nil {
 		return err
 	}
 	defer r.close()
 	emitFinite := func(block []float32) error {
+		if len(block) == 0 {
+			return nil
+		}
 		if !matrix.Vector(block).Finite() {
 			return errors.New("its samples are too large to resample (export the audio again)")
 		}
 		return emit(block)
 	}
-	err = s.decode(ctx, first, count, func(block []float32) error { return r.write(mix.down(block, s.channels), emitFinite) })
-	if err != nil {
+	if err := source(func(block []float32) error { return r.write(block, emitFinite) }); err != nil {
 		return err
 	}
 	return r.write(nil, emitFinite)

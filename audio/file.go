@@ -20,7 +20,8 @@ var errChanged = errors.New("it changed during the run (run again once nothing i
 // A file is hashed and decoded through one descriptor, so it does not matter what takes its name meanwhile.
 type file struct {
 	*os.File
-	stamp stamp // when it was opened
+	stamp stamp   // when it was opened
+	limit float64 // the most seconds that it may hold
 }
 
 // stamp uses the time of the last change, which unlike the modification time cannot be put back.
@@ -70,8 +71,22 @@ func openFile(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{opened, stampOf(opened)}, nil
+	return newFile(opened), nil
 }
+
+func inMemory(data []byte) (*file, error) {
+	descriptor, err := unix.MemfdCreate("soundbite", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	opened := os.NewFile(uintptr(descriptor), "memory")
+	if _, err := opened.WriteAt(data, 0); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return newFile(opened), nil
+}
+
+func newFile(opened *os.File) *file { return &file{opened, stampOf(opened), maxSeconds} }
 
 func stampOf(f *os.File) stamp {
 	var status unix.Stat_t
@@ -106,13 +121,10 @@ func (f *file) digest() (string, error) {
 	if err := f.unchanged(); err != nil {
 		return "", err
 	}
-	if settled {
-		digests.Store(f.stamp, hexDigest(hash))
-	}
-	return hexDigest(hash), nil
-}
-
-func hexDigest(hash *xxh3.Hasher) string {
 	sum := hash.Sum128().Bytes()
-	return hex.EncodeToString(sum[:])
+	digest := hex.EncodeToString(sum[:])
+	if settled {
+		digests.Store(f.stamp, digest)
+	}
+	return digest, nil
 }

@@ -21,6 +21,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"sync"
 	"unsafe"
@@ -56,6 +57,10 @@ type sound struct {
 	handle         unsafe.Pointer
 	rate, channels int
 	frames         int64 // -1 if it is not known, or the sound cannot seek
+
+	codec string
+	limit float64 // in seconds
+	live  bool    // its bytes arrive as they are recorded
 }
 
 func openSound(file *os.File) (*sound, error) {
@@ -68,7 +73,7 @@ func openSound(file *os.File) (*sound, error) {
 	if handle == nil {
 		return nil, errUnknownFormat
 	}
-	s := &sound{api, handle, int(info.rate), int(info.channels), int64(info.frames)}
+	s := &sound{api: api, handle: handle, rate: int(info.rate), channels: int(info.channels), frames: int64(info.frames), limit: math.Inf(1)}
 	if s.rate < minRate || s.rate > maxRate {
 		s.close()
 		return nil, fmt.Errorf("its sample rate of %d Hz is outside %d to %d Hz", s.rate, minRate, maxRate)
@@ -99,14 +104,18 @@ type resampler struct {
 // libsoxr fills shared tables, without a lock, when it makes a resampler.
 var designing sync.Mutex
 
-func (s *sound) resampler(rate int) (*resampler, error) {
+func newResampler(from, to int) (*resampler, error) {
+	api, err := library()
+	if err != nil {
+		return nil, err
+	}
 	designing.Lock()
 	defer designing.Unlock()
-	handle := C.new_resampler(s.api, C.double(s.rate), C.double(rate))
+	handle := C.new_resampler(api, C.double(from), C.double(to))
 	if handle == nil {
-		return nil, fmt.Errorf("cannot resample from %d to %d Hz", s.rate, rate)
+		return nil, fmt.Errorf("cannot resample from %d to %d Hz", from, to)
 	}
-	return &resampler{s.api, handle, make([]float32, blockSamples)}, nil
+	return &resampler{api, handle, make([]float32, blockSamples)}, nil
 }
 
 // write passes on what the filter makes of in. A nil input marks the end, and drains the filter.

@@ -7,7 +7,12 @@ import (
 	"math/bits"
 )
 
-const oggHeaderSize, largestOggPage = 27, 65307
+const (
+	oggHeaderSize, largestOggPage = 27, 65307
+	endOfStream                   = 4 // a flag of the last page
+)
+
+var errNoLastPage = errors.New("it is cut short or damaged: the Ogg stream has no last page (copy it again)")
 
 // checkOgg checks the pages from which libsndfile takes the length: the first that holds audio, and
 // the last. Damage between them shows as too few frames.
@@ -26,7 +31,6 @@ func (c container) checkOgg() error {
 }
 
 func (c container) checkOggEnd() error {
-	const endOfStream = 4
 	start := max(0, c.Size()-largestOggPage)
 	tail := c.at(start, int(c.Size()-start))
 	for at := len(tail); at > 0; {
@@ -43,24 +47,29 @@ func (c container) checkOggEnd() error {
 		}
 		return nil
 	}
-	return errors.New("it is cut short or damaged: the Ogg stream has no last page (copy it again)")
+	return errNoLastPage
 }
 
 // oggPage returns the page at an offset, or nil unless it is whole and has the right checksum.
 func (c container) oggPage(offset int64) []byte {
-	header := c.at(offset, oggHeaderSize+255)
-	size := oggHeaderSize + int(header[oggHeaderSize-1])
-	for _, segment := range header[oggHeaderSize:size] {
+	size := c.oggPageSize(offset)
+	if page := c.at(offset, size); int64(size) <= c.Size()-offset && isOggPage(page) {
+		return page
+	}
+	return nil
+}
+
+func (c container) oggPageSize(offset int64) int {
+	segments := c.at(offset+oggHeaderSize, int(c.at(offset, oggHeaderSize)[oggHeaderSize-1]))
+	size := oggHeaderSize + len(segments)
+	for _, segment := range segments {
 		size += int(segment)
 	}
-	if !bytes.HasPrefix(header, []byte("OggS")) || int64(size) > c.Size()-offset {
-		return nil
-	}
-	page := c.at(offset, size)
-	if oggChecksum(page) != little.Uint32(page[22:]) {
-		return nil
-	}
-	return page
+	return size
+}
+
+func isOggPage(page []byte) bool {
+	return bytes.HasPrefix(page, []byte("OggS")) && oggChecksum(page) == little.Uint32(page[22:])
 }
 
 // oggChecksum is the usual CRC-32 with the bits in the other order, and no inversions.

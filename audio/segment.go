@@ -47,7 +47,8 @@ func (s Segment) span(frames int64, rate int) (first, count int64, err error) {
 		return 0, 0, fmt.Errorf("%g s to %g s is not a segment (give a start, then a later end)", s.Start, s.End)
 	}
 	if last := max(s.Start, s.End); last > seconds+endSlack || s.Start > 0 && s.Start >= seconds {
-		return 0, 0, fmt.Errorf("it lasts %.3f s, but the segment reaches %g s (give start and end in seconds)", seconds, last)
+		return 0, 0, fmt.Errorf("it lasts %.3f s, but the segment reaches %g s (give start and end in seconds; "+
+			"if they refer to the recording that this file was cut from, rename those columns)", seconds, last)
 	}
 	first = int64(math.Round(s.Start * float64(rate)))
 	if s.End > 0 {

@@ -1,27 +1,22 @@
 package audio
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
+
+	"golang.org/x/sys/unix"
 
 	"soundbite/matrix"
 )
 
-// ffmpeg finds a place in an MP3 by reading up to it, and lands only near it. So a file is decoded
-// once, into a spool, and its segments are cut from that.
+// ffmpeg is slow to start, finds a place in an MP3 by reading up to it, and lands only near it. So a
+// file is decoded once, into a spool, and its segments are cut from that.
 
-// Spools that nobody is reading are dropped, the least recently used first, beyond these limits.
-const (
-	maxSpools     = 256
-	maxSpoolBytes = 4 << 30
-)
-
-// A spool is a recording's mono samples, in a temporary file that has no name and so cannot outlive
-// the process.
+// A spool is a recording's mono samples, in a temporary file.
 type spool struct {
 	key   spoolKey
 	users int   // guarded by spools
@@ -30,6 +25,7 @@ type spool struct {
 	filling sync.Mutex
 	file    *os.File // nil until it is filled
 	frames  int64
+	origin  origin
 	refusal error
 }
 
@@ -37,64 +33,75 @@ type spoolKey struct {
 	digest  string
 	channel Channel
 	rate    int
+	limit   float64
 }
 
-var spools struct {
+var spools = struct {
 	sync.Mutex
-	recent []*spool
-}
+	byKey map[spoolKey]*list.Element
+	// recent has the least recently used at its back.
+	recent list.List
+	bytes  int64
+}{byKey: map[spoolKey]*list.Element{}}
 
-func (f *file) readSpooled(ctx context.Context, segment Segment, rate int) ([]float32, error) {
+// spoolLimits returns how many spools, and how many bytes of them, are kept while nobody reads them.
+var spoolLimits = sync.OnceValues(func() (int, int64) {
+	var files unix.Rlimit
+	var disk unix.Statfs_t
+	_, _ = unix.Getrlimit(unix.RLIMIT_NOFILE, &files), unix.Statfs(os.TempDir(), &disk) // Without them, only the last is kept.
+	return int(min(files.Cur/4, 1<<14)), min(int64(disk.Bavail)*disk.Bsize/4, 4<<30)
+})
+
+// withSpool lends use the file's spool, which is kept afterwards if it is likely to be read again.
+func (f *file) withSpool(ctx context.Context, channel Channel, rate int, keep bool, use func(*spool) error) error {
 	digest, err := f.digest()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s := borrowSpool(spoolKey{digest, segment.Channel, rate})
-	var size int64
-	defer func() { s.giveBack(size, segment.Start > 0 || segment.End > 0) }()
+	s := borrowSpool(spoolKey{digest, channel, rate, f.limit})
 	if err := s.fill(ctx, f); err != nil {
-		return nil, err
+		s.giveBack(0, keep)
+		return err
 	}
-	size = 4 * s.frames
-	first, count, err := segment.span(s.frames, rate)
-	if err != nil {
-		return nil, err
-	}
-	samples := make([]float32, count)
-	if _, err := s.file.ReadAt(matrix.Vector(samples).Bytes(), 4*first); err != nil {
-		return nil, err
-	}
-	return samples, nil
+	defer s.giveBack(4*s.frames, keep)
+	return use(s)
 }
 
 func borrowSpool(key spoolKey) *spool {
 	spools.Lock()
 	defer spools.Unlock()
-	s := &spool{key: key}
-	if i := slices.IndexFunc(spools.recent, func(s *spool) bool { return s.key == key }); i >= 0 {
-		s = spools.recent[i]
-		spools.recent = slices.Delete(spools.recent, i, i+1)
+	if spools.byKey[key] == nil {
+		spools.byKey[key] = spools.recent.PushFront(&spool{key: key})
 	}
+	spools.recent.MoveToFront(spools.byKey[key])
+	s := spools.byKey[key].Value.(*spool)
 	s.users++
-	spools.recent = slices.Insert(spools.recent, 0, s)
 	return s
 }
 
-// giveBack ends a loan. A spool that was read whole is not worth keeping.
 func (s *spool) giveBack(size int64, keep bool) {
 	spools.Lock()
 	defer spools.Unlock()
-	s.users, s.size = s.users-1, max(s.size, size)
-	var count, total int64
-	spools.recent = slices.DeleteFunc(spools.recent, func(other *spool) bool {
-		unwanted := count >= maxSpools || total >= maxSpoolBytes || other == s && !keep
-		if unwanted && other.users == 0 {
-			_ = other.file.Close() // It may be nil, and holds nothing that is still needed.
-			return true
-		}
-		count, total = count+1, total+other.size
-		return false
-	})
+	size = max(size, s.size)
+	s.users, s.size, spools.bytes = s.users-1, size, spools.bytes+size-s.size
+	if !keep {
+		s.dropIfIdle()
+	}
+	count, bytes := spoolLimits()
+	for e := spools.recent.Back(); e != spools.recent.Front() && (spools.recent.Len() > count || spools.bytes > bytes); {
+		oldest := e.Value.(*spool)
+		e = e.Prev()
+		oldest.dropIfIdle()
+	}
+}
+
+func (s *spool) dropIfIdle() {
+	if s.users == 0 {
+		spools.recent.Remove(spools.byKey[s.key])
+		delete(spools.byKey, s.key)
+		spools.bytes -= s.size
+		_ = s.file.Close() // It may be nil, and holds nothing that is still needed.
+	}
 }
 
 // fill decodes the recording if nobody has yet. A refusal is kept as well, or each segment of a
@@ -105,13 +112,22 @@ func (s *spool) fill(ctx context.Context, from *file) error {
 	if s.file != nil || s.refusal != nil {
 		return s.refusal
 	}
-	file, err := os.CreateTemp("", "soundbite-*")
+	file, err := temporaryFile()
 	if err != nil {
+		return err
+	}
+	write := func(block []float32) error {
+		_, err := file.WriteAt(matrix.Vector(block).Bytes(), 4*s.frames)
+		s.frames += int64(len(block))
 		return noRoom(err)
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		err = withoutCancelling(s.key.channel, func(mix *mixer) error { return s.decodeInto(ctx, from, file, mix) })
-	}
+	s.origin, err = withoutCancelling(s.key.channel, func(mix *mixer) error {
+		s.frames = 0
+		return from.withFFmpeg(ctx, func(piped *sound) error {
+			piped.limit = from.limit
+			return piped.convert(ctx, 0, -1, s.key.rate, mix, write)
+		})
+	})
 	if changed := from.unchanged(); changed != nil { // What came of it says nothing of the key's content.
 		return errors.Join(changed, file.Close())
 	}
@@ -125,19 +141,36 @@ func (s *spool) fill(ctx context.Context, from *file) error {
 	return nil
 }
 
-func (s *spool) decodeInto(ctx context.Context, from *file, file *os.File, mix *mixer) error {
-	s.frames = 0
-	return from.withFFmpeg(ctx, func(piped *sound) error {
-		return piped.convert(ctx, 0, piped.frames, s.key.rate, mix, func(block []float32) error {
-			if _, err := file.WriteAt(matrix.Vector(block).Bytes(), 4*s.frames); err != nil {
-				return noRoom(err)
-			}
-			s.frames += int64(len(block))
-			return nil
-		})
-	})
+func (s *spool) play(ctx context.Context, segment Segment, to listener) error {
+	first, count, err := segment.span(s.frames, s.key.rate)
+	if err != nil {
+		return err
+	}
+	if to.restart != nil {
+		to.restart(count)
+	}
+	block := make([]float32, min(count, blockSamples))
+	for at, end := first, first+count; at < end && err == nil; at += blockSamples {
+		block = block[:min(end-at, blockSamples)]
+		if _, err = s.file.ReadAt(matrix.Vector(block).Bytes(), 4*at); err == nil {
+			err = errors.Join(to.emit(block), ctx.Err())
+		}
+	}
+	return err
+}
+
+// temporaryFile has no name, and so cannot outlive the process.
+func temporaryFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "soundbite-*")
+	if err == nil {
+		err = os.Remove(file.Name())
+	}
+	return file, noRoom(err)
 }
 
 func noRoom(cause error) error {
+	if cause == nil {
+		return nil
+	}
 	return fmt.Errorf("cannot keep the decoded audio: %w (set TMPDIR to a folder with room)", cause)
 }

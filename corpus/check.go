@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/parallel"
+	"soundbite/internal/cache"
 )
 
 const (
@@ -21,99 +20,88 @@ const (
 	clippedShare = 0.001
 )
 
-// Check decodes every file once, on the given number of threads (0 for all), and reports every
-// problem. An error means that the check itself could not run.
+// Check surveys a corpus on the given number of threads (0 for all), through the default cache, and
+// reports every problem. An error means that the check itself could not run.
 func Check(ctx context.Context, c *Corpus, threads int) (Report, error) {
 	if _, err := audio.Versions(); err != nil {
 		return Report{}, err
 	}
-	findings, err := surveyAll(ctx, c.Clips, threads)
+	shared, _ := cache.Default() // The survey needs none.
+	s, err := NewSurvey(ctx, c.Clips, SurveyOptions{Threads: threads, Cache: shared.Dir})
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{corpus: c}
-	digests := make([]string, len(c.Clips))
-	for i, clip := range c.Clips {
-		r.judge(clip, findings[i])
-		if findings[i].levels.Peak > 0 { // All digital silences of one length are alike.
-			digests[i] = findings[i].digest
-		}
+	return s.report(*c), nil
+}
+
+// WithoutRepeats returns the report on what [Survey.DropRepeats] leaves, with a warning for each clip that it drops.
+func (r Report) WithoutRepeats() Report {
+	s := *r.survey
+	_, dropped := s.DropRepeats()
+	r = s.report(*r.corpus)
+	for _, line := range dropped {
+		r.warn("dropped", "%s", line)
 	}
-	r.findDuplicates(digests)
-	r.findMixedRates(findings)
-	for _, leak := range leaks(c.Clips, digests) {
-		r.fail("leak", "%v", leak)
+	return r
+}
+
+func (s *Survey) report(c Corpus) Report {
+	c.Clips = s.Clips
+	r := Report{corpus: &c, survey: s}
+	for i, clip := range s.Clips {
+		r.judge(clip, s.Traits[i], s.Faults[i])
 	}
+	r.findRepeats()
+	r.findMixedRates()
 	r.judgeDesign()
-	return r, nil
+	return r
 }
 
-// finding is what a clip's audio showed.
-type finding struct {
-	levels audio.Levels
-	rate   int
-	digest string
-	err    error
-}
-
-func surveyAll(ctx context.Context, clips []Clip, threads int) ([]finding, error) {
-	rows := map[string][]int{}
-	for i, clip := range clips {
-		rows[clip.Path] = append(rows[clip.Path], i)
-	}
-	if threads < 1 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-	findings := make([]finding, len(clips))
-	return findings, parallel.Visit(ctx, threads, slices.Sorted(maps.Keys(rows)), func(path string) {
-		profile, err := audio.Survey(ctx, path)
-		for _, i := range rows[path] {
-			found := &findings[i]
-			if found.err = err; err == nil {
-				found.rate, found.digest = profile.Rate, profile.Digest
-				found.levels, found.err = profile.Levels(clips[i].Start, clips[i].End)
-			}
-		}
-	})
-}
-
-func (r *Report) judge(clip Clip, found finding) {
-	r.Seconds += found.levels.Seconds
-	switch levels := found.levels; {
-	case errors.Is(found.err, fs.ErrNotExist):
+func (r *Report) judge(clip Clip, traits audio.Traits, fault error) {
+	r.Seconds += traits.Seconds
+	switch {
+	case errors.Is(fault, fs.ErrNotExist):
 		r.fail("missing", "%s: %s does not exist", clip.Origin, clip.Path)
-	case found.err != nil:
-		r.fail("unreadable", "%s: %v", clip.Origin, found.err)
-	case levels.Seconds < tooShort:
-		r.fail("short", "%s: %s has %.3g ms of audio; encoders need %.0f ms", clip.Origin, clip.File, 1000*levels.Seconds, 1000*tooShort)
+	case fault != nil:
+		r.fail("unreadable", "%s: %v", clip.Origin, fault)
+	case traits.Seconds < tooShort:
+		r.fail("short", "%s: %s has %.3g ms of audio; encoders need %.0f ms", clip.Origin, clip.File, 1000*traits.Seconds, 1000*tooShort)
 	default:
-		if levels.Seconds < short {
-			r.warn("short", "%s: %s has only %.0f ms of audio", clip.Origin, clip.File, 1000*levels.Seconds)
+		if traits.Seconds < short {
+			r.warn("short", "%s: %s has only %.0f ms of audio", clip.Origin, clip.File, 1000*traits.Seconds)
 		}
-		if levels.Peak < silentPeak {
+		if traits.Peak < silentPeak {
 			r.warn("silent", "%s: %s never reaches -60 dB", clip.Origin, clip.File)
 		}
-		if levels.Clipped > clippedShare {
-			r.warn("clipped", "%s: %s has %.1f%% of its samples stuck at full scale", clip.Origin, clip.File, 100*levels.Clipped)
+		if traits.Clipped > clippedShare {
+			r.warn("clipped", "%s: %s has %.1f%% of its samples stuck at full scale", clip.Origin, clip.File, 100*traits.Clipped)
 		}
 	}
 }
 
-func (r *Report) findDuplicates(digests []string) {
-	for _, recording := range byRecording(r.corpus.Clips, digests) {
-		for i, clip := range recording[1:] {
-			if before := recording[i]; clip.Start == before.Start && clip.End == before.End {
-				r.warn("duplicate", "%s: %s repeats %s at %s", clip.Origin, clip.File, before.File, before.Origin)
+func (r *Report) findRepeats() {
+	s := r.survey
+	for _, leak := range speakersInTwoPartitions(s.Clips) {
+		r.fail("leak", "%v", leak)
+	}
+	named := map[int]bool{}
+	for _, c := range s.conflicts() {
+		r.Errors, named[c.clip] = append(r.Errors, c.Problem), true
+	}
+	for _, set := range s.copies() {
+		for _, i := range set[1:] {
+			if clip, first := s.Clips[i], s.Clips[set[0]]; !named[i] {
+				r.warn("duplicate", "%s: %s repeats %s at %s", clip.Origin, clip.File, first.File, first.Origin)
 			}
 		}
 	}
 }
 
-func (r *Report) findMixedRates(findings []finding) {
+func (r *Report) findMixedRates() {
 	files := map[int][]string{}
-	for i, found := range findings {
-		if found.rate > 0 {
-			files[found.rate] = append(files[found.rate], r.corpus.Clips[i].File)
+	for i, traits := range r.survey.Traits {
+		if traits.Rate > 0 {
+			files[traits.Rate] = append(files[traits.Rate], r.corpus.Clips[i].File)
 		}
 	}
 	if len(files) < 2 {

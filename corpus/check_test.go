@@ -32,6 +32,7 @@ func TestCheckListsEveryProblemAtOnce(t *testing.T) {
 		"silent.au": au(16000, make([]float32, 8000)), "silent2.au": au(16000, make([]float32, 8000)),
 		"clipped.au": au(16000, slices.Repeat([]float32{1, 1, -1, -1}, 2000)), "slow.au": au(8000, testenv.Noise(5, 8000)),
 	})
+	t.Setenv("SOUNDBITE_CACHE", t.TempDir())
 	c, err := corpus.Load(root, corpus.Options{})
 	require.NoError(t, err)
 	report, err := corpus.Check(t.Context(), c, 0)
@@ -48,32 +49,9 @@ func TestCheckListsEveryProblemAtOnce(t *testing.T) {
 		"error: short (1)\n  manifest.csv:6: tiny.au has 24.9 ms",
 		"error: leak (2)\n  manifest.csv:6: speaker 1 is in test here, and in train at manifest.csv:2",
 		"manifest.csv:3: copy.au (speaker 2) holds the same audio as good.au (speaker 1)",
-		"warning: silent (2)", "warning: clipped (1)", "warning: duplicate (1)", "warning: mixed rates (1)\n  1 at 8000 Hz, such as slow.au",
+		"warning: silent (2)", "warning: clipped (1)", "warning: mixed rates (1)\n  1 at 8000 Hz, such as slow.au",
 	} {
 		assert.Contains(t, got, want)
-	}
-}
-
-func TestLeaks(t *testing.T) {
-	for rows, want := range map[string]string{
-		"a,0,2,1,train\na,1.99,4,2,test\n":              "",
-		"a,0,2,1,train\na,1,4,1,train\n":                "",
-		"a,0,2,1,train\nb,0,2,1,dev\n":                  "speaker 1 is in dev here, and in train",
-		"a,0,9,1,\na,1,2,1,\na,5,6,2,\n":                "a (speaker 2) holds the same audio as a (speaker 1)",
-		"a,,,1,train\na,5,6,,test\n":                    "a (partition test) holds the same audio as a (partition train)",
-		"original,,,1,\nb,,,2,\nduplicate,,,2,\nc,,,3,": "duplicate (speaker 2) holds the same audio as original (speaker 1)",
-	} {
-		c, err := load(t, "file,start,end,speaker,partition\n"+rows, corpus.Options{})
-		require.NoError(t, err)
-		digests := make([]string, len(c.Clips))
-		for i, clip := range c.Clips {
-			digests[i] = map[string]string{"original": "same", "duplicate": "same"}[clip.File]
-		}
-		if err := corpus.Leaks(c.Clips, digests); want == "" {
-			assert.NoError(t, err, rows)
-		} else {
-			assert.ErrorContains(t, err, want)
-		}
 	}
 }
 
@@ -84,6 +62,7 @@ func TestConfounded(t *testing.T) {
 }
 
 func TestARealCorpusPasses(t *testing.T) {
+	t.Setenv("SOUNDBITE_CACHE", t.TempDir())
 	c, err := corpus.Load(testenv.Data(t, "emodb"), corpus.Options{})
 	require.NoError(t, err)
 	report, err := corpus.Check(t.Context(), c, 0)

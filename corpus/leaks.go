@@ -2,29 +2,118 @@ package corpus
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+
+	"soundbite/audio"
+	"soundbite/internal/lists"
 )
 
 // sharedSeconds is how far neighbouring segments may overlap, as rounded times make them.
 const sharedSeconds = 0.02
 
-// Leaks names what would inflate a score: a speaker in two partitions, or the same stretch of one
-// recording under two speakers or in two partitions. digests[i] identifies the file of clips[i];
-// where it is empty, the path does.
+// Leaks is [Survey.Leaks] without the audio. digests[i] identifies the file of clips[i]; where it is empty, the path does.
 func Leaks(clips []Clip, digests []string) error {
-	return joinSome(leaks(clips, digests))
+	s := Survey{Clips: clips, Traits: make([]audio.Traits, len(clips))}
+	for i, clip := range clips {
+		s.recordings = append(s.recordings, cmp.Or(digests[i], clip.Path))
+	}
+	return s.Leaks()
 }
 
-func leaks(clips []Clip, digests []string) []error {
-	problems := speakersInTwoPartitions(clips)
-	for _, recording := range byRecording(clips, digests) {
-		problems = append(problems, overlaps(recording, "speaker", func(clip Clip) string { return clip.Speaker })...)
-		problems = append(problems, overlaps(recording, "partition", func(clip Clip) string { return clip.Partition })...)
+// Leaks names what would make a score wrong: a speaker in two partitions, and the same audio under two
+// speakers, partitions or labels.
+func (s *Survey) Leaks() error {
+	problems := speakersInTwoPartitions(s.Clips)
+	conflicts, twoLabels := s.conflicts(), 0
+	for _, c := range conflicts {
+		problems = append(problems, errors.New(c.Message))
+		if c.twoLabels {
+			twoLabels++
+		}
 	}
-	return problems
+	if len(conflicts) > 1 {
+		return errors.Join(joinSome(problems), fmt.Errorf("%d clips hold the same audio as another, %d of them under two labels (soundbite corpus check lists all)",
+			len(conflicts), twoLabels))
+	}
+	return joinSome(problems)
+}
+
+func bySpeaker(clip Clip) string   { return clip.Speaker }
+func byPartition(clip Clip) string { return clip.Partition }
+func byLabel(clip Clip) string     { return clip.Label }
+
+func differ(a, b string) bool { return a != b && a != "" && b != "" }
+
+// reach is where a clip ends in its file.
+func (c Clip) reach() float64 { return cmp.Or(c.End, math.Inf(1)) }
+
+// conflict is a clip that holds the audio of another, and is listed as something else.
+type conflict struct {
+	Problem
+	clip      int
+	twoLabels bool
+}
+
+// conflicts names each clip once at most, in the order of the rows.
+func (s *Survey) conflicts() (found []conflict) {
+	named := make([]bool, len(s.Clips))
+	pairs := map[[2]int]bool{}
+	judge := func(i, other int, copied bool) {
+		pair := [2]int{min(i, other), max(i, other)}
+		if c := conflictOf(s.Clips[i], s.Clips[other], copied); c.Kind != "" && !named[i] && !pairs[pair] {
+			c.clip, named[i], pairs[pair] = i, true, true
+			found = append(found, c)
+		}
+	}
+	for _, set := range s.copies() {
+		for _, value := range []func(Clip) string{byLabel, bySpeaker, byPartition} {
+			first := max(0, slices.IndexFunc(set, func(i int) bool { return value(s.Clips[i]) != "" }))
+			for _, i := range set[first+1:] {
+				judge(i, set[first], true)
+			}
+		}
+	}
+	for _, m := range s.matches {
+		if m.Share < copyShare {
+			judge(m.B, m.A, false)
+		}
+	}
+	for _, track := range s.tracks() {
+		for _, value := range []func(Clip) string{bySpeaker, byPartition} {
+			s.eachOverlap(track, value, func(i, earlier int) { judge(i, earlier, false) })
+		}
+	}
+	slices.SortFunc(found, func(a, b conflict) int { return cmp.Compare(a.clip, b.clip) })
+	return found
+}
+
+// conflictOf lets clips that only overlap have different labels, as events may.
+func conflictOf(clip, other Clip, copied bool) conflict {
+	c := conflict{Problem: Problem{Kind: "leak"}, twoLabels: copied && differ(clip.Label, other.Label)}
+	what, value := "speaker", bySpeaker
+	switch {
+	case differ(clip.Speaker, other.Speaker):
+	case differ(clip.Partition, other.Partition):
+		what, value = "partition", byPartition
+	case c.twoLabels:
+		c.Kind, what, value = "two labels", "label", byLabel
+	default:
+		return conflict{}
+	}
+	labels, fix := "", "remove one"
+	if c.twoLabels {
+		labels = fmt.Sprintf(", under two labels, %s and %s", clip.Label, other.Label)
+	}
+	if copied {
+		fix += ", pass --drop-repeats"
+	}
+	c.Message = fmt.Sprintf("%s: %s (%s %s) holds the same audio as %s (%s %s) at %s%s (%s, or correct the %s)",
+		clip.Origin, clip.File, what, value(clip), other.File, what, value(other), other.Origin, labels, fix, what)
+	return c
 }
 
 func speakersInTwoPartitions(clips []Clip) []error {
@@ -45,42 +134,42 @@ func speakersInTwoPartitions(clips []Clip) []error {
 	return problems
 }
 
-// byRecording groups clips that share a file's content, each group in order of start.
-func byRecording(clips []Clip, digests []string) [][]Clip {
-	var recordings [][]Clip
-	positions := map[string]int{}
-	for i, clip := range clips {
-		key := cmp.Or(digests[i], clip.Path)
-		if _, seen := positions[key]; !seen {
-			positions[key], recordings = len(recordings), append(recordings, nil)
+// tracks groups the clips that hear one channel of one recording, each group in order of start. It leaves out silence.
+func (s *Survey) tracks() (tracks [][]int) {
+	recordings := map[string][]int{}
+	for i, traits := range s.Traits {
+		if !traits.Silent() {
+			recordings[s.recordings[i]] = append(recordings[s.recordings[i]], i)
 		}
-		recordings[positions[key]] = append(recordings[positions[key]], clip)
 	}
-	for _, recording := range recordings {
-		slices.SortStableFunc(recording, func(a, b Clip) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	for _, key := range slices.Sorted(maps.Keys(recordings)) {
+		clips := recordings[key]
+		slices.SortStableFunc(clips, func(a, b int) int { return cmp.Compare(s.Clips[a].Start, s.Clips[b].Start) })
+		for _, channel := range lists.Distinct(lists.Map(clips, func(i int) audio.Channel { return s.Clips[i].Channel })) {
+			tracks = append(tracks, slices.DeleteFunc(slices.Clone(clips), func(i int) bool {
+				return s.Clips[i].Channel != channel && s.Clips[i].Channel != audio.Mix
+			}))
+		}
 	}
-	return recordings
+	return tracks
 }
 
-// overlaps compares each clip with the earlier one that reaches furthest. If any two clips
-// conflict, some such pair does.
-func overlaps(recording []Clip, what string, value func(Clip) string) []error {
-	var problems []error
-	var furthest Clip
-	reach := math.Inf(-1)
-	for _, clip := range recording {
+// eachOverlap pairs each clip that has a value with the earlier one that reaches furthest, if they overlap.
+// If any two overlapping clips differ in the value, some such pair does.
+func (s *Survey) eachOverlap(track []int, value func(Clip) string, visit func(i, earlier int)) {
+	furthest, reach := 0, math.Inf(-1)
+	for _, i := range track {
+		clip := s.Clips[i]
 		if value(clip) == "" {
 			continue
 		}
-		if clip.Start < reach-sharedSeconds && value(clip) != value(furthest) {
-			problems = append(problems, fmt.Errorf("%s: %s (%s %s) holds the same audio as %s (%s %s) at %s (remove one, or correct the %s)",
-				clip.Origin, clip.File, what, value(clip), furthest.File, what, value(furthest), furthest.Origin, what))
+		if clip.Start < reach-sharedSeconds {
+			visit(i, furthest)
 		}
-		if end := cmp.Or(clip.End, math.Inf(1)); end > reach {
-			furthest, reach = clip, end
+		if clip.reach() > reach {
+			furthest, reach = i, clip.reach()
 		}
 	}
-	return problems
 }
 
 // Confounded says so if most speakers have only one class, and otherwise returns "".

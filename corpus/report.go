@@ -23,6 +23,7 @@ type Report struct {
 	Seconds float64
 
 	corpus *Corpus
+	survey *Survey
 }
 
 // Problem is one finding, of a kind such as "missing" or "clipped".

@@ -51,17 +51,42 @@ func (c Cache) Touch(group string) {
 
 // Read returns an entry, or an error if it is missing or damaged.
 func (c Cache) Read(group, key string) (matrix.Dense, error) {
-	data, err := os.ReadFile(c.path(group, key))
+	data, cols, err := c.read(group, key)
 	if err != nil {
-		return matrix.Dense{}, fmt.Errorf("cannot read from the cache: %w (run again to fill it)", err)
+		return matrix.Dense{}, err
+	}
+	values := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), len(data)/4)
+	return matrix.Dense{Rows: len(values) / cols, Cols: cols, Data: values}, nil
+}
+
+// ReadBytes is Read for an entry that WriteBytes made.
+func (c Cache) ReadBytes(group, key string) ([]byte, error) {
+	data, _, err := c.read(group, key)
+	return data, err
+}
+
+func (c Cache) read(group, key string) (data []byte, cols int, err error) {
+	if data, err = os.ReadFile(c.path(group, key)); err != nil {
+		return nil, 0, fmt.Errorf("cannot read from the cache: %w (run again to fill it)", err)
 	}
 	size := len(data) - trailerSize
 	if size <= 0 || binary.LittleEndian.Uint64(data[size+8:]) != xxh3.Hash(data[:size+8]) {
-		return matrix.Dense{}, fmt.Errorf("the cache entry %s is damaged (run again to replace it)", c.path(group, key))
+		return nil, 0, fmt.Errorf("the cache entry %s is damaged (run again to replace it)", c.path(group, key))
 	}
-	cols := max(1, int(binary.LittleEndian.Uint64(data[size:])))
-	values := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), size/4)
-	return matrix.Dense{Rows: len(values) / cols, Cols: cols, Data: values}, nil
+	return data[:size], max(1, int(binary.LittleEndian.Uint64(data[size:]))), nil
+}
+
+// WriteBytes publishes an entry that is not a matrix.
+func (c Cache) WriteBytes(group, key string, data []byte) error {
+	e, err := c.Create(group, key)
+	if err != nil {
+		return err
+	}
+	if err := e.write(data); err != nil {
+		e.Discard()
+		return err
+	}
+	return e.Commit()
 }
 
 // Entry is being written. It becomes visible with Commit.
@@ -91,7 +116,10 @@ func (c Cache) Create(group, key string) (*Entry, error) {
 // Append adds rows.
 func (e *Entry) Append(rows matrix.Dense) error {
 	e.cols = rows.Cols
-	data := rows.Bytes()
+	return e.write(rows.Bytes())
+}
+
+func (e *Entry) write(data []byte) error {
 	_, _ = e.hash.Write(data)
 	_, err := e.file.Write(data)
 	return cannotWrite(err)

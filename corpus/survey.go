@@ -1,0 +1,97 @@
+package corpus
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+
+	"soundbite/audio"
+	"soundbite/internal/cache"
+	"soundbite/internal/parallel"
+)
+
+// surveyGroup names the descriptions in the cache. Its number rises when their arithmetic changes.
+const surveyGroup = "survey-1"
+
+// Survey is what the audio of some clips shows: what each is like, and which hold the same sound.
+type Survey struct {
+	Clips []Clip
+	// Traits holds each clip's, which are zero where Faults says why it cannot be read.
+	Traits []audio.Traits
+	Faults []error
+
+	// recordings identifies each clip's file: by its content or, if that cannot be read, by its path.
+	recordings []string
+	matches    []audio.Match
+}
+
+// SurveyOptions say how a survey is made, and change nothing of what it finds.
+type SurveyOptions struct {
+	// Threads is 0 for all.
+	Threads int
+	// Cache is the folder of the feature cache, which spares decoding a clip that it has seen. It may be empty.
+	Cache string
+}
+
+// NewSurvey decodes each clip once. It fails only if ctx ends.
+func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Survey, error) {
+	n := len(clips)
+	s := &Survey{Clips: clips, Traits: make([]audio.Traits, n), Faults: make([]error, n), recordings: make([]string, n)}
+	byPath := map[string][]int{}
+	for i, clip := range clips {
+		byPath[clip.Path] = append(byPath[clip.Path], i)
+	}
+	store, prints := cache.Cache{Dir: options.Cache}, make([]audio.Fingerprint, n)
+	if store.Dir != "" {
+		store.Touch(surveyGroup)
+	}
+	// A map's order is random, so processes that share a cache also share the work.
+	files := slices.Collect(maps.Values(byPath))
+	err := parallel.Visit(ctx, cmp.Or(max(0, options.Threads), runtime.GOMAXPROCS(0)), files, func(rows []int) {
+		digest, unreadable := audio.Digest(clips[rows[0]].Path)
+		for _, i := range rows {
+			segment := clips[i].Segment
+			segment.Digest, s.recordings[i] = digest, cmp.Or(digest, segment.Path)
+			if s.Faults[i] = unreadable; unreadable == nil {
+				s.Traits[i], prints[i], s.Faults[i] = describe(ctx, store, segment)
+			}
+		}
+	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	// Overlapping parts of one file are alike, as are its channels if one bleeds into another. Their times say more.
+	s.matches = slices.DeleteFunc(audio.FindCopies(prints), func(m audio.Match) bool {
+		a, b := clips[m.A], clips[m.B]
+		return !m.Exact && s.recordings[m.A] == s.recordings[m.B] && a.Start < b.reach() && b.Start < a.reach()
+	})
+	return s, nil
+}
+
+// describe is audio.Describe through the cache, where an entry is a line of JSON and then the fingerprint.
+func describe(ctx context.Context, store cache.Cache, segment audio.Segment) (traits audio.Traits, print audio.Fingerprint, err error) {
+	if store.Dir == "" {
+		return audio.Describe(ctx, segment)
+	}
+	key := segment.Key(segment.Digest)
+	if entry, err := store.ReadBytes(surveyGroup, key); err == nil {
+		line, rest, _ := bytes.Cut(entry, []byte("\n"))
+		if errors.Join(json.Unmarshal(line, &traits), print.UnmarshalBinary(rest)) == nil {
+			return traits, print, nil
+		}
+	}
+	if traits, print, err = audio.Describe(ctx, segment); err != nil {
+		return traits, print, err
+	}
+	line, noLine := json.Marshal(traits)
+	rest, noRest := print.MarshalBinary()
+	if noLine == nil && noRest == nil {
+		_ = store.WriteBytes(surveyGroup, key, slices.Concat(line, []byte("\n"), rest)) // A cache that cannot be written only costs time.
+	}
+	return traits, print, nil
+}
