@@ -2,7 +2,6 @@ package audio
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 )
@@ -15,10 +14,6 @@ const (
 	// sharedKeyBits is how many leading bits two keys must share.
 	sharedKeyBits = 16
 
-	// Agreement is the share of strong bits that are equal, less the share that differ.
-	minAgreement = 0.55
-	// minEvidence asks more agreement of short sounds, which are more often alike by chance.
-	minEvidence = 15
 	// A match must cover half of the shorter sound, or this many frames.
 	enoughFrames = framesPerSecond
 )
@@ -124,25 +119,3 @@ func alignments(prints []Fingerprint, sorted []entry) map[alignment]bool {
 	return found
 }
 
-// comparison counts the bits that are strong in both of two fingerprints, and the frames in which neither is quiet.
-type comparison struct{ bits, differing, frames int }
-
-func compare(a, b []printFrame) (c comparison) {
-	for t := range min(len(a), len(b)) {
-		strong := a[t].Strong & b[t].Strong
-		c.bits += bits.OnesCount32(strong)
-		c.differing += bits.OnesCount32(strong & (a[t].Signs ^ b[t].Signs))
-		if a[t].Strong != 0 && b[t].Strong != 0 {
-			c.frames++
-		}
-	}
-	return c
-}
-
-func (c comparison) agreement() float64 { return 1 - 2*float64(c.differing)/float64(max(1, c.bits)) }
-
-// convinces weighs the agreement by Fisher's transformation, as one would a correlation.
-func (c comparison) convinces() bool {
-	const surest = 0.95
-	return c.agreement() >= minAgreement && math.Atanh(min(c.agreement(), surest))*math.Sqrt(float64(c.bits)) >= minEvidence
-}

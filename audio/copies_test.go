@@ -68,6 +68,13 @@ func TestSilenceIsNoCopy(t *testing.T) {
 	assert.Empty(t, findCopies(t, silence, silence, offset, offset))
 }
 
+func TestVoicesOfOneSynthesiserAreNoCopies(t *testing.T) {
+	clips, err := filepath.Glob(testenv.Repo("examples", "eating", "audio", "*"))
+	require.NoError(t, err)
+	require.Len(t, clips, 126)
+	assert.Empty(t, findCopies(t, clips...))
+}
+
 func TestTakesAndVowelsAreNoCopies(t *testing.T) {
 	takes, err := filepath.Glob(testenv.Data(t, "emodb", "*", "??a01*"))
 	require.NoError(t, err)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // The fingerprint follows the idea of Haitsma and Kalker: a bit says whether one band has grown more
@@ -54,11 +56,16 @@ type printFrame struct {
 	Signs, Strong uint32
 	// Coarse has the few, sturdier bits by which frames are looked up.
 	Coarse uint8
+	// Fall is how far the level lies below the highest, in steps of fallStep.
+	Fall uint8
 }
 
-const printFrameSize = 9
+const (
+	printFrameSize = 10
+	fallStep       = 0.25 // dB
+)
 
-// MarshalBinary takes about 560 bytes for each second.
+// MarshalBinary takes about 625 bytes for each second.
 func (f Fingerprint) MarshalBinary() ([]byte, error) {
 	return binary.Append(little.AppendUint64(nil, f.exact), little, f.frames)
 }
@@ -71,22 +78,22 @@ func (f *Fingerprint) UnmarshalBinary(data []byte) error {
 	f.exact, f.frames = little.Uint64(data), make([]printFrame, len(data)/printFrameSize)
 	for i := range f.frames { // binary.Decode takes several times as long as the rest of a search.
 		frame := data[8+i*printFrameSize:]
-		f.frames[i] = printFrame{little.Uint32(frame), little.Uint32(frame[4:]), frame[8]}
+		f.frames[i] = printFrame{little.Uint32(frame), little.Uint32(frame[4:]), frame[8], frame[9]}
 	}
 	return nil
 }
 
 // printer makes a fingerprint's frames. Before and after the sound it assumes silence, so padding changes nothing.
 type printer struct {
-	powers   [len(smoothing)][bands]float64 // the latest, in a ring
+	spectra  [len(smoothing)][bands]float64 // the latest, in a ring
 	smoothed [lag][bands]float64            // likewise
 	frames   []printFrame
-	peaks    []float32
+	powers   []float32
 }
 
 func (p *printer) add(power *spectrum) {
 	t := len(p.frames)
-	latest := &p.powers[t%len(smoothing)]
+	latest := &p.spectra[t%len(smoothing)]
 	for band, weights := range bandWeights {
 		sum := 0.0
 		for i, value := range power[int(bandEdges[band])+1:][:len(weights)] {
@@ -96,7 +103,7 @@ func (p *printer) add(power *spectrum) {
 	}
 	var now [bands]float64
 	for i, weight := range smoothing {
-		for band, value := range &p.powers[(t+1+i)%len(smoothing)] {
+		for band, value := range &p.spectra[(t+1+i)%len(smoothing)] {
 			now[band] += weight * value
 		}
 	}
@@ -108,8 +115,8 @@ func (p *printer) add(power *spectrum) {
 	for band := range growth {
 		growth[band] = (now[band] + floor) / (before[band] + floor)
 	}
+	p.frames, p.powers = append(p.frames, frameOf(&growth)), append(p.powers, float32(floats.Sum(now[:])+floats.Sum(before[:])))
 	*before = now
-	p.frames, p.peaks = append(p.frames, frameOf(&growth)), append(p.peaks, float32(peak))
 }
 
 func frameOf(growth *[bands]float64) (f printFrame) {
@@ -136,13 +143,15 @@ func frameOf(growth *[bands]float64) (f printFrame) {
 }
 
 func (p *printer) finish() []printFrame {
-	const quiet = 1.0 / 3000 // 35 dB below the peak
+	const quiet = 35 // dB below the highest
 	for range len(smoothing) + lag {
 		p.add(&spectrum{})
 	}
-	threshold := quiet * slices.Max(p.peaks)
-	for i, peak := range p.peaks {
-		if peak <= threshold || p.frames[i].Strong == 0 {
+	highest := slices.Max(p.powers)
+	for i, power := range p.powers {
+		if fall := 10 * math.Log10(float64(highest/power)); fall < quiet && p.frames[i].Strong != 0 {
+			p.frames[i].Fall = uint8(fall / fallStep)
+		} else {
 			p.frames[i] = printFrame{}
 		}
 	}

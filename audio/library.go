@@ -88,7 +88,7 @@ func (s *sound) seek(frame int64) error {
 // read returns the part of buffer that it filled with interleaved frames.
 func (s *sound) read(buffer []float32) ([]float32, error) {
 	frames := C.int64_t(len(buffer) / s.channels)
-	err := failure(C.read_sound(s.api, s.handle, floats(buffer), &frames))
+	err := failure(C.read_sound(s.api, s.handle, cFloats(buffer), &frames))
 	return buffer[:int(frames)*s.channels], err
 }
 
@@ -122,7 +122,7 @@ func newResampler(from, to int) (*resampler, error) {
 func (r *resampler) write(in []float32, emit sink) error {
 	for {
 		used, made := C.size_t(len(in)), C.size_t(len(r.out))
-		if err := failure(C.resample(r.api, r.handle, floats(in), &used, floats(r.out), &made)); err != nil {
+		if err := failure(C.resample(r.api, r.handle, cFloats(in), &used, cFloats(r.out), &made)); err != nil {
 			return err
 		}
 		if err := emit(r.out[:made]); err != nil {
@@ -136,4 +136,4 @@ func (r *resampler) write(in []float32, emit sink) error {
 
 func (r *resampler) close() { C.free_resampler(r.api, r.handle) }
 
-func floats(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }
+func cFloats(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }

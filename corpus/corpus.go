@@ -54,6 +54,8 @@ type Corpus struct {
 	// Columns holds the lower-case column names, with each synonym replaced by its standard name.
 	Columns []string
 	Clips   []Clip
+	// LeftOut holds the test rows of a run that does not use them. They must still not leak into the others.
+	LeftOut []Clip
 	// Notes are sentences for the user on what was assumed or left out.
 	Notes []string
 

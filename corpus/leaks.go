@@ -15,15 +15,6 @@ import (
 // sharedSeconds is how far neighbouring segments may overlap, as rounded times make them.
 const sharedSeconds = 0.02
 
-// Leaks is [Survey.Leaks] without the audio. digests[i] identifies the file of clips[i]; where it is empty, the path does.
-func Leaks(clips []Clip, digests []string) error {
-	s := Survey{Clips: clips, Traits: make([]audio.Traits, len(clips))}
-	for i, clip := range clips {
-		s.recordings = append(s.recordings, cmp.Or(digests[i], clip.Path))
-	}
-	return s.Leaks()
-}
-
 // Leaks names what would make a score wrong: a speaker in two partitions, and the same audio under two
 // speakers, partitions or labels.
 func (s *Survey) Leaks() error {

@@ -3,6 +3,7 @@ package corpus
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"soundbite/audio"
@@ -12,7 +13,7 @@ import (
 // copyShare is how much of a clip must lie in another for it to be a copy. With less, the two overlap.
 const copyShare = 0.8
 
-// copies returns the sets of clips that are copies of one another, each with its longest first.
+// copies returns the sets of clips that are copies of one another, each led by the first that is not just a part of another.
 func (s *Survey) copies() (sets [][]int) {
 	linked := map[int][]int{}
 	for _, m := range s.matches {
@@ -34,9 +35,10 @@ func (s *Survey) copies() (sets [][]int) {
 				}
 			}
 		}
-		slices.SortFunc(set, func(a, b int) int {
-			return cmp.Or(cmp.Compare(s.Traits[b].Seconds, s.Traits[a].Seconds), cmp.Compare(a, b))
-		})
+		slices.Sort(set)
+		longest := slices.Max(lists.Map(set, func(i int) float64 { return s.Traits[i].Seconds }))
+		whole := slices.IndexFunc(set, func(i int) bool { return s.Traits[i].Seconds >= copyShare*longest })
+		set[0], set[whole] = set[whole], set[0]
 		sets = append(sets, set)
 	}
 	return sets
@@ -75,7 +77,7 @@ func (s *Survey) DropRepeats() (summary string, lines []string) {
 		}
 	}
 	if len(lines) > 0 {
-		summary = fmt.Sprintf("%d of %d clips are dropped: %d repeat a clip that is kept, and %d are the same audio under two labels.",
+		summary = fmt.Sprintf("%d of %d clips are dropped: %d as repeats of clips that are kept, and %d as the same audio under two labels.",
 			len(lines), len(s.Clips), len(lines)-contradicted, contradicted)
 	}
 	s.keep(kept)
@@ -86,7 +88,8 @@ func (s *Survey) DropRepeats() (summary string, lines []string) {
 func (s *Survey) preference(i, j int) int {
 	a, b := s.Clips[i], s.Clips[j]
 	rank := func(clip Clip) int { return slices.Index([]string{Dev, Test}, clip.Partition) }
-	return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(b.Label, a.Label), cmp.Compare(s.Traits[j].Seconds, s.Traits[i].Seconds),
+	return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(b.Label, a.Label),
+		cmp.Compare(math.Round(s.Traits[j].Seconds), math.Round(s.Traits[i].Seconds)), cmp.Compare(s.Traits[j].Bandwidth, s.Traits[i].Bandwidth),
 		cmp.Compare(a.File, b.File), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Speaker, b.Speaker), cmp.Compare(i, j))
 }
 

@@ -36,6 +36,8 @@ type SurveyOptions struct {
 	Threads int
 	// Cache is the folder of the feature cache, which spares decoding a clip that it has seen. It may be empty.
 	Cache string
+	// Progress, if set, is called from any goroutine with each number of clips that are done.
+	Progress func(clips int)
 }
 
 // NewSurvey decodes each clip once. It fails only if ctx ends.
@@ -60,6 +62,9 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 			if s.Faults[i] = unreadable; unreadable == nil {
 				s.Traits[i], prints[i], s.Faults[i] = describe(ctx, store, segment)
 			}
+		}
+		if options.Progress != nil {
+			options.Progress(len(rows))
 		}
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {

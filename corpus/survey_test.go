@@ -50,7 +50,7 @@ func TestLeaks(t *testing.T) {
 		"absent,,,1,,x,\nabsent,,,2,,x,\n":              "absent (speaker 2) holds the same audio as absent (speaker 1)",
 		"a,,,1,train,x,\na,5,6,,test,,\n":               "a (partition test) holds the same audio as a (partition train)",
 		"b,,,1,train,x,\na,,,2,dev,x,\ntwin,,,2,dev,x,": "twin (speaker 2) holds the same audio as b (speaker 1)",
-		"quieter,,,2,,y,\nb,,,1,,x,\n":                  "under two labels, y and x",
+		"quieter,,,2,,y,\nb,,,1,,x,\n":                  "under two labels, x and y",
 		"b,,,1,,x,\nb,,,1,,y,\n":                        "b (label y) holds the same audio as b (label x)",
 		"b,,,1,,x,\nlater,,,2,,x,\n":                    "later (speaker 2) holds the same audio as b (speaker 1)",
 	} {

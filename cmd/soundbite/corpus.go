@@ -66,10 +66,13 @@ func checkCommand() *cobra.Command {
 					note("%s", remark)
 				}
 			}
+			if r.DropRepeats {
+				report = report.WithoutRepeats()
+			}
 			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
 			}
 			return fmt.Errorf("%s has errors that would stop a run", args[0])
 		}),
-	}, &r, labelFlags, rowFlags)
+	}, &r, labelFlags, rowFlags, repeatsFlag)
 }

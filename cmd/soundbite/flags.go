@@ -65,6 +65,10 @@ func labelFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringSliceVar(&r.Partitions, "partitions", nil, "use these `PARTITIONS`, such as train,test")
 }
 
+func repeatsFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
+	flags.BoolVar(&r.DropRepeats, "drop-repeats", false, "keep one of each set of copies of a recording, and none if their labels disagree")
+}
+
 func encoderFlag(standard string) flagGroup {
 	return func(flags *pflag.FlagSet, r *recipe.Recipe) {
 		flags.StringArrayVar(&r.Encoder, "encoder", nil, "`[NAME=]ENCODER`: a checkpoint, a folder or a Hugging Face name (repeatable; default "+standard+")")
@@ -99,6 +103,7 @@ func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringVar(&r.Positive, "positive", "", "of two classes, the `CLASS` to detect, at a threshold chosen on inner folds (with --unit, default the rarer)")
 	flags.Float64Var(&r.Sensitivity, "sensitivity", 0, "choose the threshold to find this `SHARE` of the positive class (default the best balanced accuracy)")
 	labelFlags(flags, r)
+	repeatsFlag(flags, r)
 	rowFlags(flags, r)
 	decodingFlags(flags, r)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"soundbite/internal/native"
 	"soundbite/internal/testenv"
 )
 
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 //	$REPO    the repository
 //	$EATING  the synthetic corpus
 //	$TOY     a narrow wav2letter checkpoint with random weights
+//	$FFMPEG  the ffmpeg that soundbite uses
 //
 // `status N ARGS...` runs soundbite and expects that exit status.
 func TestScripts(t *testing.T) {
@@ -44,7 +46,9 @@ func setUp(env *testscript.Env) error {
 			env.Setenv(name, value)
 		}
 	}
-	return nil
+	ffmpeg, err := native.Find("ffmpeg")
+	env.Setenv("FFMPEG", ffmpeg)
+	return err
 }
 
 func status(script *testscript.TestScript, _ bool, args []string) {

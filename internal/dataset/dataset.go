@@ -25,6 +25,8 @@ type Dataset struct {
 	*pipeline.Pipeline
 	Corpus *corpus.Corpus
 	Job    *extract.Job
+	// Survey is nil until Examine. Its first clips are those of Corpus and Job, in the same order.
+	Survey *corpus.Survey
 	// Cache is the folder of the cache.
 	Cache string
 

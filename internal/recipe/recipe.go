@@ -19,13 +19,14 @@ type Recipe struct {
 	Pattern string   `toml:"pattern,omitempty"`
 	Labels  []string `toml:"labels,omitempty"`
 	// Test is another corpus, which becomes the test partition.
-	Test       string   `toml:"test,omitempty"`
-	Target     string   `toml:"target,omitempty"`
-	Group      string   `toml:"group,omitempty"`
-	Where      []string `toml:"where,omitempty"`
-	Map        []string `toml:"map,omitempty"`
-	Partitions []string `toml:"partitions,omitempty"`
-	SkipBad    bool     `toml:"skip-bad,omitempty"`
+	Test        string   `toml:"test,omitempty"`
+	Target      string   `toml:"target,omitempty"`
+	Group       string   `toml:"group,omitempty"`
+	Where       []string `toml:"where,omitempty"`
+	Map         []string `toml:"map,omitempty"`
+	Partitions  []string `toml:"partitions,omitempty"`
+	DropRepeats bool     `toml:"drop-repeats,omitempty"`
+	SkipBad     bool     `toml:"skip-bad,omitempty"`
 
 	// Encoder lists [NAME=]ENCODER.
 	Encoder []string `toml:"encoder,omitempty"`

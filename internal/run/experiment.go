@@ -49,14 +49,14 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := e.compile(); err != nil {
+	if err := e.compile(ctx); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *experiment) compile() (err error) {
+func (e *experiment) compile(ctx context.Context) (err error) {
 	split := cmp.Or(e.Plan.Split, evaluate.DefaultSplit(e.Corpus.Clips))
 	if e.split, err = evaluate.ParseSplit(split); err != nil {
 		return err
@@ -86,7 +86,7 @@ func (e *experiment) compile() (err error) {
 	if err := e.Require(lists.Map(e.systems[0], func(system pipeline.System) *feature.Set { return system.Set })...); err != nil {
 		return err
 	}
-	return checkLeaks(e.Dataset)
+	return checkLeaks(ctx, e.Dataset)
 }
 
 // calibrationFolds are enough for one temperature, and spare a network most of its inner fits.

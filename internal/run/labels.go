@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -42,14 +43,14 @@ func loadLabelled(plan recipe.Plan, keepTest bool, columns ...string) (c *corpus
 	if err := c.Require(append(columns, "label")...); err != nil {
 		return nil, err
 	}
-	if err := settlePartitions(c, keepTest, !keepTest && len(plan.Partitions) > 0); err != nil || !plan.Regress {
-		return c, err
+	if settlePartitions(c, keepTest, !keepTest && len(plan.Partitions) > 0); !plan.Regress {
+		return c, nil
 	}
 	return c, pointDecimals(c.Clips)
 }
 
 // settlePartitions leaves the test partition out, unless it is kept, or pooled with the others.
-func settlePartitions(c *corpus.Corpus, keepTest, pooled bool) error {
+func settlePartitions(c *corpus.Corpus, keepTest, pooled bool) {
 	all := c.Clips
 	for i, clip := range all {
 		// A row in no partition is trained on, so it must be checked for leaks as a training row.
@@ -57,16 +58,12 @@ func settlePartitions(c *corpus.Corpus, keepTest, pooled bool) error {
 			all[i].Partition = corpus.Train
 		}
 	}
-	if keepTest {
-		return nil
+	if keepTest || !slices.ContainsFunc(all, isTest) {
+		return
 	}
-	if err := corpus.Leaks(all, make([]string, len(all))); err != nil {
-		return err
-	}
-	if c.Clips = slices.DeleteFunc(all, isTest); len(c.Clips) < len(all) {
-		c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows are left out (--split partition predicts them; --partitions train,test includes them).", len(all)-len(c.Clips)))
-	}
-	return nil
+	c.LeftOut = slices.DeleteFunc(slices.Clone(all), func(clip corpus.Clip) bool { return !isTest(clip) })
+	c.Clips = slices.DeleteFunc(all, isTest)
+	c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows are left out (--split partition predicts them; --partitions train,test includes them).", len(c.LeftOut)))
 }
 
 var maybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
@@ -95,14 +92,14 @@ func pointDecimals(clips []corpus.Clip) error {
 }
 
 // checkLeaks refuses what would inflate a score, and notes what would make it hard to read.
-func checkLeaks(d *dataset.Dataset) error {
+func checkLeaks(ctx context.Context, d *dataset.Dataset) error {
 	if !d.Plan.Regress && table.Measurements(trainedLabels(d.Corpus.Clips)) {
 		d.Note("The labels are all numbers, and are taken for classes. To predict them as numbers, pass --regress.")
 	}
 	if onMappedScale(d.Plan) {
 		d.Note("The targets come from --map. If that scale was derived from these speakers, the regression is optimistic.")
 	}
-	return corpus.Leaks(d.Job.Clips, d.Job.Digests)
+	return d.Examine(ctx)
 }
 
 func onMappedScale(plan recipe.Plan) bool { return plan.Regress && len(plan.Map) > 0 }
