@@ -36,7 +36,7 @@ func Check(ctx context.Context, c *Corpus, threads int) (Report, error) {
 
 // WithoutRepeats returns the report on what [Survey.DropRepeats] leaves, with a warning for each clip that it drops.
 func (r Report) WithoutRepeats() Report {
-	s := *r.survey
+	s := *r.Survey
 	_, dropped := s.DropRepeats()
 	r = s.report(*r.corpus)
 	for _, line := range dropped {
@@ -47,7 +47,7 @@ func (r Report) WithoutRepeats() Report {
 
 func (s *Survey) report(c Corpus) Report {
 	c.Clips = s.Clips
-	r := Report{corpus: &c, survey: s}
+	r := Report{corpus: &c, Survey: s}
 	for i, clip := range s.Clips {
 		r.judge(clip, s.Traits[i], s.Faults[i])
 	}
@@ -80,7 +80,7 @@ func (r *Report) judge(clip Clip, traits audio.Traits, fault error) {
 }
 
 func (r *Report) findRepeats() {
-	s := r.survey
+	s := r.Survey
 	for _, leak := range speakersInTwoPartitions(s.Clips) {
 		r.fail("leak", "%v", leak)
 	}
@@ -99,7 +99,7 @@ func (r *Report) findRepeats() {
 
 func (r *Report) findMixedRates() {
 	files := map[int][]string{}
-	for i, traits := range r.survey.Traits {
+	for i, traits := range r.Survey.Traits {
 		if traits.Rate > 0 {
 			files[traits.Rate] = append(files[traits.Rate], r.corpus.Clips[i].File)
 		}
@@ -126,8 +126,5 @@ func (r *Report) judgeDesign() {
 	}
 	if sentence := c.reusedIDs(); sentence != "" {
 		r.warn("reused ids", "%s", sentence)
-	}
-	if sentence := Confounded(c.Clips); sentence != "" {
-		r.warn("confounded", "%s", sentence)
 	}
 }

@@ -55,12 +55,6 @@ func TestCheckListsEveryProblemAtOnce(t *testing.T) {
 	}
 }
 
-func TestConfounded(t *testing.T) {
-	clips := []corpus.Clip{{Speaker: "1", Label: "a"}, {Speaker: "2", Label: "b"}, {Speaker: "3", Label: "a"}, {Speaker: "3", Label: "b"}}
-	assert.Contains(t, corpus.Confounded(clips), "2 of 3 speakers have only one class")
-	assert.Empty(t, corpus.Confounded(clips[1:]))
-}
-
 func TestARealCorpusPasses(t *testing.T) {
 	t.Setenv("SOUNDBITE_CACHE", t.TempDir())
 	c, err := corpus.Load(testenv.Data(t, "emodb"), corpus.Options{})

@@ -98,6 +98,15 @@ func (c *Corpus) column(name string) string {
 // Withholds reports whether a clip's label is not known, as opposed to there being nothing to label.
 func (c *Corpus) Withholds(clip Clip) bool { return clip.Columns[c.target] == "?" }
 
+// OtherColumns returns the columns that say something else of a clip than where it is, who speaks, or its label.
+func (c *Corpus) OtherColumns() []string {
+	own := slices.Concat([]string{"file", "start", "end", "partition"}, c.group)
+	return slices.DeleteFunc(slices.Clone(c.Columns), func(column string) bool {
+		differs := func(clip Clip) bool { return table.Loose(clip.Columns[column]) != table.Loose(clip.Columns[c.target]) }
+		return slices.Contains(own, column) || !slices.ContainsFunc(c.Clips, differs)
+	})
+}
+
 // Key returns the key in Clip.Columns of a name as a user might type it, or else the name.
 func (c *Corpus) Key(name string) string { return cmp.Or(c.column(name), name) }
 

@@ -163,22 +163,6 @@ func (s *Survey) eachOverlap(track []int, value func(Clip) string, visit func(i,
 	}
 }
 
-// Confounded says so if most speakers have only one class, and otherwise returns "".
-func Confounded(clips []Clip) string {
-	counts, classes := countClasses(clips)
-	single := 0
-	for _, ofSpeaker := range counts {
-		if len(ofSpeaker) == 1 {
-			single++
-		}
-	}
-	if len(classes) < 2 || 2*single <= len(counts) {
-		return ""
-	}
-	return fmt.Sprintf("Speaker and label are confounded: %d of %d speakers have only one class, so a classifier may learn who is speaking instead of the label.",
-		single, len(counts))
-}
-
 // countClasses counts the clips of each speaker and class, and lists the classes.
 func countClasses(clips []Clip) (counts map[string]map[string]int, classes []string) {
 	counts = map[string]map[string]int{}

@@ -21,9 +21,10 @@ type Report struct {
 	Errors, Warnings []Problem
 	// Seconds is the length of all the readable clips.
 	Seconds float64
+	// Survey is what the audio showed.
+	Survey *Survey
 
 	corpus *Corpus
-	survey *Survey
 }
 
 // Problem is one finding, of a kind such as "missing" or "clipped".

@@ -9,6 +9,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/recipe"
+	"soundbite/internal/run"
 )
 
 func corpusCommand() *cobra.Command {
@@ -69,6 +70,7 @@ func checkCommand() *cobra.Command {
 			if r.DropRepeats {
 				report = report.WithoutRepeats()
 			}
+			report.Warnings = append(report.Warnings, run.Shortcuts(loaded, report.Survey)...)
 			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
 			}
