@@ -103,7 +103,7 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 	read := func(lacks bool) (usable bool) {
 		for i, t := range b {
 			if t.lacks() == lacks && p.Faults[t.clip] == nil {
-				b[i].samples = p.read(ctx, t.clip, p.source)
+				b[i].samples = p.read(ctx, t.clip, p.leaves[0])
 				usable = usable || b[i].samples != nil
 			}
 		}
@@ -116,9 +116,10 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 	return slices.DeleteFunc(b, func(t task) bool { return t.samples == nil })
 }
 
-// read returns a clip's samples, or nil after noting its fault.
-func (j *Job) read(ctx context.Context, i int, source *Source) []float32 {
+// read returns a clip's samples as a leaf takes them, or nil after noting its fault.
+func (j *Job) read(ctx context.Context, i int, leaf *Leaf) []float32 {
 	const perMillisecond = encoder.SampleRate / 1000
+	source := leaf.Source
 	samples, err := j.Read(ctx, i)
 	if err == nil && len(samples) < source.Info.MinSamples {
 		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
@@ -126,7 +127,7 @@ func (j *Job) read(ctx context.Context, i int, source *Source) []float32 {
 			float64(source.Info.MinSamples)/perMillisecond, source.Info.MinSamples)
 	}
 	if err == nil {
-		return samples
+		return leaf.prepare(samples)
 	}
 	if ctx.Err() == nil { // an interruption is no fault of the clip's
 		j.Faults[i] = err

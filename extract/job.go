@@ -30,6 +30,8 @@ type Job struct {
 	Order []int
 	// Faults holds each clip's, or nil.
 	Faults []error
+	// Subject says in a progress bar what the clips are, if they are not the corpus's own.
+	Subject string
 
 	runtime *torch.Runtime
 	log     progress.Log
@@ -152,7 +154,7 @@ func (j *Job) compute(ctx context.Context, into destination, leaves []*Leaf, cli
 func byPass(leaves []*Leaf) (groups [][]*Leaf) {
 	for _, leaf := range leaves {
 		i := slices.IndexFunc(groups, func(group []*Leaf) bool {
-			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding
+			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding && group[0].ClipLength == leaf.ClipLength
 		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"time"
 
 	"soundbite/cbp"
 	"soundbite/encoder"
@@ -44,13 +45,15 @@ type Leaf struct {
 	Fusion      *cbp.Pooling
 	Pool        Pool
 	KeepPadding bool
+	// ClipLength, if set, has pauses cut and the encoder run in windows of about that length.
+	ClipLength time.Duration
 	// Width is that of a pooled row.
 	Width int
 }
 
 // Rows returns how many frames a clip has at the leaf's taps, and how many rows they are pooled into.
 func (l *Leaf) Rows(samples int) (frames, rows int) {
-	frames = l.Source.Encoder.Frames(l.Taps[0].Name, samples, l.KeepPadding)
+	frames = l.encoder().Frames(l.Taps[0].Name, samples, l.KeepPadding)
 	return frames, l.Pool.Rows(samples, frames)
 }
 

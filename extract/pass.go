@@ -7,6 +7,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -29,7 +30,7 @@ const (
 type pass struct {
 	*Job
 	source *Source
-	// leaves are all of the source, and alike in KeepPadding. Lacking holds those to write, by clip.
+	// leaves are all of the source, and alike in KeepPadding and ClipLength. Lacking holds those to write, by clip.
 	leaves  []*Leaf
 	lacking map[int][]*Leaf
 	into    destination
@@ -61,7 +62,7 @@ func (p *pass) run(ctx context.Context) error {
 	p.bulk = p.warm || lists.Sum(lengths) >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
 	names := torch.DeviceList(slices.Compact(slices.Clone(devices)))
-	p.bar = p.log.Start(fmt.Sprintf("Extracting with %s on %s", filepath.Base(p.source.Location), names), len(p.lacking))
+	p.bar = p.log.Start(fmt.Sprintf("Extracting%s with %s on %s", strings.TrimRight(" "+p.Subject, " "), filepath.Base(p.source.Location), names), len(p.lacking))
 	defer p.bar.Close()
 	return p.work(ctx, runtime, min(len(devices), len(batches)), batches)
 }
@@ -141,7 +142,7 @@ func (p *pass) encode(ctx context.Context, b batch) {
 	}
 	pooler := newPooler(p.Job, p.into, b)
 	defer pooler.close()
-	p.source.Encoder.Encode(input, func(piece encoder.Piece) {
+	p.leaves[0].encoder().Encode(input, func(piece encoder.Piece) {
 		if err := ctx.Err(); err != nil {
 			torch.Abort(err)
 		}

@@ -12,10 +12,10 @@ import (
 
 // Measure decodes the clips and returns their lengths in samples. One that is too short for a leaf gets a fault.
 func (j *Job) Measure(ctx context.Context, leaves []*Leaf) ([]int, error) {
-	strictest := leaves[0].Source
+	strictest := leaves[0]
 	for _, leaf := range leaves {
-		if leaf.Source.Info.MinSamples > strictest.Info.MinSamples {
-			strictest = leaf.Source
+		if leaf.Source.Info.MinSamples > strictest.Source.Info.MinSamples {
+			strictest = leaf
 		}
 	}
 	lengths, clips := make([]int, len(j.Clips)), j.Usable(j.Order)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"soundbite/internal/recipe"
@@ -80,6 +81,7 @@ func featureFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringArrayVar(&r.Features, "features", nil, "`LIST` of feature sets, such as block3..block8,acoustic,cbp(block2,block4,1000)")
 	flags.StringArrayVar(&r.Pool, "pool", nil, "`POOL`: meanstd (default), mean, chunks (default for rnn1 and rnn2), chunks:5s or frames")
 	flags.BoolVar(&r.KeepPadding, "keep-padding", false, "keep the frames that a network computes beyond the ends of the audio")
+	flags.StringVar(&r.ClipLength, "clip-length", "", "cut pauses, and run the encoder in windows of this `LENGTH`, such as 2s (in training, by default that of the clips)")
 	flags.StringVar(&r.Adapt, "adapt", "", "standardise within each speaker, known by name (speaker) or found by voice (cluster)")
 }
 
@@ -93,7 +95,8 @@ func decodingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	featureFlags(flags, r)
 	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, with settings as in svm(c=0.125)")
-	flags.Var(optional[int]{&r.Augment}, "augment", "degraded copies of each training clip; 0 for none")
+	flags.Var(optional[int]{&r.Augment}, "augment", fmt.Sprintf("degraded copies of each training clip; 0 for none (default %d)", recipe.DefaultAugment))
+	flags.StringVar(&r.Noise, "noise", "", "`CORPUS` of real backgrounds, for the copies and for --stress")
 	flags.BoolVar(&r.WholeClips, "whole-clips", false, "give the encoder each clip as it is, with its pauses and at its full length")
 	flags.BoolVar(&r.RawScores, "raw-scores", false, "keep the classifier's own scores, in place of calibrated probabilities")
 	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
@@ -126,6 +129,7 @@ func evaluationFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.IntVar(&r.Seeds, "seeds", 0, "repeat with so many seeds, and report the spread")
 	flags.StringSliceVar(&r.Covariates, "covariates", nil, "score these `COLUMNS` alone, and say what the audio adds to them")
 	flags.BoolVar(&common.NoAudio, "no-audio", false, "put no playable clips in the report")
+	flags.BoolVar(&r.Stress, "stress", false, "also score with pauses, a telephone line, noise, a room and long recordings")
 	byFlag(flags, r)
 	submissionFlag(flags, r)
 }

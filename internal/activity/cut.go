@@ -9,6 +9,9 @@ import (
 	"soundbite/encoder"
 )
 
+// Version rises when any result of this package changes, so that cached features are not reused.
+const Version = 1
+
 const (
 	rate = encoder.SampleRate
 	// Levels are measured in frames of 10 ms.

@@ -13,6 +13,9 @@ import (
 	"soundbite/encoder"
 )
 
+// Version rises when any result of this package changes, so that cached copies are not reused.
+const Version = 1
+
 const rate = encoder.SampleRate
 
 // Level returns the samples' RMS in decibels, where full scale is 0 and silence is -200.

@@ -7,6 +7,7 @@ import (
 
 	"soundbite/encoder/signal"
 	"soundbite/extract"
+	"soundbite/internal/lists"
 	"soundbite/internal/transform"
 )
 
@@ -35,8 +36,15 @@ func (n adaptedNode) values(p *pass) (Values, error) {
 	if err != nil {
 		return Values{}, err
 	}
-	return Values{transform.InMemory(transform.Adapt(clips, p.groups)), input.Columns}, nil
+	return Values{transform.InMemory(transform.AdaptOn(clips, p.groups, p.originals(lists.UpTo(len(clips))))), input.Columns}, nil
 }
+
+// originals leaves the copies out of some rows.
+func (in Inputs) originals(rows []int) []int {
+	return slices.DeleteFunc(slices.Clone(rows), in.isCopy)
+}
+
+func (in Inputs) isCopy(row int) bool { return in.IsCopy != nil && in.IsCopy[row] }
 
 // voices returns what speakers are told apart by: an early one of the set's pooled layers, as those
 // keep most of the voice, or else the acoustic features.
@@ -89,8 +97,11 @@ func (p *pass) numberSpeakers(named []bool) (groups []int, count int, err error)
 		if clip.Speaker == "" {
 			return nil, 0, fmt.Errorf("%s has no speaker to adapt to (give a manifest with a speaker column, or train with --adapt cluster)", clip.File)
 		}
-		if clips[clip.Speaker]++; clips[clip.Speaker] == 1 {
+		if _, known := numbers[clip.Speaker]; !known {
 			numbers[clip.Speaker] = len(numbers)
+		}
+		if !p.isCopy(row) {
+			clips[clip.Speaker]++
 		}
 		groups[row] = numbers[clip.Speaker]
 	}
@@ -139,7 +150,7 @@ func (p *pass) cluster(voices node, speakers, rows []int) ([]int, error) {
 	}
 	var training *Training
 	if p.training != nil {
-		training = &Training{Rows: p.training.Rows, Seed: p.training.Seed}
+		training = &Training{Rows: p.originals(p.training.Rows), Seed: p.training.Seed}
 		for _, speaker := range speakers {
 			training.Targets = append(training.Targets, float64(speaker))
 		}

@@ -23,6 +23,8 @@ type Inputs struct {
 	Clips   []corpus.Clip
 	// Keys identifies each clip's audio. It is empty for samples that came from memory.
 	Keys []string
+	// IsCopy marks degraded copies, which say nothing of their speakers. It is nil if there are none.
+	IsCopy []bool
 	// Load returns what was extracted for a clip. It is called concurrently.
 	Load func(leaf *extract.Leaf, clip int) (matrix.Dense, error)
 }
@@ -166,6 +168,9 @@ func (p *pass) aligned(operands []Values, clip int, call node) ([]matrix.Dense, 
 func (in Inputs) Pick(rows []int) Inputs {
 	load := in.Load
 	in.Clips, in.Keys = lists.Pick(in.Clips, rows), lists.Pick(in.Keys, rows)
+	if in.IsCopy != nil {
+		in.IsCopy = lists.Pick(in.IsCopy, rows)
+	}
 	in.Load = func(leaf *extract.Leaf, row int) (matrix.Dense, error) { return load(leaf, rows[row]) }
 	return in
 }

@@ -6,6 +6,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/extract"
+	"soundbite/internal/activity"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/matrix"
@@ -20,6 +21,9 @@ const version = 2
 func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 	if leaf.Taps[0].Step == 0 {
 		leaf.Pool = extract.Pool{Kind: extract.Frames} // its one frame sums up the clip already
+		if leaf.ClipLength > 0 {
+			leaf.Pool.Kind = extract.Mean // of the windows
+		}
 	}
 	if leaf.Pool.Kind == extract.MeanStd {
 		leaf.Width *= 2
@@ -31,6 +35,9 @@ func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 	taps := lists.Map(leaf.Taps, func(tap encoder.Tap) string { return tap.Name })
 	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
 		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
+	if leaf.ClipLength > 0 {
+		leaf.Key = checksum.Of(leaf.Key, activity.Version, leaf.ClipLength)
+	}
 	i := slices.IndexFunc(c.Leaves, func(l *extract.Leaf) bool { return l.Key == leaf.Key })
 	if i < 0 {
 		i, c.Leaves = len(c.Leaves), append(c.Leaves, &leaf)
@@ -41,6 +48,7 @@ func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 
 // pooled is share for a leaf whose rows are the feature's.
 func (c *compiler) pooled(leaf extract.Leaf, tables string) node {
+	leaf.ClipLength = c.ClipLength // not for a recogniser's scores, whose pauses and words are measured
 	if leaf.Taps[0].Step > 0 && (leaf.Pool.Kind == extract.Chunks || leaf.Pool.Kind == extract.Frames) {
 		c.set.sequential = true
 	}

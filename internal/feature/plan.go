@@ -1,6 +1,8 @@
 package feature
 
 import (
+	"time"
+
 	"soundbite/asr"
 	"soundbite/expr"
 	"soundbite/extract"
@@ -13,6 +15,7 @@ import (
 type Planner struct {
 	Sources     *Sources
 	KeepPadding bool
+	ClipLength  time.Duration
 	Precision   torch.Precision
 	Seed        uint64
 	// Adapt is "", BySpeaker or ByCluster.

@@ -60,12 +60,15 @@ func (s *Set) Sequential(clips []corpus.Clip) bool {
 // Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.
 func (s *Set) Members() int { return len(s.members) }
 
+// OfAudioAlone reports whether the set reads no table and no column of the manifest.
+func (s *Set) OfAudioAlone() bool { return len(s.tables) == 0 && len(s.Needs) == 0 }
+
 // FromSamples refuses a set that needs more of a clip than its own samples.
 func (s *Set) FromSamples() error {
 	switch {
 	case s.adapt != "":
 		return errors.New("speaker adaptation needs a speaker's clips together, so it works on files only")
-	case len(s.tables) > 0 || len(s.Needs) > 0:
+	case !s.OfAudioAlone():
 		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only", s.Name)
 	}
 	return nil

@@ -41,6 +41,7 @@ type header struct {
 	Members     []storedMember       `json:"members"`
 	Calibration evaluate.Calibration `json:"calibration,omitzero"`
 	Familiar    storedFamiliar       `json:"familiar,omitzero"`
+	NeedsSignal bool                 `json:"needs_signal,omitzero"`
 	Rule        results.Rule         `json:"decision,omitzero"`
 	Threshold   float64              `json:"threshold,omitzero"`
 }
@@ -65,7 +66,7 @@ func Write(w io.Writer, m *pipeline.Model) error {
 	var stored weights
 	h := header{
 		Version: modelVersion, Soundbite: version.Name(), Classes: m.Classes, Setting: m.Setting, Checksums: m.Checksums,
-		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration, Rule: m.Rule, Threshold: m.Threshold,
+		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration, NeedsSignal: m.NeedsSignal, Rule: m.Rule, Threshold: m.Threshold,
 	}
 	if m.Familiar.Reach > 0 {
 		h.Familiar = storedFamiliar{stored.add(map[string]matrix.Dense{"spread": m.Familiar.Spread}), m.Familiar.Reach}
@@ -168,7 +169,7 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Familiar = pipeline.Familiar{Spread: familiar["spread"], Reach: h.Familiar.Reach}
+	m.Familiar, m.NeedsSignal = pipeline.Familiar{Spread: familiar["spread"], Reach: h.Familiar.Reach}, h.NeedsSignal
 	if m.Calibration.Temperature < 0 || m.Familiar.Reach != 0 && m.Familiar.Spread.Rows != 2 {
 		return nil, errors.New("its calibration is damaged")
 	}

@@ -19,8 +19,9 @@ import (
 type Learner struct {
 	System
 	feature.Inputs
-	Task evaluate.Task
-	Seed int
+	Copies Copies
+	Task   evaluate.Task
+	Seed   int
 }
 
 // Settings names the classifier's candidates.
@@ -28,6 +29,7 @@ func (l Learner) Settings() []string { return l.Classifier.Settings() }
 
 // Learn hands the classifier all training sets at once, unless the features differ among them.
 func (l Learner) Learn(ctx context.Context, trainings [][]int, visit func(int, evaluate.Trained) error) error {
+	l, trainings = l.withCopies(trainings...)
 	if !l.Set.Learns {
 		all, err := l.fit(ctx, trainings...)
 		for i := 0; i < len(all) && err == nil; i++ {

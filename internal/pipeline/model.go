@@ -33,6 +33,8 @@ type Model struct {
 	// Calibration and Familiar are zero in a model with raw scores.
 	Calibration evaluate.Calibration
 	Familiar    Familiar
+	// NeedsSignal leaves silence, hiss and hum unanswered.
+	NeedsSignal bool
 	// Rule is zero unless the model detects one of two classes, whose score must then reach Threshold.
 	Rule      results.Rule
 	Threshold float64
@@ -54,7 +56,8 @@ func (m *Model) String() string {
 
 // Fit trains a learner's system on some rows, with the setting that inner folds chose.
 func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []string, chosen evaluate.Result) (*Model, error) {
-	fitted, err := l.fitOne(ctx, rows)
+	l, trainings := l.withCopies(rows)
+	fitted, err := l.fitOne(ctx, trainings[0])
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +66,9 @@ func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []str
 		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns, Calibration: chosen.Calibration,
 	}
 	if !p.Plan.RawScores {
+		if p.Plan.Adapt != feature.ByCluster { // where copies would be clustered as voices of their own
+			rows = trainings[0]
+		}
 		features, err := fitted.features(ctx, rows)
 		if err != nil {
 			return nil, err

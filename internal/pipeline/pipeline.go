@@ -1,6 +1,6 @@
 // Package pipeline fits and applies systems, in memory:
 //
-//	samples -> encoder -> fuse and pool -> fitted transforms -> classifier -> calibration
+//	samples -> cut pauses -> encoder -> fuse and pool -> fitted transforms -> classifier -> calibration
 //
 // A [Pipeline] holds a plan's encoders. A [Learner] fits one of its systems, for an evaluation or into a
 // [Model], which a [Predictor] applies. An [Extractor] stops at the features.
@@ -94,7 +94,7 @@ func (p *Pipeline) Notes() []string { return p.notes }
 // Planner returns a compiler of features, for a corpus with the given columns.
 func (p *Pipeline) Planner(columns []string) *feature.Planner {
 	return &feature.Planner{
-		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, Precision: p.Runtime.Precision(), Seed: uint64(p.Plan.Seed),
+		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, ClipLength: p.Plan.Length(), Precision: p.Runtime.Precision(), Seed: uint64(p.Plan.Seed),
 		Adapt: p.Plan.Adapt, Decoding: p.Decoding, Annotations: columns,
 	}
 }

@@ -73,7 +73,12 @@ func (m *Model) Open(ctx context.Context, use recipe.Use) (*Predictor, error) {
 }
 
 // Leaves returns what Apply needs of each clip.
-func (p *Predictor) Leaves() []*extract.Leaf { return p.Set.Leaves }
+func (p *Predictor) Leaves() []*extract.Leaf {
+	if p.Model.NeedsSignal {
+		return append(slices.Clone(p.Set.Leaves), SilenceLeaf)
+	}
+	return p.Set.Leaves
+}
 
 // Predict takes clips of 16 kHz samples. It fails if any cannot be used.
 func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.Prediction, error) {
@@ -101,13 +106,21 @@ func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Pre
 	if err != nil {
 		return nil, err
 	}
+	silent := make([]bool, len(rows))
+	if m.NeedsSignal {
+		if silent, err = Silent(in); err != nil {
+			return nil, err
+		}
+	}
 	predictions := make([]results.Prediction, len(in.Clips))
 	for i, outcome := range outcomes[0] {
 		predictions[i] = Prediction(in.Clips[i], m.Classes, m.Calibration.Apply(outcome))
 		if m.Rule.Positive != "" {
 			predictions[i].Predicted = m.Rule.Class(m.Classes, predictions[i].Scores, m.Threshold)
 		}
-		if m.Familiar.excludes(features[0][i]) {
+		if silent[i] {
+			predictions[i] = Unanswered(predictions[i])
+		} else if m.Familiar.excludes(features[0][i]) {
 			predictions[i].Note = NoteUnfamiliar
 		}
 	}

@@ -24,6 +24,7 @@ func (r Recipe) anchored(dir string) Recipe {
 		return joined
 	}
 	r.Corpus, r.Test, r.LM = absolute(r.Corpus), absolute(r.Test), absolute(r.LM)
+	r.Noise = absolute(r.Noise)
 	if len(r.Labels) > 0 {
 		r.Labels = lists.Map(r.Labels, absolute)
 	}

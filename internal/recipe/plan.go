@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"soundbite/classify/kinds"
 	"soundbite/extract"
@@ -18,9 +19,14 @@ const (
 	DefaultEncoder    = "openai/whisper-small"
 	defaultPool       = extract.MeanStd
 	defaultClassifier = "ridge"
+	DefaultAugment    = 1
 )
 
-const maxSeeds = 100
+const (
+	maxSeeds      = 100
+	maxAugment    = 100
+	minClipLength = 500 * time.Millisecond
+)
 
 // Plan is a checked recipe, with absolute paths and its defaults spelled out. It is never changed. Only a
 // grid's features may be empty: their default is the encoders' to state.
@@ -32,6 +38,7 @@ type Plan struct {
 
 // ForTraining returns the plan of a command that fits classifiers.
 func (r Recipe) ForTraining() (Plan, error) {
+	r.Augment, r.Precision = cmp.Or(r.Augment, new(DefaultAugment)), cmp.Or(r.Precision, "auto")
 	var grids []Grid
 	for _, grid := range r.AllGrids() {
 		calls, err := Items(either(grid.Classifier, []string{defaultClassifier}))
@@ -58,11 +65,17 @@ func (r Recipe) ForTraining() (Plan, error) {
 
 // ForFeatures returns the plan of a command that takes the features as they are.
 func (r Recipe) ForFeatures() (Plan, error) {
-	r.Pool, r.Classifier, r.Augment, r.WholeClips = either(r.Pool, []string{defaultPool}), nil, nil, true
+	r.Pool, r.Classifier, r.Augment, r.WholeClips = either(r.Pool, []string{defaultPool}), nil, nil, r.ClipLength == ""
 	if pools, _ := Items(r.Pool); len(pools) != 1 || len(r.Grids) > 0 {
 		return Plan{}, Usage(errors.New("give one --pool"))
 	}
 	return r.resolve()
+}
+
+// Length returns ClipLength, or 0 if there is none.
+func (r Recipe) Length() time.Duration {
+	length, _ := time.ParseDuration(r.ClipLength) // check refuses what does not parse
+	return length
 }
 
 // WithFeatures gives some features to the grids that have none.
@@ -98,6 +111,9 @@ func (r Recipe) resolve() (p Plan, err error) {
 	if err := r.check(); err != nil {
 		return p, Usage(err)
 	}
+	if r.WholeClips {
+		r.ClipLength = ""
+	}
 	if p.Share, err = parseShard(r.Shard); err != nil {
 		return p, Usage(err)
 	}
@@ -111,6 +127,10 @@ func (r Recipe) check() error {
 		return fmt.Errorf("--adapt is speaker or cluster, not %q", r.Adapt)
 	case r.Seeds < 0 || r.Seeds > maxSeeds:
 		return fmt.Errorf("--seeds is from 1 to %d", maxSeeds)
+	case r.Augment != nil && (*r.Augment < 0 || *r.Augment > maxAugment):
+		return fmt.Errorf("--augment is from 0 to %d", maxAugment)
+	case r.ClipLength != "" && r.Length() < minClipLength:
+		return fmt.Errorf("--clip-length is %v or more, with its unit as in 2s, not %q", minClipLength, r.ClipLength)
 	case r.InnerFolds < 0 || r.InnerFolds == 1:
 		return errors.New("--inner-folds is 2 or more")
 	case r.Submission != "" && !slices.Contains(results.SubmissionFormats, r.Submission):

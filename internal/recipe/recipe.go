@@ -36,6 +36,10 @@ type Recipe struct {
 	Adapt       string `toml:"adapt,omitempty"`
 	// Augment is the number of degraded copies of each training clip.
 	Augment *int `toml:"augment,omitempty"`
+	// Noise is a corpus of backgrounds, for the copies and for Stress.
+	Noise string `toml:"noise,omitempty"`
+	// ClipLength, such as "2s", has pauses cut and the encoder run in windows of that length. Training measures it.
+	ClipLength string `toml:"clip-length,omitempty"`
 	// WholeClips gives the encoder each clip as it is, with its pauses and at its full length.
 	WholeClips bool `toml:"whole-clips,omitempty"`
 	// RawScores keeps the classifier's own scores, in place of calibrated probabilities.
@@ -50,6 +54,8 @@ type Recipe struct {
 	Seeds      int      `toml:"seeds,omitempty"`
 	By         []string `toml:"by,omitempty"`
 	Submission string   `toml:"submission,omitempty"`
+	// Stress also scores the held-out clips under each kind of degradation.
+	Stress bool `toml:"stress,omitempty"`
 
 	// Unit, Positive and Sensitivity ask for decisions, as results.Rule describes them.
 	Unit        string   `toml:"unit,omitempty"`

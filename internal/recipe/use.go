@@ -26,7 +26,7 @@ type Use struct {
 func (r Recipe) OfModel() Recipe {
 	return Recipe{
 		Encoder: r.Encoder, Grid: r.Grid, KeepPadding: r.KeepPadding, Precision: r.Precision, WholeClips: r.WholeClips,
-		RawScores: r.RawScores, Adapt: r.Adapt, Regress: r.Regress, Decoding: r.Decoding, Seed: r.Seed,
+		ClipLength: r.ClipLength, RawScores: r.RawScores, Adapt: r.Adapt, Regress: r.Regress, Decoding: r.Decoding, Seed: r.Seed,
 	}
 }
 

@@ -74,7 +74,15 @@ func (e *experiment) runShard(ctx context.Context, finished archive) error {
 	if err := e.ExtractShard(ctx, e.leaves); err != nil {
 		return err
 	}
-	if filled, err := e.Job.Filled(ctx, e.Cache, e.leaves); !filled || err != nil {
+	complete := true
+	for _, degraded := range e.degraded {
+		filled, err := degraded.ExtractShard(ctx)
+		if err != nil {
+			return err
+		}
+		complete = complete && filled
+	}
+	if filled, err := e.Job.Filled(ctx, e.Cache, e.leaves); !filled || !complete || err != nil {
 		return err
 	}
 	_, err := e.run(ctx, finished)

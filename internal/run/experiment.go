@@ -26,6 +26,8 @@ type experiment struct {
 	// systems holds the sweep's for each seed.
 	systems [][]pipeline.System
 	leaves  []*extract.Leaf
+	// degraded holds the copies to train on, and then the conditions of a stress test.
+	degraded []*dataset.Degraded
 }
 
 // splitter makes the folds of some clips.
@@ -66,6 +68,9 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 	if _, err := e.newSweep(dataset.Clips{Inputs: feature.Inputs{Clips: e.Corpus.Clips}}); err != nil {
 		return err
 	}
+	if err := e.measureClips(ctx); err != nil {
+		return err
+	}
 	if e.spelled, err = e.Spelled(); err != nil {
 		return err
 	}
@@ -79,7 +84,12 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 		e.systems = append(e.systems, systems)
 		planner.Seed++
 	}
-	e.leaves = planner.Leaves
+	if e.leaves = planner.Leaves; len(e.leaves) > 0 && !e.Plan.WholeClips {
+		e.leaves = append(e.leaves, pipeline.SilenceLeaf)
+	}
+	if err := e.planDegraded(ctx); err != nil {
+		return err
+	}
 	if !e.chooses() {
 		e.split.InnerFolds = cmp.Or(e.split.InnerFolds, calibrationFolds)
 	}
@@ -106,6 +116,14 @@ func (e *experiment) run(ctx context.Context, finished archive) (*sweep, error) 
 	s, err := e.newSweep(clips)
 	if err != nil {
 		return nil, err
+	}
+	if s.copies, err = e.degraded[0].Extract(ctx); err != nil {
+		return nil, err
+	}
+	if slices.Contains(e.leaves, pipeline.SilenceLeaf) {
+		if s.silent, err = pipeline.Silent(clips.Inputs); err != nil {
+			return nil, err
+		}
 	}
 	return s, s.fit(ctx, finished)
 }

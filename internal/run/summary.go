@@ -43,6 +43,10 @@ func (s *sweep) write(ctx context.Context, dir string, started time.Time) (*resu
 	if err := s.weigh(dir, run, predictions); err != nil {
 		return nil, err
 	}
+	var err error
+	if run.Stress, err = s.stress(ctx); err != nil {
+		return nil, err
+	}
 	if err := s.describeFeatures(ctx, run); err != nil {
 		s.Note("The report describes no features, as they could not be fitted on all speakers together: %v.", err)
 	}
@@ -102,9 +106,12 @@ func (s *sweep) summarise(choose func(seed int) []int) (summary results.System, 
 func (s *sweep) byRow(seed int, chosen []int) []results.Prediction {
 	byRow := lists.Map(s.clips.Clips, pipeline.Unpredicted)
 	for f, fold := range s.folds {
+		needsSignal := s.needsSignal(chosen[f], f)
 		for i, row := range fold.Test {
 			byRow[row] = pipeline.Prediction(s.clips.Clips[row], s.classes, s.results[seed][chosen[f]][f].Outcomes[i])
-			byRow[row].Fold = fold.Name
+			if byRow[row].Fold = fold.Name; needsSignal && s.silent[row] {
+				byRow[row] = pipeline.Unanswered(byRow[row])
+			}
 		}
 	}
 	return byRow

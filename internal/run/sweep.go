@@ -15,7 +15,10 @@ import (
 // sweep is an experiment's usable clips in folds, and what each system made of them.
 type sweep struct {
 	*experiment
-	clips   dataset.Clips
+	clips  dataset.Clips
+	copies pipeline.Copies
+	// silent marks the clips that have no signal, unless clips are taken whole.
+	silent  []bool
 	task    evaluate.Task
 	classes []string
 	folds   []evaluate.Fold
@@ -42,7 +45,12 @@ func (e *experiment) newSweep(clips dataset.Clips) (s *sweep, err error) {
 }
 
 func (s *sweep) learner(seed, system int) pipeline.Learner {
-	return pipeline.Learner{System: s.systems[seed][system], Inputs: s.clips.Inputs, Task: s.task, Seed: s.Plan.Seed + seed}
+	return pipeline.Learner{System: s.systems[seed][system], Inputs: s.clips.Inputs, Copies: s.copies, Task: s.task, Seed: s.Plan.Seed + seed}
+}
+
+// needsSignal reports whether a system's model of a fold leaves silence unanswered.
+func (s *sweep) needsSignal(system, fold int) bool {
+	return s.silent != nil && len(s.systems[0][system].Set.Leaves) > 0 && !pipeline.TeachSilence(s.silent, s.task, s.folds[fold].Train)
 }
 
 // fit runs every system in every fold, for each seed. Systems that are in the archive are not run again.
@@ -105,7 +113,7 @@ func (s *sweep) checkChoice() error {
 
 // identity covers all that a system's results depend on, beside the system.
 func (s *sweep) identity() string {
-	parts := []any{version.Digest(), s.clips.Keys, s.task.Targets, s.task.Classes, s.task.Calibrate, s.spelled.Split, s.split.InnerFolds}
+	parts := []any{version.Digest(), s.clips.Keys, s.copies.Keys, s.task.Targets, s.task.Classes, s.task.Calibrate, s.spelled.Split, s.split.InnerFolds}
 	for _, clip := range s.clips.Clips {
 		parts = append(parts, clip.File, clip.Speaker, clip.Label, clip.Partition, clip.Text)
 	}

@@ -16,7 +16,7 @@ import (
 // settings it chooses as an evaluation does for the test partition.
 func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
 	r.Test, r.Shard, r.Seeds, r.By, r.Covariates = "", "", 0, nil, nil
-	r.Split = cmp.Or(r.Split, evaluate.Partition)
+	r.Split, r.Stress = cmp.Or(r.Split, evaluate.Partition), false
 	e, err := open(ctx, r, whole, loadTraining)
 	if err != nil {
 		return nil, err
@@ -28,10 +28,14 @@ func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
 	}
 	best := s.best(0)[0]
 	m, err := e.Fit(ctx, s.learner(0, best), s.folds[0].Train, s.classes, s.results[0][best][0])
-	if err == nil && s.rule.Positive != "" {
+	if err != nil {
+		return nil, err
+	}
+	m.NeedsSignal = s.needsSignal(best, 0)
+	if s.rule.Positive != "" {
 		m.Rule, m.Threshold = s.rule, s.threshold(0, best)
 	}
-	return m, err
+	return m, nil
 }
 
 func whole(split evaluate.Split, clips []corpus.Clip) ([]evaluate.Fold, error) {

@@ -16,9 +16,17 @@ const MinAdaptClips = 10
 // Adapt returns the clips as z-scores within each group, such as a speaker, over all the rows of the
 // group's clips. It reads no labels. A column that is constant within a group becomes 0.
 func Adapt(clips []matrix.Dense, groups []int) []matrix.Dense {
+	return AdaptOn(clips, groups, lists.UpTo(len(clips)))
+}
+
+// AdaptOn is Adapt with each group's statistics from the counted clips alone, which are in rising order.
+func AdaptOn(clips []matrix.Dense, groups, counted []int) []matrix.Dense {
 	adapted := make([]matrix.Dense, len(clips))
 	for _, group := range members(groups) {
-		scaler := newScaler(lists.Pick(clips, group)...)
+		scaler := newScaler(lists.Pick(clips, slices.DeleteFunc(slices.Clone(group), func(i int) bool {
+			_, counts := slices.BinarySearch(counted, i)
+			return !counts
+		}))...)
 		for _, i := range group {
 			adapted[i] = scaler.apply(clips[i])
 		}
