@@ -12,7 +12,12 @@ import (
 // Descriptors returns a clip's [frames, 65] descriptors, each averaged over three frames.
 // F0, HNR, jitter and shimmer are 0 in unvoiced frames.
 func Descriptors(samples []float32) matrix.Dense {
-	descriptors := matrix.New(Frames(len(samples)), descriptorCount)
+	return DescriptorsInto(make([]float32, Frames(len(samples))*descriptorCount), samples)
+}
+
+// DescriptorsInto is [Descriptors] in memory of the caller's, which must hold 65 zeros for each frame.
+func DescriptorsInto(zeros, samples []float32) matrix.Dense {
+	descriptors := matrix.Dense{Rows: Frames(len(samples)), Cols: descriptorCount, Data: zeros}
 	describeSpectra(samples, descriptors)
 	describePitch(samples, descriptors)
 	matcher := &cycleMatcher{samples: samples}

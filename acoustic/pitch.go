@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/spill"
 	"soundbite/matrix"
 )
 
@@ -28,7 +29,8 @@ type pitchFrame struct {
 func describePitch(samples []float32, descriptors matrix.Dense) {
 	finder := pitchFinder{spectrum: newAnalyser(pitchWindow)}
 	quiet := quietLevel(descriptors)
-	frames := make([]pitchFrame, descriptors.Rows)
+	frames, free := spill.Make[pitchFrame](descriptors.Rows)
+	defer free()
 	var scores [candidates + 1]float64
 	for t := range frames {
 		row := descriptors.Row(t)

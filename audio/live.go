@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"soundbite/internal/spill"
 )
 
 const (
@@ -168,7 +170,7 @@ func (l live) copyOggStream(w io.Writer) error {
 
 // playSaved waits for the whole of a source, and reads it as a file.
 func (l live) playSaved(ctx context.Context) error {
-	saved, err := temporaryFile()
+	saved, err := spill.Create()
 	if err != nil {
 		return err
 	}

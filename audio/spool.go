@@ -4,12 +4,12 @@ import (
 	"container/list"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 
 	"golang.org/x/sys/unix"
 
+	"soundbite/internal/spill"
 	"soundbite/matrix"
 )
 
@@ -112,14 +112,14 @@ func (s *spool) fill(ctx context.Context, from *file) error {
 	if s.file != nil || s.refusal != nil {
 		return s.refusal
 	}
-	file, err := temporaryFile()
+	file, err := spill.Create()
 	if err != nil {
 		return err
 	}
 	write := func(block []float32) error {
 		_, err := file.WriteAt(matrix.Vector(block).Bytes(), 4*s.frames)
 		s.frames += int64(len(block))
-		return noRoom(err)
+		return spill.NoRoom(err)
 	}
 	s.origin, err = withoutCancelling(s.key.channel, func(mix *mixer) error {
 		s.frames = 0
@@ -157,20 +157,4 @@ func (s *spool) play(ctx context.Context, segment Segment, to listener) error {
 		}
 	}
 	return err
-}
-
-// temporaryFile has no name, and so cannot outlive the process.
-func temporaryFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "soundbite-*")
-	if err == nil {
-		err = os.Remove(file.Name())
-	}
-	return file, noRoom(err)
-}
-
-func noRoom(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot keep the decoded audio: %w (set TMPDIR to a folder with room)", cause)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"soundbite/internal/cache"
 	"soundbite/internal/lists"
 )
 
@@ -15,7 +14,7 @@ const (
 
 // FillAsOneBatch encodes some clips together, in the order given.
 func (j *Job) FillAsOneBatch(ctx context.Context, dir string, leaves []*Leaf, clips []int) error {
-	p := &pass{Job: j, source: leaves[0].Source, leaves: leaves, bar: j.log.Start("", 0), into: cached{cache.Cache{Dir: dir}, j.Keys}}
+	p := &pass{Job: j, source: leaves[0].Source, leaves: leaves, bar: j.log.Start("", 0), into: j.cached(dir)}
 	p.tooLarge.Store(math.MaxInt64)
 	return p.work(ctx, j.runtime, 1, []batch{lists.Map(clips, func(clip int) task { return task{clip: clip, leaves: leaves} })})
 }

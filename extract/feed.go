@@ -19,6 +19,8 @@ type task struct {
 	clip    int
 	leaves  []*Leaf
 	samples []float32
+	// free, if set, ends the loan of the samples.
+	free func()
 }
 
 func (t task) lacks() bool { return len(t.leaves) > 0 }
@@ -31,6 +33,14 @@ func (b batch) samples() (samples int64) {
 		samples += int64(len(t.samples))
 	}
 	return samples
+}
+
+func (b batch) free() {
+	for _, t := range b {
+		if t.free != nil {
+			t.free()
+		}
+	}
 }
 
 // lacking counts the clips that there is something to write for.
@@ -93,6 +103,7 @@ func (p *pass) feed(ctx context.Context, batches []batch, to chan<- batch) {
 		select {
 		case to <- decoded:
 		case <-ctx.Done():
+			decoded.free()
 		}
 	})
 }
@@ -103,7 +114,7 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 	read := func(lacks bool) (usable bool) {
 		for i, t := range b {
 			if t.lacks() == lacks && p.Faults[t.clip] == nil {
-				b[i].samples = p.read(ctx, t.clip, p.leaves[0])
+				b[i].samples, b[i].free = p.read(ctx, t.clip, p.leaves[0])
 				usable = usable || b[i].samples != nil
 			}
 		}
@@ -117,20 +128,21 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 }
 
 // read returns a clip's samples as a leaf takes them, or nil after noting its fault.
-func (j *Job) read(ctx context.Context, i int, leaf *Leaf) []float32 {
+func (j *Job) read(ctx context.Context, i int, leaf *Leaf) (samples []float32, free func()) {
 	const perMillisecond = encoder.SampleRate / 1000
 	source := leaf.Source
-	samples, err := j.Read(ctx, i)
+	samples, free, err := j.borrow(ctx, i)
 	if err == nil && len(samples) < source.Info.MinSamples {
 		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
 			float64(len(samples))/perMillisecond, len(samples), source.Location,
 			float64(source.Info.MinSamples)/perMillisecond, source.Info.MinSamples)
 	}
 	if err == nil {
-		return leaf.prepare(samples)
+		return leaf.prepare(samples, free)
 	}
+	free()
 	if ctx.Err() == nil { // an interruption is no fault of the clip's
 		j.Faults[i] = err
 	}
-	return nil
+	return nil, func() {}
 }

@@ -10,11 +10,11 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/internal/cache"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/internal/progress"
+	"soundbite/internal/spill"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -35,6 +35,7 @@ type Job struct {
 
 	runtime *torch.Runtime
 	log     progress.Log
+	checked checked
 	// variants is set if the clips are made, not read.
 	variants []Variant
 	// warm says that the encoders serve many jobs, which repays preparing their weights.
@@ -67,9 +68,24 @@ func (j *Job) Read(ctx context.Context, clip int) ([]float32, error) {
 	if j.variants != nil {
 		return j.variants[clip].Make(ctx)
 	}
+	return audio.Read(ctx, j.segment(clip), encoder.SampleRate)
+}
+
+func (j *Job) segment(clip int) audio.Segment {
 	segment := j.Clips[clip].Segment
 	segment.Digest = j.Digests[clip] // or another content could be cached under the clip's key
-	return audio.Read(ctx, segment, encoder.SampleRate)
+	return segment
+}
+
+// borrow is Read in memory that does not grow with the clip. The samples are invalid after free.
+func (j *Job) borrow(ctx context.Context, clip int) (samples []float32, free func(), err error) {
+	if j.variants != nil || 4*encoder.SampleRate*audio.Estimate(j.Clips[clip].Segment) < spill.Threshold {
+		samples, err = j.Read(ctx, clip)
+		return samples, func() {}, err
+	}
+	return spill.Collect(func(emit func([]float32) error) error {
+		return audio.Stream(ctx, j.segment(clip), encoder.SampleRate, emit)
+	})
 }
 
 // Usable returns those of the clips that have no fault.
@@ -88,36 +104,6 @@ type entry interface {
 	Append(rows matrix.Dense) error
 	Commit() error
 	Discard()
-}
-
-type cached struct {
-	cache cache.Cache
-	keys  []string
-}
-
-func (c cached) has(leaf *Leaf, clip int) bool {
-	_, err := c.cache.Read(leaf.Key, c.keys[clip])
-	return err == nil
-}
-
-func (c cached) create(leaf *Leaf, clip int) (entry, error) {
-	return c.cache.Create(leaf.Key, c.keys[clip])
-}
-
-// Fill computes what the cache in a folder lacks of the leaves, for some of the clips. It runs whole batches, so
-// clips that are neighbours in Order cost least.
-func (j *Job) Fill(ctx context.Context, dir string, leaves []*Leaf, clips []int) error {
-	into := cache.Cache{Dir: dir}
-	for _, leaf := range leaves {
-		into.Touch(leaf.Key)
-	}
-	return j.compute(ctx, cached{into, j.Keys}, leaves, clips)
-}
-
-// Filled reports whether the cache holds every leaf of every clip that has no known fault.
-func (j *Job) Filled(ctx context.Context, dir string, leaves []*Leaf) (bool, error) {
-	lacking, err := j.missing(ctx, cached{cache.Cache{Dir: dir}, j.Keys}, leaves, j.Order)
-	return len(lacking) == 0, err
 }
 
 // missing returns the leaves that each of the clips lacks, if it lacks any.

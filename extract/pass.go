@@ -79,6 +79,7 @@ func (p *pass) work(ctx context.Context, runtime *torch.Runtime, workers int, ba
 			if err := p.encodeWithin(ctx, batch); err != nil {
 				stop(err) // at once, as Each waits for the other workers
 			}
+			batch.free()
 		}
 		return nil
 	})

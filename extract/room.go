@@ -22,7 +22,9 @@ func (j *Job) Measure(ctx context.Context, leaves []*Leaf) ([]int, error) {
 	bar := j.log.Start("Measuring clips", len(clips))
 	defer bar.Close()
 	return lengths, parallel.Visit(ctx, j.runtime.Threads(), clips, func(clip int) {
-		lengths[clip] = len(j.read(ctx, clip, strictest))
+		samples, free := j.read(ctx, clip, strictest)
+		defer free()
+		lengths[clip] = len(samples)
 		bar.Add(1)
 	})
 }

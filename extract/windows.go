@@ -6,17 +6,24 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/internal/activity"
+	"soundbite/internal/spill"
 	"soundbite/torch"
 )
 
-// prepare cuts a clip's pauses if the leaf has a ClipLength, unless that would leave too little.
-func (l *Leaf) prepare(samples []float32) []float32 {
-	if l.ClipLength > 0 {
-		if cut := activity.Cut(samples); len(cut) >= l.Source.Info.MinSamples {
-			return cut
-		}
+// prepare cuts a clip's pauses if the leaf has a ClipLength, unless that would leave too little. It takes over
+// the loan of the samples.
+func (l *Leaf) prepare(samples []float32, free func()) ([]float32, func()) {
+	if l.ClipLength == 0 {
+		return samples, free
 	}
-	return samples
+	room, freeRoom := spill.Make[float32](len(samples))
+	if cut := activity.CutInto(room, samples); len(cut) >= l.Source.Info.MinSamples {
+		samples = cut
+	}
+	return samples, func() {
+		free()
+		freeRoom()
+	}
 }
 
 // encoder returns what computes the leaf's frames.

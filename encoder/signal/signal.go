@@ -2,11 +2,12 @@
 package signal
 
 import (
-	"sync"
+	"slices"
 	"time"
 
 	"soundbite/acoustic"
 	"soundbite/encoder"
+	"soundbite/internal/spill"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -26,6 +27,8 @@ const (
 	waveWidth   = encoder.SampleRate / 100
 	pieceFrames = 1 << 14
 )
+
+var descriptorWidth = len(acoustic.DescriptorNames())
 
 // Source is an encoder without weights.
 type Source struct{}
@@ -61,21 +64,28 @@ func (Source) Frames(tap string, samples int, _ bool) int {
 // Encode implements encoder.Encoder.
 func (Source) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 	for clip, samples := range batch.Clips {
-		descriptors := sync.OnceValue(func() matrix.Dense { return acoustic.Descriptors(samples) })
-		for _, tap := range batch.Taps {
-			var frames matrix.Dense
-			switch tap {
-			case Wave:
-				frames = matrix.Dense{Rows: len(samples) / waveWidth, Cols: waveWidth, Data: samples}
-			case Descriptors:
-				frames = descriptors()
-			default:
-				frames = matrix.Vector(acoustic.Functionals(descriptors()))
-			}
-			for first := 0; first < frames.Rows; first += pieceFrames {
-				piece := frames.Slice(first, min(first+pieceFrames, frames.Rows))
-				torch.Scoped(func() { emit(encoder.Piece{Clip: clip, Tap: tap, First: first, Frames: torch.FromMatrix(piece)}) })
-			}
+		encode(clip, samples, batch.Taps, emit)
+	}
+}
+
+func encode(clip int, samples []float32, taps []string, emit func(encoder.Piece)) {
+	var descriptors matrix.Dense
+	if slices.Contains(taps, Descriptors) || slices.Contains(taps, Functionals) {
+		zeros, free := spill.Make[float32](acoustic.Frames(len(samples)) * descriptorWidth)
+		defer free()
+		descriptors = acoustic.DescriptorsInto(zeros, samples)
+	}
+	for _, tap := range taps {
+		frames := descriptors
+		switch tap {
+		case Wave:
+			frames = matrix.Dense{Rows: len(samples) / waveWidth, Cols: waveWidth, Data: samples}
+		case Functionals:
+			frames = matrix.Vector(acoustic.Functionals(descriptors))
+		}
+		for first := 0; first < frames.Rows; first += pieceFrames {
+			piece := frames.Slice(first, min(first+pieceFrames, frames.Rows))
+			torch.Scoped(func() { emit(encoder.Piece{Clip: clip, Tap: tap, First: first, Frames: torch.FromMatrix(piece)}) })
 		}
 	}
 }

@@ -30,17 +30,20 @@ const (
 
 // Cut shortens each pause to 0.2 s, or 0.1 s at either end. It returns the samples themselves if they have
 // no pause, and otherwise a copy, which keeps at least 0.2 s.
-func Cut(samples []float32) []float32 {
+func Cut(samples []float32) []float32 { return CutInto(nil, samples) }
+
+// CutInto is Cut with any copy made in room, as far as that lasts.
+func CutInto(room, samples []float32) []float32 {
 	dead := deadFrames(samples)
 	if !slices.Contains(dead, true) {
 		return samples
 	}
-	var kept []float32
+	kept := room[:0]
 	joining := false
 	for i := range dead {
 		frame := samples[i*frameSize : min((i+1)*frameSize, len(samples))]
 		if !slices.Contains(dead[max(0, i-margin):min(len(dead), i+margin+1)], false) {
-			if !joining && kept != nil {
+			if !joining && len(kept) > 0 {
 				kept, joining = append(kept, frame...), true
 			}
 			continue

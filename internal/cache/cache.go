@@ -8,7 +8,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -51,29 +53,52 @@ func (c Cache) Touch(group string) {
 
 // Read returns an entry, or an error if it is missing or damaged.
 func (c Cache) Read(group, key string) (matrix.Dense, error) {
-	data, cols, err := c.read(group, key)
-	if err != nil {
-		return matrix.Dense{}, err
-	}
-	values := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), len(data)/4)
-	return matrix.Dense{Rows: len(values) / cols, Cols: cols, Data: values}, nil
+	data, cols, err := c.read(group, key, math.MaxInt64)
+	return asMatrix(data, cols), err
+}
+
+// Check reports whether an entry is whole. It returns one of up to limit bytes, and holds no larger one in memory.
+func (c Cache) Check(group, key string, limit int64) (rows matrix.Dense, whole bool) {
+	data, cols, err := c.read(group, key, limit)
+	return asMatrix(data, cols), err == nil
 }
 
 // ReadBytes is Read for an entry that WriteBytes made.
 func (c Cache) ReadBytes(group, key string) ([]byte, error) {
-	data, _, err := c.read(group, key)
+	data, _, err := c.read(group, key, math.MaxInt64)
 	return data, err
 }
 
-func (c Cache) read(group, key string) (data []byte, cols int, err error) {
-	if data, err = os.ReadFile(c.path(group, key)); err != nil {
+func asMatrix(data []byte, cols int) matrix.Dense {
+	if len(data) == 0 {
+		return matrix.Dense{}
+	}
+	values := unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), len(data)/4)
+	return matrix.Dense{Rows: len(values) / cols, Cols: cols, Data: values}
+}
+
+// read returns no data for an entry of more than limit bytes.
+func (c Cache) read(group, key string, limit int64) (data []byte, cols int, err error) {
+	file, err := os.Open(c.path(group, key))
+	if err != nil {
 		return nil, 0, fmt.Errorf("cannot read from the cache: %w (run again to fill it)", err)
 	}
-	size := len(data) - trailerSize
-	if size <= 0 || binary.LittleEndian.Uint64(data[size+8:]) != xxh3.Hash(data[:size+8]) {
+	defer file.Close()
+	// Whatever cannot be read makes the checksum wrong.
+	size, _ := file.Seek(0, io.SeekEnd)
+	passed := int64(0)
+	var hash xxh3.Hasher
+	if size-trailerSize > limit {
+		passed, _ = io.Copy(&hash, io.NewSectionReader(file, 0, size-trailerSize))
+	}
+	data = make([]byte, max(size-passed, trailerSize))
+	_, _ = file.ReadAt(data, passed)
+	_, _ = hash.Write(data[:len(data)-8])
+	data, trailer := data[:len(data)-trailerSize], data[len(data)-trailerSize:]
+	if size <= trailerSize || binary.LittleEndian.Uint64(trailer[8:]) != hash.Sum64() {
 		return nil, 0, fmt.Errorf("the cache entry %s is damaged (run again to replace it)", c.path(group, key))
 	}
-	return data[:size], max(1, int(binary.LittleEndian.Uint64(data[size:]))), nil
+	return data, max(1, int(binary.LittleEndian.Uint64(trailer))), nil
 }
 
 // WriteBytes publishes an entry that is not a matrix.

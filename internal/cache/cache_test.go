@@ -56,6 +56,9 @@ func TestDamageIsSeen(t *testing.T) {
 	require.NoError(t, err)
 	check := func(data []byte) {
 		require.NoError(t, os.WriteFile(path, data, 0o600))
+		large, intact := c.Check("group", "key", 4)
+		assert.Equal(t, slices.Equal(data, whole), intact)
+		assert.Zero(t, large.Rows)
 		if _, err := c.Read("group", "key"); !slices.Equal(data, whole) {
 			assert.ErrorContains(t, err, "is damaged")
 		}

@@ -105,10 +105,9 @@ func (d *Dataset) Extract(ctx context.Context, leaves []*extract.Leaf) (c Clips,
 
 // Inputs serves the leaves that the cache holds of some clips.
 func (d *Dataset) Inputs(clips []corpus.Clip, keys []string) feature.Inputs {
-	from := cache.Cache{Dir: d.Cache}
 	return feature.Inputs{
 		Runtime: d.Runtime, Clips: clips, Keys: keys,
-		Load: func(leaf *extract.Leaf, row int) (matrix.Dense, error) { return from.Read(leaf.Key, keys[row]) },
+		Load: func(leaf *extract.Leaf, row int) (matrix.Dense, error) { return d.Job.Load(d.Cache, leaf, keys[row]) },
 	}
 }
 

@@ -1,0 +1,42 @@
+package extract_test
+
+import (
+	"os"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"soundbite/extract"
+	"soundbite/internal/feature"
+	"soundbite/internal/spill"
+	"soundbite/internal/testenv"
+)
+
+func TestALongClipIsNotHeldInMemory(t *testing.T) {
+	b, e := newBench(t), &fake{}
+	clips, leaves := saved(t, testenv.Noise(1, spill.Threshold/4+second)), leavesOf(t, feature.Planner{}, e, "x", "chunks")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := b.rows(clips, leaves)
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(spill.Threshold/2))
+
+	samples, err := b.job(clips).Read(t.Context(), 0)
+	require.NoError(t, err)
+	want, err := extract.Samples(t.Context(), b.runtime, leaves, [][]float32{samples})
+	require.NoError(t, err)
+	assert.Equal(t, want[0][leaves[0]], got[0][0])
+}
+
+func TestACachedEntryIsReadOnce(t *testing.T) {
+	b := newBench(t)
+	clips, leaves := saved(t, noises(1)...), leavesOf(t, feature.Planner{}, &fake{}, "x", "mean")
+	want, job := b.rows(clips, leaves), b.job(clips)
+	require.NoError(t, job.Fill(t.Context(), b.cache.Dir, leaves, job.Order))
+	require.NoError(t, os.Remove(b.entries("*")[0]))
+	got, err := job.Load(b.cache.Dir, leaves[0], job.Keys[0])
+	require.NoError(t, err)
+	assert.Equal(t, want[0][0], got)
+}
