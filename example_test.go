@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"soundbite/audio"
+
 	"soundbite"
 )
 
@@ -116,4 +118,27 @@ func ExampleEvaluate() {
 	}
 	fmt.Println(run.Headline.Score.Metric, "over", run.Headline.Score.Size(), "by", recipe.Split)
 	// Output: UAR over 36 clips of 6 speakers by loso
+}
+
+func ExampleOpen() {
+	ctx := context.Background()
+	model, err := soundbite.Fit(ctx, baseline)
+	if err != nil {
+		log.Fatal(err)
+	}
+	predictor, err := soundbite.Open(ctx, model, soundbite.Use{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer predictor.Close()
+	samples, err := audio.Read(ctx, audio.Segment{Path: clip}, 44100)
+	if err != nil {
+		log.Fatal(err)
+	}
+	prediction, err := predictor.Predict(ctx, samples, 44100)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(prediction.Predicted)
+	// Output: Crisp
 }

@@ -12,8 +12,12 @@ import (
 	"context"
 
 	"soundbite/cbp"
+	"soundbite/classify"
+	"soundbite/classify/kinds"
+	"soundbite/encoder"
 	"soundbite/internal/checksum"
 	"soundbite/internal/export"
+	"soundbite/internal/models"
 	"soundbite/internal/recipe"
 	"soundbite/internal/run"
 	"soundbite/matrix"
@@ -66,3 +70,13 @@ func LoadRecipe(path string) (Recipe, error) { return recipe.Load(path) }
 func Evaluate(ctx context.Context, r Recipe, out string) (*Run, error) {
 	return run.Evaluate(ctx, r, out)
 }
+
+// RegisterEncoder makes a name in Recipe.Encoder open a program's own encoder. A model that uses it needs the
+// same registration to predict.
+func RegisterEncoder(name string, open func() (encoder.Encoder, error)) error {
+	return models.Register(name, open)
+}
+
+// RegisterClassifier makes a name in Grid.Classifier train a program's own classifier. A model that uses it
+// needs the same registration to load.
+func RegisterClassifier(name string, kind classify.Kind) error { return kinds.Register(name, kind) }

@@ -54,6 +54,17 @@ func (p Predictions) WritePlainCSV(w io.Writer) error {
 	return p.writeCSV(w, nil, func(Prediction) []string { return nil })
 }
 
+// AppendPlainCSV is WritePlainCSV without the header.
+func (p Predictions) AppendPlainCSV(w io.Writer) error {
+	out := csv.NewWriter(w)
+	return out.WriteAll(lists.Map(p.Rows, func(row Prediction) []string { return row.cells(nil, len(p.scoreNames())) }))
+}
+
+func (p Prediction) cells(extra []string, scores int) []string {
+	start, end := p.bounds()
+	return slices.Concat([]string{p.File, start, end}, extra, []string{p.Predicted}, p.scoreTexts(scores), []string{p.Note})
+}
+
 func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Prediction) []string) error {
 	if slices.ContainsFunc(p.Rows, func(row Prediction) bool { return row.Channel != audio.Mix }) {
 		others := extra
@@ -68,8 +79,7 @@ func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Predi
 		return err
 	}
 	for _, row := range p.Rows {
-		start, end := row.bounds()
-		if err := out.Write(slices.Concat([]string{row.File, start, end}, extra(row), []string{row.Predicted}, row.scoreTexts(len(scoreNames)), []string{row.Note})); err != nil {
+		if err := out.Write(row.cells(extra(row), len(scoreNames))); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,6 @@ var flagWords = map[string][]string{
 	"device":     {"auto", "cpu", "cuda"},
 	"dtype":      {"float32", "float16"},
 	"format":     featurefile.Formats,
-	"from":       results.ScaleSources,
 	"pool":       {extract.MeanStd, extract.Mean, extract.Chunks, extract.Frames},
 	"precision":  {"float32", "tf32", "bfloat16"},
 	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
@@ -39,7 +38,11 @@ func addCompletion(root *cobra.Command) {
 
 func offerWords(command *cobra.Command) {
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if words, known := flagWords[flag.Name]; known {
+		words, known := flagWords[flag.Name]
+		if closed, isChoice := flag.Value.(choice); isChoice {
+			words, known = closed.among, true
+		}
+		if known {
 			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 		}
 	})

@@ -98,6 +98,8 @@ func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.Var(optional[int]{&r.Augment}, "augment", fmt.Sprintf("degraded copies of each training clip; 0 for none (default %d)", recipe.DefaultAugment))
 	flags.StringVar(&r.Noise, "noise", "", "`CORPUS` of real backgrounds, for the copies and for --stress")
 	flags.BoolVar(&r.WholeClips, "whole-clips", false, "give the encoder each clip as it is, with its pauses and at its full length")
+	flags.StringVar(&r.Window, "window", "", "train on windows of the clips, of this `LENGTH`, such as 3s")
+	flags.StringVar(&r.Overlay, "overlay", "", "the `CLASS` of a sound that can lie under the others, which then take its label")
 	flags.BoolVar(&r.RawScores, "raw-scores", false, "keep the classifier's own scores, in place of calibrated probabilities")
 	flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
 	flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME or partition (default loso, or kfold:10 past 100 speakers; for train and with --test, partition)")

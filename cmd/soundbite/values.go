@@ -36,7 +36,7 @@ func (c choice) Type() string { return "string" }
 func (c choice) String() string { return *c.value }
 
 func (c choice) Set(text string) error {
-	if !slices.Contains(c.among, text) {
+	if text = strings.ToLower(text); !slices.Contains(c.among, text) {
 		return fmt.Errorf("use %s", strings.Join(c.among, " or "))
 	}
 	*c.value = text

@@ -121,28 +121,6 @@ func (d *Dataset) ExtractShard(ctx context.Context, leaves []*extract.Leaf) erro
 	return nil
 }
 
-// Usable returns the job's clips that have no fault, or names all those that have one.
-func (d *Dataset) Usable() ([]int, error) {
-	var lines []string
-	for i, fault := range d.Job.Faults {
-		if clip := d.Job.Clips[i]; fault != nil {
-			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %v", clip.Origin, fault), clip.File+": "))
-		}
-	}
-	usable := d.Job.Usable(d.Job.Order)
-	count := fmt.Sprintf("%d of %d clips cannot be used", len(lines), len(d.Job.Clips))
-	switch list := strings.Join(lines, "\n"); {
-	case len(usable) == 0:
-		return nil, fmt.Errorf("%s:\n%s", count, list)
-	case len(lines) > 0 && !d.Plan.SkipBad:
-		return nil, fmt.Errorf("%s (fix them, or pass --skip-bad; finished work is kept):\n%s", count, list)
-	case len(lines) > 0:
-		d.Log.Note("%s, and are skipped:\n%s", count, list)
-		d.skipped = true
-	}
-	return usable, nil
-}
-
 // Skipped lists the clips that Usable left out.
 func (d *Dataset) Skipped() (skipped []results.Skipped) {
 	for i, fault := range d.Job.Faults {
@@ -151,4 +129,30 @@ func (d *Dataset) Skipped() (skipped []results.Skipped) {
 		}
 	}
 	return skipped
+}
+
+// Usable returns the job's clips that have no fault, or names all those that have one.
+func (d *Dataset) Usable() ([]int, error) {
+	d.skipped = true
+	return d.Job.Usable(d.Job.Order), ReportFaults(d.Pipeline, d.Job.Clips, d.Job.Faults)
+}
+
+// ReportFaults names each clip that has a fault: in an error, or in a note if the plan skips those and some are left.
+func ReportFaults(p *pipeline.Pipeline, clips []corpus.Clip, faults []error) error {
+	var lines []string
+	for i, fault := range faults {
+		if clip := clips[i]; fault != nil {
+			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %v", clip.Origin, fault), clip.File+": "))
+		}
+	}
+	count := fmt.Sprintf("%d of %d clips cannot be used", len(lines), len(clips))
+	switch list := strings.Join(lines, "\n"); {
+	case len(lines) == len(clips):
+		return fmt.Errorf("%s:\n%s", count, list)
+	case len(lines) > 0 && !p.Plan.SkipBad:
+		return fmt.Errorf("%s (fix them, or pass --skip-bad; finished work is kept):\n%s", count, list)
+	case len(lines) > 0:
+		p.Log.Note("%s, and are skipped:\n%s", count, list)
+	}
+	return nil
 }

@@ -63,13 +63,16 @@ func (s *Set) Members() int { return len(s.members) }
 // OfAudioAlone reports whether the set reads no table and no column of the manifest.
 func (s *Set) OfAudioAlone() bool { return len(s.tables) == 0 && len(s.Needs) == 0 }
 
+// ErrNeedsFiles marks features that need more of a clip than its own samples.
+var ErrNeedsFiles = errors.New("it works on files only")
+
 // FromSamples refuses a set that needs more of a clip than its own samples.
 func (s *Set) FromSamples() error {
 	switch {
 	case s.adapt != "":
-		return errors.New("speaker adaptation needs a speaker's clips together, so it works on files only")
+		return fmt.Errorf("speaker adaptation needs a speaker's clips together, so %w", ErrNeedsFiles)
 	case !s.OfAudioAlone():
-		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only", s.Name)
+		return fmt.Errorf("%s reads a table or a manifest's text, so %w", s.Name, ErrNeedsFiles)
 	}
 	return nil
 }

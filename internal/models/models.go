@@ -65,7 +65,7 @@ func Resolve(dir, location string) string {
 		path = filepath.Join(dir, path)
 	}
 	path, err := filepath.Abs(path)
-	if err != nil || !disk.Exists(path) {
+	if err != nil || !disk.Exists(path) || registeredAs(location) != nil {
 		return location
 	}
 	return path + string(form)
@@ -89,6 +89,9 @@ func (l Loader) Get(ctx context.Context, location string) (string, error) {
 
 // Open gets an encoder and reads its geometry.
 func (l Loader) Open(ctx context.Context, location string) (encoder.Encoder, error) {
+	if open := registeredAs(location); open != nil {
+		return open()
+	}
 	path, err := l.Get(ctx, location)
 	if err != nil {
 		return nil, err

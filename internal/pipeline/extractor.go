@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"soundbite/corpus"
@@ -37,18 +38,52 @@ func (p *Pipeline) NewExtractor(columns []string) (*Extractor, error) {
 	return e, err
 }
 
-// Extract returns each set's values for clips of 16 kHz samples.
-func (e *Extractor) Extract(ctx context.Context, clips ...[]float32) ([]feature.Values, error) {
-	in, err := e.encode(ctx, e.Leaves, clips)
-	values := make([]feature.Values, len(e.Sets))
-	for i := 0; i < len(values) && err == nil; i++ {
-		values[i], err = e.Sets[i].Values(ctx, in)
+// OpenExtractor loads the encoders of a recipe's features, to extract from samples. The caller must Close it.
+func OpenExtractor(ctx context.Context, r recipe.Recipe) (*Extractor, error) {
+	plan, err := r.ForFeatures()
+	if err != nil {
+		return nil, err
 	}
-	return values, err
+	p, err := Open(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	e, err := p.NewExtractor(nil)
+	for i := 0; err == nil && i < len(e.Sets); i++ {
+		err = e.Sets[i].FromSamples()
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return e, nil
+}
+
+// Extract returns each set's rows for a clip of 16 kHz samples.
+func (e *Extractor) Extract(ctx context.Context, samples []float32) ([]matrix.Dense, error) {
+	in, err := e.encode(ctx, e.Leaves, [][]float32{samples})
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]matrix.Dense, len(e.Sets))
+	for i, set := range e.Sets {
+		values, err := set.Values(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		if rows[i], err = values.Load(0); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
 }
 
 // encode runs the encoders over samples, and touches no file.
 func (p *Pipeline) encode(ctx context.Context, leaves []*extract.Leaf, clips [][]float32) (feature.Inputs, error) {
+	p.use.RLock()
+	defer p.use.RUnlock()
+	if p.use.closed {
+		return feature.Inputs{}, errors.New("the encoders have been closed")
+	}
 	rows, err := extract.Samples(ctx, p.Runtime, leaves, clips)
 	return feature.Inputs{
 		Runtime: p.Runtime, Clips: make([]corpus.Clip, len(clips)), Keys: make([]string, len(clips)),

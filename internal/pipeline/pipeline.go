@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"soundbite/asr"
 	"soundbite/encoder"
@@ -35,6 +36,13 @@ type Pipeline struct {
 
 	loader models.Loader
 	notes  []string
+	use    *usage
+}
+
+// usage keeps Close from freeing the weights under a call in progress.
+type usage struct {
+	sync.RWMutex
+	closed bool
 }
 
 // NewLoader returns what a recipe's encoders come from.
@@ -56,7 +64,7 @@ func Open(ctx context.Context, plan recipe.Plan) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pipeline{Plan: plan, Runtime: loader.Runtime, Log: loader.Log, loader: loader}
+	p := &Pipeline{Plan: plan, Runtime: loader.Runtime, Log: loader.Log, loader: loader, use: &usage{}}
 	p.Sources, err = feature.NewSources(plan.Encoder, func(location string) (encoder.Encoder, error) { return p.loader.Open(ctx, location) })
 	if err != nil {
 		return nil, recipe.Usage(err)
@@ -78,7 +86,15 @@ func searchOptions(d recipe.Decoding) (options asr.Options, err error) {
 }
 
 // Close frees the encoders' weights.
-func (p *Pipeline) Close() error { return p.Sources.Close() }
+func (p *Pipeline) Close() error {
+	p.use.Lock()
+	defer p.use.Unlock()
+	if p.use.closed {
+		return nil
+	}
+	p.use.closed = true
+	return p.Sources.Close()
+}
 
 // Note tells the user now, and the report's readers later.
 func (p *Pipeline) Note(format string, args ...any) {

@@ -67,8 +67,11 @@ func TeachSilence(silent []bool, task evaluate.Task, rows []int) bool {
 	return false
 }
 
+// NoteNoSignal says why a clip has no prediction.
+const NoteNoSignal = "no signal"
+
 // Unanswered returns the prediction for a clip without signal.
 func Unanswered(p results.Prediction) results.Prediction {
-	p.Predicted, p.Scores, p.Note = "", nil, "no signal"
+	p.Predicted, p.Scores, p.Note = "", nil, NoteNoSignal
 	return p
 }

@@ -34,10 +34,16 @@ type Plan struct {
 	Recipe
 	// Share is the part of the work that Shard names.
 	Share Share
+	// Windows cut the clips, and Events joins their predictions.
+	Windows Windows
+	Events  bool
 }
 
 // ForTraining returns the plan of a command that fits classifiers.
 func (r Recipe) ForTraining() (Plan, error) {
+	if r.Overlay != "" { // whose windows are degraded as they are made
+		r.Augment = cmp.Or(r.Augment, new(0))
+	}
 	r.Augment, r.Precision = cmp.Or(r.Augment, new(DefaultAugment)), cmp.Or(r.Precision, "auto")
 	var grids []Grid
 	for _, grid := range r.AllGrids() {
@@ -117,6 +123,9 @@ func (r Recipe) resolve() (p Plan, err error) {
 	if p.Share, err = parseShard(r.Shard); err != nil {
 		return p, Usage(err)
 	}
+	if p.Windows, err = parseWindow(r.Window); err != nil {
+		return p, Usage(err)
+	}
 	p.Recipe, err = r.withScales()
 	return p, err
 }
@@ -141,6 +150,8 @@ func (r Recipe) check() error {
 		return errors.New("--sensitivity needs --positive, to name the class that is to be found")
 	case r.LM == "" && (r.LMWeight != nil || r.WordScore != nil):
 		return errors.New("--lm-weight and --word-score need --lm")
+	case r.Overlay != "" && (r.Window == "" || r.Regress || r.Adapt != ""):
+		return errors.New("--overlay mixes windows of classes, so it needs --window, and takes neither --regress nor --adapt")
 	case r.Shard != "" && r.NoCache:
 		return errors.New("shards share their work through the cache, so leave out --no-cache")
 	}

@@ -42,6 +42,10 @@ type Recipe struct {
 	ClipLength string `toml:"clip-length,omitempty"`
 	// WholeClips gives the encoder each clip as it is, with its pauses and at its full length.
 	WholeClips bool `toml:"whole-clips,omitempty"`
+	// Window, such as "3s", trains on windows of the clips.
+	Window string `toml:"window,omitempty"`
+	// Overlay is the class of a sound that can lie under the others, which then take its label.
+	Overlay string `toml:"overlay,omitempty"`
 	// RawScores keeps the classifier's own scores, in place of calibrated probabilities.
 	RawScores bool `toml:"raw-scores,omitempty"`
 	// Regress reads labels as numbers. The classifier svr implies it.

@@ -20,6 +20,10 @@ type Use struct {
 	Tables []string
 	// Window, if set, cuts each clip into a timeline of windows.
 	Window time.Duration
+	// Hop is the time from one window's start to the next's. It is the window by default, and a third of it for Events.
+	Hop time.Duration
+	// Events joins the windows into stretches of one class.
+	Events bool
 }
 
 // OfModel returns the part of a recipe that prediction needs.
@@ -27,6 +31,7 @@ func (r Recipe) OfModel() Recipe {
 	return Recipe{
 		Encoder: r.Encoder, Grid: r.Grid, KeepPadding: r.KeepPadding, Precision: r.Precision, WholeClips: r.WholeClips,
 		ClipLength: r.ClipLength, RawScores: r.RawScores, Adapt: r.Adapt, Regress: r.Regress, Decoding: r.Decoding, Seed: r.Seed,
+		Window: r.Window,
 	}
 }
 
@@ -38,10 +43,13 @@ func (r Recipe) ForUse(use Use) (Plan, error) {
 	var tablesErr, encodersErr error
 	r.Features, tablesErr = replaceTables(r.Features, use.Tables)
 	r.Encoder, encodersErr = replaceEncoders(r.Encoder, use.Encoder)
-	if err := errors.Join(tablesErr, encodersErr); err != nil {
+	windows, windowsErr := use.windows(r)
+	if err := errors.Join(tablesErr, encodersErr, windowsErr); err != nil {
 		return Plan{}, Usage(err)
 	}
-	return r.resolve()
+	plan, err := r.resolve()
+	plan.Windows, plan.Events = windows, use.Events
+	return plan, err
 }
 
 func replaceTables(features, tables []string) ([]string, error) {

@@ -28,7 +28,7 @@ func (e *experiment) measureClips(ctx context.Context) error {
 }
 
 // planDegraded plans the copies to train on, and the conditions of a stress test.
-func (e *experiment) planDegraded(ctx context.Context) error {
+func (e *experiment) planDegraded(noise dataset.Noise) error {
 	var leaves []*extract.Leaf
 	for _, system := range slices.Concat(e.systems...) {
 		if system.Set.OfAudioAlone() {
@@ -36,10 +36,6 @@ func (e *experiment) planDegraded(ctx context.Context) error {
 		} else if e.Plan.Stress {
 			return recipe.Usage(fmt.Errorf("%s reads a table or a manifest's text, which cannot be degraded (leave out --stress)", system.Set.Name))
 		}
-	}
-	noise, err := e.OpenNoise(ctx)
-	if err != nil {
-		return err
 	}
 	e.degraded = []*dataset.Degraded{e.Copies(e.trainingClips(), *e.Plan.Augment*min(len(leaves), 1), noise, leaves)}
 	if e.Plan.Stress {

@@ -47,7 +47,13 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 		return nil, recipe.Usage(err)
 	}
 	columns := slices.DeleteFunc(slices.Concat(plan.By, plan.Covariates, []string{e.split.Column, plan.Unit}), func(name string) bool { return name == "" })
-	e.Dataset, err = dataset.Open(ctx, plan, func() (*corpus.Corpus, error) { return load(plan, e.split, columns) })
+	e.Dataset, err = dataset.Open(ctx, plan, func() (*corpus.Corpus, error) {
+		c, err := load(plan, e.split, columns)
+		if err == nil {
+			cutWindows(ctx, c, plan.Windows)
+		}
+		return c, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +72,16 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 	e.split.Column, e.split.InnerFolds, e.split.Numeric = e.Corpus.Key(e.split.Column), e.Plan.InnerFolds, e.Plan.Regress
 	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.
 	if _, err := e.newSweep(dataset.Clips{Inputs: feature.Inputs{Clips: e.Corpus.Clips}}); err != nil {
+		return err
+	}
+	if err := checkLeaks(ctx, e.Dataset); err != nil {
+		return err
+	}
+	noise, err := e.OpenNoise(ctx)
+	if err != nil {
+		return err
+	}
+	if err := e.mixOverlay(noise); err != nil {
 		return err
 	}
 	if err := e.measureClips(ctx); err != nil {
@@ -87,16 +103,13 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 	if e.leaves = planner.Leaves; len(e.leaves) > 0 && !e.Plan.WholeClips {
 		e.leaves = append(e.leaves, pipeline.SilenceLeaf)
 	}
-	if err := e.planDegraded(ctx); err != nil {
+	if err := e.planDegraded(noise); err != nil {
 		return err
 	}
 	if !e.chooses() {
 		e.split.InnerFolds = cmp.Or(e.split.InnerFolds, calibrationFolds)
 	}
-	if err := e.Require(lists.Map(e.systems[0], func(system pipeline.System) *feature.Set { return system.Set })...); err != nil {
-		return err
-	}
-	return checkLeaks(ctx, e.Dataset)
+	return e.Require(lists.Map(e.systems[0], func(system pipeline.System) *feature.Set { return system.Set })...)
 }
 
 // calibrationFolds are enough for one temperature, and spare a network most of its inner fits.

@@ -2,9 +2,11 @@ package run
 
 import (
 	"context"
+	"errors"
 
 	"soundbite/corpus"
 	"soundbite/internal/dataset"
+	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/pipeline"
 	"soundbite/internal/recipe"
@@ -17,10 +19,15 @@ func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe
 	if err != nil {
 		return predictions, err
 	}
+	if plan.Windows.Length > 0 {
+		if rows, err := timelines(ctx, m, inputs, use); !errors.Is(err, feature.ErrNeedsFiles) {
+			return results.Predictions{Classes: m.Classes, Rows: rows}, err
+		}
+	}
 	d, err := dataset.Open(ctx, plan, func() (*corpus.Corpus, error) {
 		c, err := corpus.Gather(inputs, plan.CorpusOptions())
-		if err == nil && use.Window != 0 {
-			c.Clips, err = windows(ctx, c.Clips, use.Window)
+		if err == nil {
+			cutWindows(ctx, c, plan.Windows)
 		}
 		return c, err
 	})
@@ -46,7 +53,10 @@ func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe
 	if plan.Adapt != "" {
 		d.Log.Note("These predictions are speaker-adapted: each depends on the speaker's other clips.")
 	}
-	return results.Predictions{Classes: m.Classes, Rows: lists.Pick(rows, clips.Listed)}, nil
+	if rows = lists.Pick(rows, clips.Listed); plan.Events {
+		rows = joinEvents(predictor, rows)
+	}
+	return results.Predictions{Classes: m.Classes, Rows: rows}, nil
 }
 
 // Score scores a file of predictions against the labels of the recipe's corpus.

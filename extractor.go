@@ -1,0 +1,40 @@
+package soundbite
+
+import (
+	"context"
+
+	"soundbite/audio"
+	"soundbite/internal/feature"
+	"soundbite/internal/lists"
+	"soundbite/internal/pipeline"
+)
+
+// Extractor turns samples in memory into features. It keeps the encoders loaded, touches no cache, and is
+// safe for concurrent use.
+type Extractor struct {
+	// Names are those of the feature sets, in the order of Extract's result.
+	Names []string
+
+	open *pipeline.Extractor
+}
+
+// NewExtractor loads the encoders of a recipe's features. The caller must Close the extractor.
+func NewExtractor(ctx context.Context, r Recipe) (*Extractor, error) {
+	open, err := pipeline.OpenExtractor(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return &Extractor{lists.Map(open.Sets, func(set *feature.Set) string { return set.Name }), open}, nil
+}
+
+// Extract returns each feature set of one clip's mono samples, on a scale where full level is 1, at any rate in Hz.
+func (e *Extractor) Extract(ctx context.Context, samples []float32, rate int) ([]Matrix, error) {
+	samples, err := audio.Resample(samples, rate, SampleRate)
+	if err != nil {
+		return nil, err
+	}
+	return e.open.Extract(ctx, samples)
+}
+
+// Close frees the encoders, once the calls in progress have ended. Later calls fail.
+func (e *Extractor) Close() error { return e.open.Close() }

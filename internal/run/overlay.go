@@ -1,0 +1,116 @@
+package run
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"soundbite/encoder"
+	"soundbite/extract"
+	"soundbite/internal/checksum"
+	"soundbite/internal/dataset"
+	"soundbite/internal/degrade"
+)
+
+// background is the class of background alone, unless one class is all that is not the overlay.
+const background = "background"
+
+// mixer makes the windows that teach a model to hear the overlay, from those of the recordings.
+type mixer struct {
+	recorded *extract.Job
+	overlay  string
+	seed     uint64
+	noise    degrade.Backgrounds
+	variants []extract.Variant
+}
+
+// mixOverlay adds windows to the recorded ones, if the plan has an overlay. Each gets a degraded copy. Each window of another
+// class also lies over a window of the overlay, and every third lends its length to background alone.
+func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
+	d := e.Dataset
+	if d.Plan.Overlay == "" {
+		return nil
+	}
+	if err := formTeams(d.Corpus, d.Plan.Overlay, e.split.Column); err != nil {
+		return err
+	}
+	m := mixer{recorded: d.Job, overlay: d.Plan.Overlay, seed: checksum.Seed(d.Plan.Seed, noise.Key, degrade.Version)}
+	if m.noise, _, err = noise.Split(); err != nil {
+		return err
+	}
+	rest, sounds := slices.DeleteFunc(trainedLabels(d.Job.Clips), func(label string) bool { return label == m.overlay }), map[string][]int{}
+	if len(rest) != 1 {
+		rest = []string{background}
+	}
+	for _, i := range d.Job.Order {
+		if clip := d.Job.Clips[i]; clip.Label == m.overlay {
+			sounds[clip.Speaker] = append(sounds[clip.Speaker], i)
+		}
+	}
+	for n, i := range d.Job.Order {
+		clip := d.Job.Clips[i]
+		m.add(i, clip.Label, "", nil)
+		if clip.Label == "" {
+			continue
+		}
+		m.add(i, clip.Label, "degraded", m.degraded)
+		if under := sounds[clip.Speaker]; clip.Label != m.overlay && len(under) > 0 {
+			m.addMixture(i, under[checksum.Seed(m.seed, d.Job.Keys[i])%uint64(len(under))])
+		}
+		if clip.Label != m.overlay && n%3 == 0 {
+			m.add(i, rest[0], background, m.backgroundAlone)
+		}
+	}
+	d.Job = extract.NewVariantJob(d.Runtime, d.Plan.Log, m.variants)
+	return nil
+}
+
+// edit makes a window from a recorded one.
+type edit func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error)
+
+func (m *mixer) add(window int, label, kind string, change edit, sources ...string) {
+	clip, key := m.recorded.Clips[window], m.recorded.Keys[window]
+	if clip.Label = label; change != nil {
+		clip.File, key = clip.File+" ("+kind+")", key+"-"+checksum.Of(m.seed, kind, sources)
+	}
+	m.variants = append(m.variants, extract.Variant{
+		Clip: clip, Key: key, Samples: int((clip.End - clip.Start) * encoder.SampleRate),
+		Make: func(ctx context.Context) ([]float32, error) {
+			samples, err := m.recorded.Read(ctx, window)
+			if err != nil || change == nil {
+				return samples, err
+			}
+			return change(ctx, rand.New(rand.NewPCG(checksum.Seed(key), 0)), samples)
+		},
+	})
+}
+
+func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
+
+// addMixture lays the overlay from 0 to 20 dB under a window.
+func (m *mixer) addMixture(window, sound int) {
+	m.add(window, m.overlay, "over "+m.overlay, func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+		under, err := m.recorded.Read(ctx, sound)
+		if err != nil {
+			return nil, err
+		}
+		mixture := degrade.Mix(samples, degrade.Excerpt(random, under, len(samples)), between(random, 0, 20))
+		if random.IntN(2) == 0 {
+			return mixture, nil
+		}
+		return m.degraded(ctx, random, mixture)
+	}, m.recorded.Keys[sound])
+}
+
+// degraded puts a background under a window, as the overlay's recordings bring their own, which must tell nothing.
+func (m *mixer) degraded(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	if random.IntN(3) == 0 {
+		samples = degrade.Room(random, samples)
+	}
+	samples = degrade.Mix(samples, m.noise.Draw(random, len(samples)), between(random, 10, 35))
+	return degrade.AtLevel(samples, between(random, -45, -18)), nil
+}
+
+func (m *mixer) backgroundAlone(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	return degrade.AtLevel(m.noise.Draw(random, len(samples)), between(random, -65, -25)), nil
+}
