@@ -33,6 +33,15 @@ type Fit struct {
 	Settings []int
 	// Seed is all the randomness of the fit.
 	Seed uint64
+	// Progress, unless nil, is told what share of the fit is done, perhaps from several goroutines.
+	Progress func(done float64)
+}
+
+// Report tells the fit's Progress, if it has one.
+func (f Fit) Report(done float64) {
+	if f.Progress != nil {
+		f.Progress(done)
+	}
 }
 
 // Classifier is a kind of model, with its settings.
@@ -41,7 +50,7 @@ type Classifier interface {
 	// regularised to the least. There is a single "" if nothing is left to choose.
 	Settings() []string
 	// Train returns models[i][j] for setting j of fit i, sharing work between them. A model depends
-	// only on its own rows, setting and seed.
+	// only on its own rows, setting and seed, to within its solver's tolerance.
 	Train(ctx context.Context, runtime *torch.Runtime, data Dataset, fits []Fit) ([][]*Model, error)
 }
 

@@ -50,7 +50,7 @@ func TestUnitsOfTargetsDoNotMatterToSVR(t *testing.T) {
 
 func TestASolverThatDoesNotConvergeGivesNoModel(t *testing.T) {
 	err := tensors.Runtime(t).Run(func() error {
-		x, _ := newDesign([][]float32{{1}, {2}, {4}}, []float64{1, 1, 1}, scaleNone, false)
+		x, _ := newDesign(oneCore, [][]float32{{1}, {2}, {4}}, []float64{1, 1, 1}, scaleNone, false)
 		m := newMargin(newSpace(x, 0, maxSide), []float64{1, -1, 1}, []float64{1, 1, 1})
 		m.boundBySign(math.MaxFloat32)
 		m.minimiseHinge(t.Context(), 1, 1) // the multipliers cannot reach such bounds

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"soundbite/classify"
+	"soundbite/internal/lists"
+	"soundbite/matrix"
 	"soundbite/torch"
 )
 
@@ -15,16 +17,13 @@ const (
 	scaleNone     = "none"
 )
 
-const (
-	// blockWidth keeps a block of a few hundred rows in cache while it is scaled.
-	blockWidth = 512
-	// panelRows is the height of the strips in which half of a symmetric product is computed.
-	panelRows = 128
-)
+// blockWidth keeps a block of a few hundred rows in cache while it is scaled.
+const blockWidth = 512
 
 // design is the matrix X of a linear fit: one scaled example a row, and a last column that is
 // constant and carries the bias. It is held as float32 blocks of columns.
 type design struct {
+	each        cores
 	blocks      []torch.Tensor
 	rows, width int
 	// power is the mean squared length of a row, without the constant.
@@ -37,8 +36,8 @@ type featureScale struct{ centre, factor []float32 }
 
 // newDesign scales the vectors, each counting by its weight; the weights average 1. A penalised bias
 // gets LinearSVC's constant of 1, and with scaleNone the features are then left uncentred.
-func newDesign(vectors [][]float32, weights []float64, scale string, penalisedBias bool) (*design, featureScale) {
-	x := &design{rows: len(vectors), width: len(vectors[0]) + 1}
+func newDesign(each cores, vectors [][]float32, weights []float64, scale string, penalisedBias bool) (*design, featureScale) {
+	x := &design{each: each, rows: len(vectors), width: len(vectors[0]) + 1}
 	var scaling featureScale
 	shares := torch.From(weights).Div(x.rows).To(torch.Float32)
 	buffer := make([]float32, 0, x.rows*min(blockWidth, x.width))
@@ -109,67 +108,74 @@ func (x *design) take(rows []int) *design {
 
 // batches yields the listed rows of X a few at a time, with their indices, each in a scope of its own.
 func (x *design) batches(rows []int, dtype torch.DType, use func(batch, index torch.Tensor)) {
-	const batchRows = 512
+	batchRows := max(512, 1<<18/x.width)
 	for some := range slices.Chunk(rows, batchRows) {
 		torch.Scoped(func() { use(torch.Cat(1, x.take(some).blocks...).To(dtype), torch.From(some)) })
 	}
 }
 
-// score returns weights·Xᵀ, of shape [k, rows], for weights of shape [k, width].
-func (x *design) score(weights torch.Tensor) torch.Tensor {
+// score returns weights·Xᵀ, of shape [k, rows] and of dtype, for weights of shape [k, width].
+func (x *design) score(weights torch.Tensor, dtype torch.DType) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		weights, sum := weights.To(torch.Float32), torch.Zeros(x.rows, weights.Size(0))
-		first := 0
-		for _, block := range x.blocks {
-			torch.Scoped(func() { sum.AddInPlace(torch.Product(block, weights.Narrow(1, first, block.Size(1)).Contiguous())) })
-			first += block.Size(1)
+		parts := make([]torch.Tensor, len(x.blocks))
+		for i := range parts {
+			parts[i] = x.columnsOf(weights, i).To(torch.Float32).Contiguous()
 		}
-		return sum.T().To(torch.Float64)
+		return x.each.products(x.blocks, parts).T().Contiguous().To(dtype)
 	})
+}
+
+// columnsOf returns the columns of a [k, width] matrix that belong to a block.
+func (x *design) columnsOf(m torch.Tensor, block int) torch.Tensor {
+	return m.Narrow(1, min(block*blockWidth, x.width-1), x.blocks[block].Size(1))
 }
 
 // combine returns amounts·X, of shape [k, width], for amounts of shape [k, rows], computed in dtype.
 func (x *design) combine(amounts torch.Tensor, dtype torch.DType) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		amounts := amounts.To(dtype).Contiguous()
-		parts := make([]torch.Tensor, len(x.blocks))
-		for i, block := range x.blocks {
-			parts[i] = torch.Compute(func() torch.Tensor { return rowProducts(amounts, block.To(dtype).T()) })
-		}
-		return torch.Cat(1, parts...)
+		amounts, sums := amounts.To(dtype).Contiguous(), torch.Empty(amounts.Size(0), x.width).To(dtype)
+		x.each(len(x.blocks), func(i int) { x.columnsOf(sums, i).CopyFrom(rowProducts(amounts, x.blocks[i].To(dtype).T())) })
+		return sums
 	})
+}
+
+// moments returns the means of the features and of their squares, for each row of shares.
+func (x *design) moments(shares torch.Tensor) (means, squares matrix.Dense) {
+	sums := torch.Empty(shares.Size(0), x.width)
+	x.each(len(x.blocks), func(i int) { x.columnsOf(sums, i).CopyFrom(torch.Product(shares, x.blocks[i].Square().T())) })
+	return x.combine(shares, torch.Float32).Matrix(), sums.Matrix()
 }
 
 // gram returns X·Xᵀ in dtype.
 func (x *design) gram(dtype torch.DType) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		lower := torch.Zeros(x.rows, x.rows).To(dtype)
+		square := torch.Zeros(x.rows, x.rows).To(dtype)
+		if dtype == torch.Float32 {
+			x.each.addLower(square, x.blocks, x.blocks)
+			return x.each.mirror(square)
+		}
 		for _, block := range x.blocks {
 			torch.Scoped(func() {
-				block := block.To(dtype)
-				addLower(lower, block, block)
+				block := one(block.To(dtype))
+				x.each.addLower(square, block, block)
 			})
 		}
-		below := torch.Call("aten::tril", lower, -1)
-		return torch.Call("aten::tril_", lower).AddInPlace(below.T())
+		return x.each.mirror(square)
 	})
 }
 
-// addLower adds left·rightᵀ to the lower triangle of sum. The upper triangle is left meaningless.
-func addLower(sum, left, right torch.Tensor) {
-	for first, size := 0, sum.Size(0); first < size; first += panelRows {
-		torch.Scoped(func() {
-			end := min(first+panelRows, size)
-			panel := rowProducts(left.Narrow(0, first, end-first), right.Narrow(0, 0, end))
-			sum.Narrow(0, first, end-first).Narrow(1, 0, end).AddInPlace(panel)
-		})
-	}
+// covariance returns Xᵀ·diag(weights)·X, in the lower triangle.
+func (x *design) covariance(weights []float64) torch.Tensor {
+	square := torch.Zeros(x.width, x.width)
+	x.addCovariance(square, lists.UpTo(x.rows), torch.From(weights), torch.Float32)
+	return square
 }
 
-// rowProducts returns left·rightᵀ for either type of float.
-func rowProducts(left, right torch.Tensor) torch.Tensor {
-	if left.DType() == torch.Float32 {
-		return torch.Product(left, right)
-	}
-	return left.MatMul(right.T())
+// addCovariance adds Xᵀ·diag(weights)·X over some rows to a lower triangle, with products in dtype.
+func (x *design) addCovariance(sum torch.Tensor, rows []int, weights torch.Tensor, dtype torch.DType) {
+	x.batches(rows, dtype, func(batch, index torch.Tensor) {
+		// oneDNN is a hundred times slower on a slice of a transposed matrix.
+		columns := batch.T().Contiguous()
+		x.each.addLower(sum, one(columns.Mul(weights.IndexSelect(0, index).To(dtype))), one(columns))
+	})
 }

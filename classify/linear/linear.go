@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"soundbite/classify"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -42,6 +43,8 @@ type task struct {
 	weights []float64
 	// classes lists those that have examples, in order. It is empty for regression.
 	classes []int
+	// report is told what share of the work is done.
+	report func(done float64)
 }
 
 // planes holds a solver's result: the weights and the bias of each output, setting by setting.
@@ -74,12 +77,44 @@ func (l *linear) Settings() []string {
 	return names
 }
 
-// Train runs each fit on one core of the CPU: its many small float64 factorisations do not suit a GPU.
+// Train solves together the fits that gain by it, and the others one by one. What a GPU has no room
+// for is left to the CPU.
 func (l *linear) Train(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit) ([][]*classify.Model, error) {
-	models := make([][]*classify.Model, len(fits))
-	memory := semaphore.NewWeighted(fitMemory)
-	err := runtime.OnCPU().EachExact(ctx, len(fits), func(i int) error {
-		vectors, t, err := l.examples(data, fits[i].Rows)
+	models, together := make([][]*classify.Model, len(fits)), newShared(l, data, fits)
+	runtime, err := together.runtime(runtime)
+	if err == nil && together.pays(fits) {
+		// Whatever stops it is either met again below, or particular to sharing.
+		_ = runtime.EachExact(ctx, 1, func(int) error { return together.train(ctx, coresOf(ctx, runtime), fits, models) })
+	}
+	if err == nil {
+		err = l.trainAlone(ctx, runtime, data, fits, models)
+	}
+	if errors.Is(err, torch.ErrOutOfMemory) {
+		err = l.trainAlone(ctx, runtime.OnCPU(), data, fits, models)
+	}
+	return models, err
+}
+
+// runtime returns one that multiplies in full precision, and on the CPU if the fits are small: their
+// many short steps would only wait for a GPU.
+func (s *shared) runtime(given *torch.Runtime) (*torch.Runtime, error) {
+	if s.shorterSide() < leastSide {
+		return given.OnCPU(), nil
+	}
+	devices, err := given.Devices()
+	if err != nil {
+		return nil, err
+	}
+	return torch.NewRuntime(torch.Config{Device: torch.DeviceList(devices), Precision: torch.Full, Threads: given.Threads()})
+}
+
+// trainAlone fills in the models that are missing.
+func (l *linear) trainAlone(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit, models [][]*classify.Model) error {
+	missing := slices.DeleteFunc(lists.UpTo(len(fits)), func(i int) bool { return models[i] != nil })
+	memory, each := semaphore.NewWeighted(fitMemory), coresOf(ctx, runtime.Among(len(missing)))
+	return runtime.EachExact(ctx, len(missing), func(job int) error {
+		fit := fits[missing[job]]
+		vectors, t, err := l.examples(data, fit.Rows)
 		if err != nil {
 			return err
 		}
@@ -89,17 +124,11 @@ func (l *linear) Train(ctx context.Context, runtime *torch.Runtime, data classif
 			return err
 		}
 		defer memory.Release(need)
-		var all []*classify.Model
-		torch.Scoped(func() { all, err = l.fit(ctx, vectors, t, data.Classes) })
-		if err != nil {
-			return err
-		}
-		for _, setting := range fits[i].Settings {
-			models[i] = append(models[i], all[setting])
-		}
-		return nil
+		t.report = fit.Report
+		torch.Scoped(func() { models[missing[job]] = lists.Pick(l.fit(ctx, each, vectors, t, data.Classes), fit.Settings) })
+		fit.Report(1)
+		return ctx.Err()
 	})
-	return models, err
 }
 
 // examples lists the chunks of the training rows, and makes their task, but for its design.
@@ -150,32 +179,34 @@ func checkStep(ctx context.Context, step, limit int) {
 }
 
 // fit solves the whole grid, so that a model is the same whichever others are wanted.
-func (l *linear) fit(ctx context.Context, vectors [][]float32, t *task, classes int) ([]*classify.Model, error) {
+func (l *linear) fit(ctx context.Context, each cores, vectors [][]float32, t *task, classes int) []*classify.Model {
 	var scaling featureScale
-	t.x, scaling = newDesign(vectors, t.weights, l.scale, l.penalisedBias)
+	t.x, scaling = newDesign(each, vectors, t.weights, l.scale, l.penalisedBias)
 	if !(t.x.trace() < math.MaxFloat32) {
-		return nil, fmt.Errorf("%s: %w", l.kind, errNotFinite)
+		torch.Abort(fmt.Errorf("%s: %w", l.kind, errNotFinite))
 	}
 	found := l.solve(ctx, l, t)
 	width, solved := t.x.width-1, found.space.weights(found.coordinates)
-	weights := solved.Narrow(1, 0, width).MulInPlace(torch.From(scaling.factor)).Matrix()
-	biases := torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant)).Unsqueeze(1).Matrix()
-	if !weights.Finite() || !biases.Finite() {
-		return nil, fmt.Errorf("%s: %w", l.kind, errNotFinite)
-	}
-	trained := matrix.New(1, classes)
-	for _, class := range t.classes {
-		trained.Data[class] = 1
-	}
+	weights := solved.Narrow(1, 0, width).MulInPlace(torch.From(scaling.factor))
+	biases := torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant))
 	models := make([]*classify.Model, len(l.grid))
 	for i := range models {
-		first, end := i*found.outputs, (i+1)*found.outputs
-		models[i] = &classify.Model{Kind: l.kind, Classes: classes, Weights: map[string]matrix.Dense{
-			centreKey: matrix.Vector(scaling.centre), weightKey: weights.Slice(first, end), biasKey: biases.Slice(first, end),
-		}}
-		if classes > 0 {
-			models[i].Weights[trainedKey] = trained
+		first := i * found.outputs
+		models[i] = l.model(t, classes, scaling.centre, weights.Narrow(0, first, found.outputs), biases.Narrow(0, first, found.outputs))
+	}
+	return models
+}
+
+func (l *linear) model(t *task, classes int, centre []float32, weights, biases torch.Tensor) *classify.Model {
+	parts := map[string]matrix.Dense{centreKey: matrix.Vector(centre), weightKey: weights.Matrix(), biasKey: biases.Unsqueeze(1).Matrix()}
+	if !parts[weightKey].Finite() || !parts[biasKey].Finite() {
+		torch.Abort(fmt.Errorf("%s: %w", l.kind, errNotFinite))
+	}
+	if classes > 0 {
+		parts[trainedKey] = matrix.New(1, classes)
+		for _, class := range t.classes {
+			parts[trainedKey].Data[class] = 1
 		}
 	}
-	return models, ctx.Err()
+	return &classify.Model{Kind: l.kind, Classes: classes, Weights: parts}
 }

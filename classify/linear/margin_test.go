@@ -34,7 +34,7 @@ func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) 
 		}
 	}
 	targets[0], targets[1] = 1, -1
-	x, _ := newDesign(vectors, slices.Repeat([]float64{1}, rows), scaleNone, penalisedBias)
+	x, _ := newDesign(oneCore, vectors, slices.Repeat([]float64{1}, rows), scaleNone, penalisedBias)
 	return x, targets
 }
 
@@ -107,7 +107,7 @@ func TestSpacesAgreeAndKeepToTheirLimit(t *testing.T) {
 	}
 	tensors.Run(t, func() {
 		assert.IsType(t, &primalSpace{}, newSpace(&design{rows: 50_000, width: 10}, 0, maxSide))
-		square := &design{blocks: []torch.Tensor{torch.From(testenv.Noise(1, 50*50), 50, 50)}, rows: 50, width: 50}
+		square := &design{each: oneCore, blocks: []torch.Tensor{torch.From(testenv.Noise(1, 50*49), 50, 49), torch.Zeros(50, 1)}, rows: 50, width: 50}
 		assert.IsType(t, &iterativeSpace{}, newSpace(square, 0, 49))
 	})
 }

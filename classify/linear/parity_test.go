@@ -28,18 +28,29 @@ type linearReference struct {
 		Regression          bool
 		Want                []float64
 	}
+	Folds [][]float64
+}
+
+func readReferences(t *testing.T) (problems map[string]linearReference) {
+	text, err := os.ReadFile("testdata/linear.json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(text, &problems))
+	return problems
+}
+
+func TestSharedRidgeMatchesScikitLearnFoldByFold(t *testing.T) {
+	for shape, problem := range readReferences(t) {
+		data := classify.Dataset{Clips: lists.Map(problem.Features, matrix.Vector), Targets: problem.Labels, Classes: 4}
+		for i, model := range slices.Concat(trainShared(t, "ridge", data, foldsOf(problem.Training, 5, 7))...) {
+			got := classifytest.Flatten(tested.MustPredict(t, model, data.Clips[problem.Training:]))
+			assert.Less(t, testenv.RelativeError(problem.Folds[i], got), 1e-4, "%s, model %d", shape, i)
+		}
+	}
 }
 
 func TestLinearKindsMatchScikitLearn(t *testing.T) {
-	text, err := os.ReadFile("testdata/linear.json")
-	require.NoError(t, err)
-	var problems map[string]linearReference
-	require.NoError(t, json.Unmarshal(text, &problems))
-	for shape, problem := range problems {
-		var clips []matrix.Dense
-		for _, vector := range problem.Features {
-			clips = append(clips, matrix.Vector(vector))
-		}
+	for shape, problem := range readReferences(t) {
+		clips := lists.Map(problem.Features, matrix.Vector)
 		for _, c := range problem.Cases {
 			// With no room for a square matrix, steps are iterative, which is slow on tiny problems.
 			for _, side := range []int{maxSide, 0} {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"soundbite/torch"
 )
 
@@ -30,6 +32,6 @@ func (t *task) centredTargets() (torch.Tensor, []float64) {
 	if len(t.classes) > 0 {
 		targets = torch.Call("aten::eq.Tensor", targets, torch.From(t.classes, len(t.classes), 1)).To(torch.Float64)
 	}
-	means := targets.Mul(torch.From(t.weights)).Mean(1)
+	means := targets.Mul(torch.From(t.weights)).Sum(1).Div(floats.Sum(t.weights))
 	return targets.Sub(means.Unsqueeze(1)), torch.Values[float64](means)
 }

@@ -51,9 +51,27 @@ func diagonal(square torch.Tensor) torch.Tensor { return torch.Call("aten::diago
 
 // solvePositive returns rows·square⁻¹ for a positive definite matrix, of which it reads the lower triangle.
 func solvePositive(square, rows torch.Tensor) torch.Tensor {
-	factor := torch.Call("aten::linalg_cholesky_ex", square, false, true)
-	half := torch.Call("aten::linalg_solve_triangular", factor, rows.To(square.DType()).T(), false)
-	return torch.Call("aten::linalg_solve_triangular", factor.T(), half, true).T().To(torch.Float64)
+	return solveFactored(cholesky(square), rows).To(torch.Float64)
+}
+
+func cholesky(square torch.Tensor) torch.Tensor {
+	return torch.Call("aten::linalg_cholesky_ex", square, false, true)
+}
+
+// solveFactored returns rows·(factor·factorᵀ)⁻¹.
+func solveFactored(factor, rows torch.Tensor) torch.Tensor {
+	half := torch.Call("aten::linalg_solve_triangular", factor, rows.To(factor.DType()).T(), false)
+	return torch.Call("aten::linalg_solve_triangular", factor.T(), half, true).T()
+}
+
+// submatrix copies some rows of a square matrix, and the same columns.
+func submatrix(square, index torch.Tensor) torch.Tensor {
+	const height = 64 // rows that stay in cache between the two selections
+	part := torch.Call("aten::new_empty", square, []int{index.Size(0), index.Size(0)})
+	cores(oneCore).strips(index.Size(0), height, func(first, count int) {
+		part.Narrow(0, first, count).CopyFrom(square.IndexSelect(0, index.Narrow(0, first, count)).IndexSelect(1, index))
+	})
+	return part
 }
 
 // usedColumns lists the columns of a matrix that are not all zero.

@@ -48,7 +48,7 @@ func (g *gramSpace) step(w, duals torch.Tensor, counts []float64, curvature floa
 	if len(rows) == 0 {
 		return g.span(change)
 	}
-	index, ridge := torch.From(rows), torch.Call("aten::reciprocal", torch.From(counts).Mul(curvature))
+	index, ridge := torch.From(rows), reciprocal(torch.From(counts).Mul(curvature))
 	wanted := change.IndexSelect(1, index).Mul(ridge)
 	torch.Call("aten::index_fill_.int_Scalar", change, 1, index, 0)
 	if moved := usedColumns(change); len(moved) > 0 {
@@ -69,7 +69,7 @@ func (g *gramSpace) among(index torch.Tensor) torch.Tensor {
 	if index.Size(0) == g.size() {
 		return g.gram.Clone()
 	}
-	return torch.Compute(func() torch.Tensor { return g.gram.IndexSelect(0, index).IndexSelect(1, index) })
+	return submatrix(g.gram, index)
 }
 
 func (g *gramSpace) dot(a, b point) float64 { return a.coordinates.Mul(b.scores).Sum().Item() }

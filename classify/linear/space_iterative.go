@@ -20,23 +20,27 @@ type iterativeSpace struct {
 	directions, variances torch.Tensor
 }
 
-// newIterativeSpace finds the eigenpairs of Nyström's approximation of XᵀX, from fixed random probes.
 func newIterativeSpace(w weightSpace) *iterativeSpace {
-	x, random := w.x, rand.New(rand.NewPCG(0, 0))
-	rank := min(maxRank, 1+min(x.rows, x.width)/8)
+	directions, variances := w.x.mainDirections(min(maxRank, 1+min(w.x.rows, w.x.width)/8))
+	return &iterativeSpace{w, directions, variances}
+}
+
+// mainDirections returns the eigenpairs of Nyström's approximation of XᵀX, from fixed random probes.
+func (x *design) mainDirections(rank int) (directions, variances torch.Tensor) {
+	random := rand.New(rand.NewPCG(0, 0))
 	values := make([]float32, rank*x.width)
 	for i := range values {
 		values[i] = float32(random.NormFloat64())
 	}
 	root := torch.Compute(func() torch.Tensor {
 		probes := torch.From(values, rank, x.width)
-		images := x.combine(x.score(probes), torch.Float32)
+		images := x.combine(x.score(probes, torch.Float32), torch.Float32)
 		whitening, _ := whiten(torch.Product(images, probes).To(torch.Float64))
 		return torch.Product(whitening.To(torch.Float32).Contiguous(), images.T()).To(torch.Float64)
 	})
 	defer root.Free()
 	whitening, variances := whiten(root.MatMul(root.T()))
-	return &iterativeSpace{w, whitening.MatMul(root), variances}
+	return whitening.MatMul(root), variances
 }
 
 // whiten returns the eigenvectors of a symmetric matrix as rows, each divided by the root of its
@@ -66,7 +70,9 @@ func (s *iterativeSpace) step(w, duals torch.Tensor, counts []float64, curvature
 		gains := s.variances.Mul(curvature * floats.Sum(counts) / float64(s.x.rows)).Add(1)
 		cuts := gains.Select(0, 0).Div(gains).Sub(1)
 		return conjugateGradients(pull,
-			func(v torch.Tensor) torch.Tensor { return v.Add(x.combine(x.score(v).Mul(scales), torch.Float32)) },
+			func(v torch.Tensor) torch.Tensor {
+				return v.Add(x.combine(x.score(v, torch.Float64).Mul(scales), torch.Float32))
+			},
 			func(v torch.Tensor) torch.Tensor {
 				return v.Add(v.MatMul(s.directions.T()).Mul(cuts).MatMul(s.directions))
 			})

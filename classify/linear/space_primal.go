@@ -12,7 +12,9 @@ type weightSpace struct {
 
 func (s *weightSpace) size() int { return s.x.width }
 
-func (s *weightSpace) at(weights torch.Tensor) point { return point{weights, s.x.score(weights)} }
+func (s *weightSpace) at(weights torch.Tensor) point {
+	return point{weights, s.x.score(weights, torch.Float64)}
+}
 
 func (s *weightSpace) span(amounts torch.Tensor) point {
 	return s.at(s.weights(s.x.combine(amounts, torch.Float32)))
@@ -81,10 +83,6 @@ func (p *primalSpace) recount(counts []float64) {
 		torch.Call("aten::zero_", p.covariance)
 		rows, changes = counted, torch.From(counts)
 	}
-	p.x.batches(rows, p.precision, func(batch, index torch.Tensor) {
-		// oneDNN is a hundred times slower on a slice of a transposed matrix.
-		columns := batch.T().Contiguous()
-		addLower(p.covariance, columns.Mul(changes.IndexSelect(0, index).To(p.precision)), columns)
-	})
+	p.x.addCovariance(p.covariance, rows, changes, p.precision)
 	copy(p.counts, counts)
 }

@@ -29,6 +29,7 @@ func solveSVM(ctx context.Context, l *linear, t *task) planes {
 			m.minimise(ctx)
 			found.set(setting, output, m.w.coordinates, 0)
 		}
+		t.report(float64(output+1) / float64(len(t.classes)))
 	}
 	return found
 }
@@ -61,6 +62,7 @@ func solveSMO(ctx context.Context, l *linear, t *task) planes {
 				found.set(setting, output, lift(m.w.coordinates), m.middleBias())
 			}
 		})
+		t.report(float64(output+1) / float64(len(pairs)))
 	}
 	return found
 }

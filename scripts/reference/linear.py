@@ -85,6 +85,15 @@ def regression(x: Array, y: Array, test: Array) -> Iterator[Case]:
     yield "pls(components=3)", "", pls(x, y, test, 3, ones)
 
 
+def ridge_folds(x: Array, y: Array, test: Array) -> Iterator[list[float]]:
+    """Yield the scores at each of ridge's alphas, fitted afresh without every fifth row from row 0, 1, ..."""
+    for fold in range(5):
+        rows = np.arange(len(y)) % 5 != fold
+        one_hot, weights = np.eye(CLASSES)[y[rows].astype(int)], compute_sample_weight("balanced", y[rows])
+        for alpha in (10, 3, 1, 0.3, 0.1, 0.03, 0.01):
+            yield np.round(ridge(x[rows], one_hot, test, alpha, weights), 7).ravel().tolist()
+
+
 def problem(rows: int, width: int, seed: int) -> dict[str, object]:
     x, labels, values = synthetic(rows + HELD_OUT, width, seed)
     cases = [
@@ -99,6 +108,7 @@ def problem(rows: int, width: int, seed: int) -> dict[str, object]:
         "labels": labels.tolist(),
         "values": values.tolist(),
         "cases": cases,
+        "folds": list(ridge_folds(x[:rows], labels[:rows], x[rows:])),
     }
 
 
