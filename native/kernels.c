@@ -5,17 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__AVX512F__)
-enum { LANES = 16 };
-#elif defined(__AVX2__)
-enum { LANES = 8 };
-#else
-enum { LANES = 4 };
-#endif
-typedef float vector __attribute__((vector_size(4 * LANES), aligned(4)));
+#include "vector.h"
 
-// A tile of a product fills twelve registers. The scores of QUERIES rows are held at a time.
-enum { TILE_ROWS = 6, TILE_COLUMNS = 2 * LANES, QUERIES = 4 * TILE_ROWS };
+// The scores of QUERIES rows are held at a time.
+enum { QUERIES = 4 * TILE_ROWS };
 
 static inline int64_t round_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; }
 
@@ -144,4 +137,5 @@ static void rescale(float *y, int64_t width, const float *range, const float *su
   }
 }
 
-const sb_kernels KERNELS = {attend, quantise, quantise_weight, rescale};
+extern const sb_spectral SPECTRAL;
+const sb_kernels KERNELS = {&SPECTRAL, attend, quantise, quantise_weight, rescale};

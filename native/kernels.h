@@ -3,6 +3,8 @@
 #pragma once
 #include <stdint.h>
 
+#include "spectral.h"
+
 // One head of attention over one sequence. Rows of query, key, value and out are stride floats apart.
 typedef struct {
   const float *query, *key, *value;
@@ -17,6 +19,7 @@ typedef struct {
 } sb_head;
 
 typedef struct {
+  const sb_spectral *spectral;
   void (*attend)(const sb_head *head);
   // Writes a row as low + step * byte, and range as {low, step}.
   void (*quantise)(const float *x, int64_t width, uint8_t *bytes, float *range);

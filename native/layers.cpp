@@ -1,6 +1,7 @@
 // The forms that frozen layers take on the CPU, as operators over kernels.c.
 #include <ATen/TensorIterator.h>
 #include <ATen/Version.h>
+#include <ATen/ceil_div.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
@@ -95,10 +96,36 @@ void rescale(const Tensor &y, const Tensor &ranges, const Tensor &sums, const Te
   });
 }
 
+// Convolves each of the sequences that lie end to end in x.
+Tensor convolve(const Tensor &x, at::IntArrayRef lengths, const Tensor &weight, const Tensor &bias) {
+  const int64_t out = weight.size(0), in = weight.size(1), kernel = weight.size(2), yields = SB_BLOCK - kernel + 1;
+  TORCH_CHECK(kernel > 0 && yields > 0, "a kernel of ", kernel, " does not fit in a block");
+  std::vector<sb_block> blocks;
+  int64_t inputs = 0, outputs = 0;
+  for (int64_t length : lengths) {
+    const int64_t count = length - kernel + 1;
+    TORCH_CHECK(count >= 0, "a sequence of ", length, " frames is shorter than the kernel");
+    for (int64_t first = 0; first < count; first += yields) blocks.push_back({inputs + first, outputs + first, std::min(yields, count - first)});
+    inputs += length, outputs += count;
+  }
+  const int64_t padded_blocks = at::round_up<int64_t>(blocks.size(), SB_TILE_BLOCKS), padded_in = at::round_up<int64_t>(in, SB_TILE_CHANNELS);
+  blocks.resize(padded_blocks);
+  auto y = at::empty({outputs, out}, at::kFloat), spectra = at::empty({SB_PLANES, padded_blocks, padded_in}, at::kFloat);
+  const sb_convolution c{floats(x, {inputs, in}), floats(weight, {out, in, kernel}), floats(bias, {out}), y.data_ptr<float>(),
+                         spectra.data_ptr<float>(), blocks.data(), in, out, kernel, padded_blocks, padded_in};
+  each(padded_blocks, [&](int64_t block) { kernels().spectral->analyse(&c, block); });
+  each(at::ceil_div<int64_t>(out, SB_PANEL), [&](int64_t panel) {
+    auto room = at::empty({SB_PLANES * in + SB_BLOCK * padded_blocks, SB_PANEL}, at::kFloat);
+    kernels().spectral->filter(&c, panel, room.data_ptr<float>());
+  });
+  return y;
+}
+
 }  // namespace
 
 TORCH_LIBRARY_FRAGMENT(soundbite, library) {
   library.def("attend", attend);
+  library.def("convolve", convolve);
   library.def("quantise", quantise);
   library.def("quantise_weight", quantise_weight);
   library.def("rescale_", rescale);

@@ -29,6 +29,9 @@ func (c Conv1d) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 		if c.Groups > 1 {
 			return c.Activation.Forward(c.overlapSave(x, lengths))
 		}
+		if c.suitsBlocks() {
+			return c.Activation.Forward(c.inBlocks(x.To(torch.Float32), lengths))
+		}
 		return Linear{Weight: c.Weight, Bias: c.Bias, Activation: c.Activation}.Forward(c.patches(x, lengths))
 	})
 }

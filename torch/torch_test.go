@@ -67,23 +67,6 @@ func TestProductGivesBothGradients(t *testing.T) {
 	})
 }
 
-func TestLinearMatchesMatMulAtEachPrecision(t *testing.T) {
-	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.BF16: 1e-2} {
-		runtime, err := torch.NewRuntime(torch.Config{Precision: precision})
-		require.NoError(t, err)
-		var store torch.Store
-		require.NoError(t, runtime.Run(func() error {
-			x, weight, bias := noise(1, 9, 40), noise(2, 24, 40), noise(3, 1, 24).Reshape(-1)
-			want, layer := x.MatMul(weight.T()).Add(bias), torch.NewLinear(&store, weight, bias)
-			assert.Less(t, distance(want, layer.Forward(x)), tolerance)
-			assert.Less(t, distance(want.GELU(), layer.InnerGELU(x)), tolerance)
-			return nil
-		}))
-		store.Free()
-	}
-	assert.Zero(t, torch.Live())
-}
-
 func TestEachStartsOneWorkerForEachDevice(t *testing.T) {
 	runtime, err := torch.NewRuntime(torch.Config{Device: "cpu:0,cpu:1,cpu:2"})
 	require.NoError(t, err)

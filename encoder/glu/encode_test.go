@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/encoder"
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
@@ -33,53 +35,42 @@ func randomLayer(seed uint64, in, out, kernel int) layer {
 	return layer{in: in, out: out, kernel: kernel, weight: values(in * out * kernel), gain: values(out), bias: values(out)}
 }
 
-// conv1d is libtorch's own convolution, from and to [frames, channels].
-func conv1d(l layer, x torch.Tensor) torch.Tensor {
-	weight, bias := l.load()
-	return torch.Call("aten::conv1d", x.T(), weight, bias).T()
-}
-
-// plainly runs the whole padded clip through conv1d, as the original does.
-func plainly(m *model, clip []float32) frames {
-	x := m.front.analyser().features(clip).Pad(0, 0, m.padding-1, m.padding-1)
-	found, names := frames{}, allTaps(m)
-	for _, name := range names {
-		switch at := m.places[name]; {
-		case at.gated:
-			x = x.GLU(1)
-		case at.stage > 0:
-			x = conv1d(m.layers[at.stage-1], x)
-		}
-		found[name] = x.Matrix()
+// plainly runs a whole padded clip through libtorch's own operators, as the original does.
+func plainly(m *Network, clip []float32) []torch.Tensor {
+	taps := []torch.Tensor{m.front.features([][]float32{clip}).values.Narrow(0, 0, frameCount(len(clip))+2).Pad(0, 0, m.padding-1, m.padding-1)}
+	for _, conv := range m.Convolutions {
+		y := torch.Call("aten::conv1d", taps[len(taps)-1].T(), conv.Weight.Tensor(), conv.Bias.Tensor()).T()
+		taps = append(taps, y, y.GLU(1))
 	}
-	return found
+	return taps[:len(taps)-1]
 }
 
 func TestAnyGeometryLengthAndTapsMatchThePlainNetwork(t *testing.T) {
 	runtime := tensors.Runtime(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	lengths := []int{1, 2, 47, 300, segmentFrames, segmentFrames + 1, 2*cpuPassFrames + 7}
-	for round := range uint64(4 * len(lengths)) {
-		n, in := network{front: frontEnd{lua, 6, 1}}, 6
+	for round := range uint64(2 * len(lengths)) {
+		n, in := checkpoint{front: frontEnd{lua, 6, 1}}, 6
 		for range 2 + random.IntN(3) {
 			out := 2 * (1 + random.IntN(4))
 			n.layers, in = append(n.layers, randomLayer(random.Uint64(), in, out, 1+random.IntN(56))), out/2
 		}
 		n.padding = n.field(len(n.layers))/2 + 1 + random.IntN(3)
-		m := newModel(n)
+		m := newNetwork(n)
 		batch := encoder.Batch{
-			Clips:       [][]float32{noise(round, 1+random.IntN(90), 0.1), noise(round, lengths[round/4], 0.1)},
+			Clips:       [][]float32{noise(round, 1+random.IntN(90), 0.1), noise(round, lengths[round/2], 0.1)},
 			Taps:        slices.DeleteFunc(allTaps(m), func(string) bool { return random.IntN(2) == 0 }),
-			KeepPadding: round&1 == 0, Bulk: round&2 == 0,
+			KeepPadding: round&1 == 0,
 		}
 		for i, got := range encode(t, runtime, m, batch) {
-			var want frames
-			require.NoError(t, runtime.Run(func() error { want = plainly(m, batch.Clips[i]); return nil }))
+			var plain []matrix.Dense
+			require.NoError(t, runtime.Run(func() error { plain = lists.Map(plainly(m, batch.Clips[i]), torch.Tensor.Matrix); return nil }))
 			for _, tap := range batch.Taps {
-				if first := n.padding - (n.field(m.places[tap].stage)-1)/2; !batch.KeepPadding {
-					want[tap] = want[tap].Slice(first, first+frameCount(len(batch.Clips[i])))
+				want := plain[m.depthOf(tap)]
+				if first := m.Margin(m.depthOf(tap)); !batch.KeepPadding {
+					want = want.Slice(first, first+frameCount(len(batch.Clips[i])))
 				}
-				assertClose(t, want[tap], got[tap], 1e-4, "round %d, clip %d, %s", round, i, tap)
+				assertClose(t, want, got[tap], 1e-4, "round %d, clip %d, %s", round, i, tap)
 			}
 		}
 		require.NoError(t, m.Close())
@@ -108,50 +99,68 @@ func TestAveragingBeforeTheDeepestConvolutionKeepsItsMeans(t *testing.T) {
 	}
 }
 
-func TestBothMixersMatchConv1dAtBothPrecisions(t *testing.T) {
-	const blocks = 67 // with so many outputs, more than one slab
-	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.BF16: 2e-2} {
-		runtime, err := torch.NewRuntime(torch.Config{Precision: precision})
-		require.NoError(t, err)
-		for _, mixer := range []func(*torch.Store, torch.Tensor) mixer{newLooped, newBatched} {
-			require.NoError(t, runtime.Run(func() error {
-				var store torch.Store
-				defer store.Free()
-				l := randomLayer(1, 5, 1816, 29)
-				conv := newSpectral(&store, l, mixer)
-				reads, yields := conv.block()
-				held := part{span: span{0, blocks*yields + l.kernel - 1}}
-				x := torch.From(testenv.Noise(2, held.end*l.in), held.end, l.in)
-				rows := torch.From(held.appendRows(nil, held.span)).Unfold(0, reads, yields)
-				assertClose(t, conv1d(l, x).Matrix(), conv.apply(x, rows).Narrow(0, 0, blocks*yields).Matrix(), tolerance, precision)
-				return nil
-			}))
+func TestTopLayersTrainFromAFrozenTap(t *testing.T) {
+	runtime, frozen := tensors.Runtime(t), open(t, fixture(gpuToy))
+	clips := [][]float32{noise(1, 90, 0.1), noise(2, 7, 0.1)}
+	cached := encode(t, runtime, frozen, encoder.Batch{Clips: clips, Taps: []string{"glu15"}, KeepPadding: true})
+	require.NoError(t, runtime.Run(func() error {
+		m, top := frozen.Copy(), []torch.Tensor{}
+		for _, p := range nn.Parameters(m)[2*15:] {
+			*p = nn.Variable(p.Name, p.Tensor().Clone().RequireGrad())
+			top = append(top, p.Tensor())
 		}
-	}
+		assert.True(t, frozen.Convolutions[15].Weight.IsFrozen())
+		assert.Equal(t, "conv16.weight", m.Convolutions[15].Weight.Name)
+		torch.WithGrad(func() {
+			x, lengths := torch.FromMatrix(matrix.Stack(cached[0]["glu15"], cached[1]["glu15"])), []int{cached[0]["glu15"].Rows, cached[1]["glu15"].Rows}
+			last := m.depthOf(encoder.Scores)
+			for depth := m.depthOf("conv16"); depth <= last; depth++ {
+				x, lengths = m.Forward(depth, x, lengths), m.Lengths(depth, lengths)
+			}
+			want := torch.Gradients(torch.Cat(0, plainly(m, clips[0])[last], plainly(m, clips[1])[last]).Square().Sum(), top)
+			for i, got := range torch.Gradients(x.Square().Sum(), top) {
+				assert.Less(t, testenv.RelativeError(torch.Values[float32](want[i]), torch.Values[float32](got)), 1e-3, i)
+			}
+		})
+		return nil
+	}))
 }
 
 func TestBatchMatesChangeNothing(t *testing.T) {
-	runtime := tensors.Runtime(t)
-	m := open(t, fixture(gpuToy))
-	quiet, loud := noise(1, 70, 0.001), noise(2, 900, 0.9)
-	for _, bulk := range []bool{false, true} {
-		run := func(clips ...[]float32) []frames {
-			return encode(t, runtime, m, encoder.Batch{Clips: clips, Taps: allTaps(m), Bulk: bulk})
-		}
-		alone, first, second := run(quiet)[0], run(quiet, loud)[0], run(loud, quiet)[1]
-		for tap, want := range alone {
-			assertClose(t, want, first[tap], 1e-4, tap)
-			assertClose(t, want, second[tap], 1e-4, tap)
-		}
+	runtime, m := tensors.Runtime(t), open(t, fixture(gpuToy))
+	quiet, overflowing := noise(1, 70, 0.001), append(noise(2, 900, 1e30), make([]float32, frameStep-1)...)
+	run := func(clips ...[]float32) []frames {
+		return encode(t, runtime, m, encoder.Batch{Clips: clips, Taps: allTaps(m)})
+	}
+	alone, first, second := run(quiet)[0], run(quiet, overflowing)[0], run(overflowing, quiet)[1]
+	for tap, want := range alone {
+		assertClose(t, want, first[tap], 1e-4, tap)
+		assertClose(t, want, second[tap], 1e-4, tap)
 	}
 }
 
-func TestWorkersShareOnePreparationOfOnlyTheLayersNeeded(t *testing.T) {
+func TestAGPUsWorkDoesNotGrowWithTheClipsOfABatch(t *testing.T) {
+	count, runtime, m := tensors.PretendGPU(t, 1024), tensors.Runtime(t), open(t, fixture(gpuToy))
+	work := func(clips int) tensors.Work {
+		batch := encoder.Batch{Taps: []string{"conv3", "conv4"}, Averaged: map[string]func(int, int) int{"conv4": func(int, int) int { return 1000 }}}
+		for i := range clips {
+			batch.Clips = append(batch.Clips, noise(1, 50+i, 0.1))
+		}
+		count()
+		require.NoError(t, runtime.Run(func() error { m.Encode(batch, func(encoder.Piece) {}); return nil }))
+		return count()
+	}
+	work(1) // loads the weights
+	few := work(2)
+	assert.Equal(t, tensors.Work{Kernels: few.Kernels, FFTPlans: 1}, work(40))
+}
+
+func TestWorkersShareTheWeights(t *testing.T) {
 	tensors.Runtime(t)
 	runtime, err := torch.NewRuntime(torch.Config{Device: "cpu", Threads: 4})
 	require.NoError(t, err)
 	m := open(t, fixture(gpuToy))
-	batch := encoder.Batch{Clips: [][]float32{speech(t)}, Taps: []string{"conv3", "conv8"}, Bulk: true}
+	batch := encoder.Batch{Clips: [][]float32{speech(t)}, Taps: []string{"conv3", "conv8"}}
 	results := make([]frames, 8)
 	require.NoError(t, runtime.Each(t.Context(), len(results), func(i int) error {
 		found, emit := collector(t, 1)
@@ -162,11 +171,6 @@ func TestWorkersShareOnePreparationOfOnlyTheLayersNeeded(t *testing.T) {
 	for _, result := range results {
 		assert.Equal(t, results[0], result)
 	}
-	prepared := 0
-	for range m.prepared.Range {
-		prepared++
-	}
-	assert.Equal(t, 8, prepared)
 }
 
 func TestSilenceAndTheShortestClipAreFinite(t *testing.T) {
@@ -188,8 +192,8 @@ func TestSilenceAndTheShortestClipAreFinite(t *testing.T) {
 
 func TestPassesStayBoundedForLongAndForTinyClips(t *testing.T) {
 	m := open(t, fixture(gpuToy))
-	hour, tiny := make([]float32, 3600*encoder.SampleRate), make([]float32, frameLength)
-	clips := append(slices.Repeat([][]float32{tiny}, 5000), hour)
+	const hour = 360_000
+	clips := append(slices.Repeat([]int{1}, 5000), hour)
 	require.NoError(t, tensors.Runtime(t).OnCPU().Run(func() error {
 		for _, segments := range m.schedule(clips, len(m.layers)) {
 			held := 0

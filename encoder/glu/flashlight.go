@@ -15,21 +15,21 @@ var flashlightFlags = [][2]string{
 	{"framesizems", "25"}, {"framestridems", "10"}, {"localnrmlleftctx", "0"}, {"localnrmlrightctx", "0"},
 }
 
-func readFlashlight(data []byte) (n network, err error) {
+func readFlashlight(data []byte) (c checkpoint, err error) {
 	model, err := cereal.Decode(data)
 	if err != nil {
-		return n, fmt.Errorf("this flashlight file cannot be read: %w", err)
+		return c, fmt.Errorf("this flashlight file cannot be read: %w", err)
 	}
 	for i, module := range model.Network.Children {
-		if err := n.addFlashlight(module); err != nil {
-			return n, fmt.Errorf("module %d: %w", i, err)
+		if err := c.addFlashlight(module); err != nil {
+			return c, fmt.Errorf("module %d: %w", i, err)
 		}
 	}
 	if params := model.Criterion.Params; len(params) > 0 {
-		n.transitions = params[0].Data
+		c.transitions = params[0].Data
 	}
-	n.front, err = flashlightFrontEnd(model.Flags)
-	return n, err
+	c.front, err = flashlightFrontEnd(model.Flags)
+	return c, err
 }
 
 func flashlightFrontEnd(flags map[string]string) (frontEnd, error) {
@@ -46,12 +46,12 @@ func flashlightFrontEnd(flags map[string]string) (frontEnd, error) {
 	return frontEnd{dialect: cpp, bands: bands, floor: floor}, nil
 }
 
-func (n *network) addFlashlight(module cereal.Module) error {
+func (c *checkpoint) addFlashlight(module cereal.Module) error {
 	switch module.Class {
 	case cereal.View, cereal.Reorder, cereal.Dropout:
 		return nil
 	case cereal.GLU:
-		return n.gate()
+		return c.gate()
 	}
 	var l layer
 	switch params := module.Params; {
@@ -67,8 +67,8 @@ func (n *network) addFlashlight(module cereal.Module) error {
 		l.kernel, l.order = 1, kernelInOut
 	case cereal.Conv2D:
 		l.kernel, l.order = module.Kernel[0], outInKernel
-		if len(n.layers) == 0 {
-			n.padding, module.Padding[0] = module.Padding[0], 0
+		if len(c.layers) == 0 {
+			c.padding, module.Padding[0] = module.Padding[0], 0
 		}
 		if !isPlain(module) {
 			return errors.New("a convolution with a stride, dilation, groups or padding of its own is not supported")
@@ -76,7 +76,7 @@ func (n *network) addFlashlight(module cereal.Module) error {
 	default:
 		return fmt.Errorf("a gated ConvNet has no %.80q here", module.Class)
 	}
-	n.layers = append(n.layers, l)
+	c.layers = append(c.layers, l)
 	return nil
 }
 

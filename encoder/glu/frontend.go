@@ -7,6 +7,8 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/encoder"
+	"soundbite/internal/lists"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
@@ -19,8 +21,11 @@ const (
 	fullScale   = 32768
 	// tiny keeps digital silence finite where a checkpoint's floor, or a clip's deviation, is 0.
 	tiny = 1e-20
-	// analysisFrames is how many frames are analysed at once.
-	analysisFrames = 2048
+	// Frames are analysed in tiles of one size, because cuFFT makes a plan for each. The CPU's fit its cache.
+	cpuTileFrames = 256
+	gpuTileFrames = 4096
+	// gapFrames lie between two clips, so that no frame of one reaches the other's samples.
+	gapFrames = 2
 )
 
 // dialect is what differs between the two releases' log mel filterbanks.
@@ -74,22 +79,56 @@ func (f frontEnd) analyser() analyser {
 	return analyser{f, torch.From(taper).Mul(fullScale).To(torch.Float32), torch.FromMatrix(filters).T()}
 }
 
-// features returns a clip's normalised log mel energies, [frames+2, bands], between two frames of zeros.
-func (a analyser) features(samples []float32) torch.Tensor {
-	frames := frameCount(len(samples))
-	padded := torch.Zeros(frames+2, a.bands)
-	for first := 0; first < frames; first += analysisFrames {
-		count := min(analysisFrames, frames-first)
-		torch.Scoped(func() {
-			padded.Narrow(0, 1+first, count).CopyFrom(a.logMel(samples[first*frameStep:][:(count-1)*frameStep+frameLength]))
-		})
+// features returns the clips' normalised log mel energies, each between two frames of zeros.
+func (f frontEnd) features(clips [][]float32) (x activations) {
+	var counts []int // of each clip's frames, and of the gap after it
+	rows := 1
+	for _, clip := range clips {
+		frames := frameCount(len(clip))
+		x.parts, counts = append(x.parts, part{span{-1, frames + 1}, rows - 1}), append(counts, frames, gapFrames)
+		rows += frames + gapFrames
 	}
-	torch.Scoped(func() {
-		x := padded.Narrow(0, 1, frames)
-		moments := torch.CallAll("aten::std_mean.correction", x, nil, a.correction)
-		x.SubInPlace(moments[1]).MulInPlace(torch.Call("aten::reciprocal", moments[0].ClampMin(tiny)))
+	x.values = torch.Compute(func() torch.Tensor {
+		energies := f.analyser().joined(clips, x.parts, rows)
+		f.normalise(energies.Narrow(0, 1, rows-1), counts)
+		gaps := []int{0}
+		for _, clip := range x.parts {
+			gaps = append(gaps, clip.row+clip.length()-1, clip.row+clip.length())
+		}
+		return torch.Call("aten::index_fill_.int_Scalar", energies, 0, torch.From(gaps), 0)
 	})
-	return padded
+	return x
+}
+
+// joined analyses clips as one signal, in which each has its part.
+func (a analyser) joined(clips [][]float32, parts []part, rows int) torch.Tensor {
+	tile := cpuTileFrames
+	if torch.CurrentDevice().IsCUDA() {
+		tile = gpuTileFrames
+	}
+	energies := torch.Empty(encoder.CeilDiv(rows, tile)*tile, a.bands)
+	samples := make([]float32, (tile-1)*frameStep+frameLength)
+	for first := 0; first < rows; first += tile {
+		for i, clip := range clips {
+			start := (parts[i].row + 1 - first) * frameStep
+			if clip = clip[:min(len(clip), parts[i].length()*frameStep)]; start < len(samples) && start+len(clip) > 0 {
+				copy(samples[max(0, start):], clip[max(0, -start):])
+			}
+		}
+		torch.Scoped(func() { energies.Narrow(0, first, tile).CopyFrom(a.logMel(samples)) })
+	}
+	return energies
+}
+
+// normalise gives each group of so many rows a mean of 0 and a variance of 1, in place.
+func (f frontEnd) normalise(x torch.Tensor, counts []int) {
+	average := func(column torch.Tensor) torch.Tensor { return nn.Means(column, lists.UpTo(x.Size(0)), counts) }
+	ofFrames := torch.CallAll("aten::var_mean.correction", x, []int{1}, 0, true)
+	variances, means := ofFrames[0].To(torch.Float64), ofFrames[1].To(torch.Float64)
+	mean := nn.Repeat(average(means), counts)
+	size := torch.From(counts, len(counts), 1).Mul(f.bands).To(torch.Float64)
+	deviation := average(variances.Add(means.Sub(mean).Square())).Mul(size.Div(size.Sub(f.correction))).Sqrt().ClampMin(tiny)
+	x.SubInPlace(mean.To(torch.Float32)).MulInPlace(nn.Repeat(torch.Call("aten::reciprocal", deviation).To(torch.Float32), counts))
 }
 
 func (a analyser) logMel(samples []float32) torch.Tensor {

@@ -24,12 +24,12 @@ var torch7Toys = []string{gpuToy, "torch7/toy-cpu55-wnorm.bin", "torch7/toy-cpu5
 
 func fixture(name string) string { return testenv.Repo("testdata", "wav2letter", name) }
 
-func open(t testing.TB, path string) *model {
+func open(t testing.TB, path string) *Network {
 	t.Helper()
 	opened, err := Open(path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, opened.Close()) })
-	return opened.(*model)
+	return opened.(*Network)
 }
 
 func speech(t testing.TB) []float32 {
@@ -65,7 +65,7 @@ func transposed(m matrix.Dense) matrix.Dense {
 	return flipped
 }
 
-func allTaps(m *model) (names []string) {
+func allTaps(m *Network) (names []string) {
 	for _, tap := range m.Info().Taps {
 		names = append(names, tap.Name)
 	}
@@ -88,7 +88,7 @@ func collector(t testing.TB, clips int) ([]frames, func(encoder.Piece)) {
 	}
 }
 
-func encode(t testing.TB, runtime *torch.Runtime, m *model, batch encoder.Batch) []frames {
+func encode(t testing.TB, runtime *torch.Runtime, m *Network, batch encoder.Batch) []frames {
 	t.Helper()
 	found, emit := collector(t, len(batch.Clips))
 	require.NoError(t, runtime.Run(func() error {

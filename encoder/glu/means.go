@@ -2,50 +2,36 @@ package glu
 
 import (
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
-// averagedTap returns the deepest stage's tap if only its means are wanted, and otherwise "".
-func (p *pass) averagedTap() string {
-	taps := p.tapsAt(place{stage: p.deepest})
-	if p.deepest == 0 || len(taps) != 1 || p.batch.Averaged[taps[0]] == nil || len(p.tapsAt(place{p.deepest, true})) > 0 {
-		return ""
-	}
-	return taps[0]
-}
-
 // offerMeans averages before the deepest convolution, which is linear, and so computes one frame for each run.
-func (p *pass) offerMeans(x activations, tap string) {
-	conv := p.convolution(p.deepest, false)
-	kernel, _ := conv.block()
+func (p *pass) offerMeans(x activations, depth int) {
+	tap, stage, conv := p.info.Taps[depth].Name, stageOf(depth), p.Convolutions[depth/2]
 	var runs []encoder.Piece
-	var lengths []int
-	var windows []torch.Tensor
+	var lengths, rows, leaving, entering []int
 	for i, s := range p.segments {
-		kept := p.kept(s, p.deepest, p.batch.KeepPadding)
-		origin := p.keptOfClip(s.clipFrames, p.deepest, p.batch.KeepPadding).first
+		kept, held := p.kept(s, stage, p.batch.KeepPadding), x.parts[i]
+		origin := p.keptOfClip(s.clipFrames, stage, p.batch.KeepPadding).first
 		for first := kept.first; first < kept.end; {
 			end := min(kept.end, origin+p.batch.Averaged[tap](s.clip, first-origin))
 			runs, lengths = append(runs, encoder.Piece{Clip: s.clip, Tap: tap, First: first - origin}), append(lengths, end-first)
-			windows = append(windows, torch.Compute(func() torch.Tensor { return meanWindow(x.frames(i, span{first, end + kernel - 1}), kernel) }))
+			rows = held.appendRows(rows, span{first, end})
+			leaving = held.appendRows(leaving, span{first, first + conv.Kernel})
+			entering = held.appendRows(entering, span{end, end + conv.Kernel})
 			first = end
 		}
 	}
-	means := conv.apply(torch.Cat(0, windows...), torch.From(lists.UpTo(len(runs)*kernel), len(runs), kernel))
+	// What one place of the kernel sees is what the place before it sees, less the frame that leaves and plus the frame that enters.
+	changes := nn.Gather(x.values, entering).SubInPlace(nn.Gather(x.values, leaving)).Reshape(len(runs), conv.Kernel, -1)
+	drift := torch.Call("aten::cumsum", changes.Narrow(1, 0, conv.Kernel-1).Pad(0, 0, 1, 0), 1).Div(torch.From(lengths, len(runs), 1, 1))
+	windows := drift.AddInPlace(nn.Means(x.values, rows, lengths).Unsqueeze(1)).T().Reshape(len(runs), -1)
+	means := torch.Product(windows, conv.Weight.Tensor().Reshape(-1, windows.Size(1))).AddInPlace(conv.Bias.Tensor())
 	for i, run := range runs {
 		torch.Scoped(func() {
 			run.Frames = torch.Call("aten::expand", means.Narrow(0, i, 1), []int{lengths[i], -1})
 			p.emit(run)
 		})
 	}
-}
-
-// meanWindow returns the mean of all [kernel, width] windows of some frames. Each row's sum is the one
-// before, less the frame that leaves and plus the frame that enters.
-func meanWindow(frames torch.Tensor, kernel int) torch.Tensor {
-	count := frames.Size(0) - kernel + 1
-	first := frames.Narrow(0, 0, count).Sum(0).Unsqueeze(0)
-	changes := frames.Narrow(0, count, kernel-1).Sub(frames.Narrow(0, 0, kernel-1))
-	return torch.Call("aten::cumsum", torch.Cat(0, first, changes), 0).Div(count)
 }

@@ -3,137 +3,115 @@ package glu
 import (
 	"errors"
 	"fmt"
+	"slices"
 
-	"soundbite/internal/cereal"
+	"github.com/edsrzf/mmap-go"
+	"golang.org/x/sys/unix"
+
+	"soundbite/encoder"
+	"soundbite/internal/disk"
+	"soundbite/internal/lists"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
-// The limits on a checkpoint's geometry.
-const (
-	maxLayers = 64
-	maxWidth  = 1 << 13
-	maxField  = 1 << 11
-)
+// Network is an encoder.Encoder. To fine-tune one, replace weights of a Copy, and call Forward on the
+// frames of the deepest frozen tap, taken with KeepPadding.
+type Network struct {
+	// Convolutions have weights named conv1.weight, conv1.bias and so on, with weight normalisation applied.
+	Convolutions []nn.Conv1d
 
-const floatSize = 4
-
-// network is what a checkpoint holds, whatever its format. Values are little-endian float32 in the
-// file's own memory.
-type network struct {
-	front frontEnd
-	// layers are the convolutions. A gated linear unit follows each but the last.
-	layers []layer
-	// padding is how many frames of zeros the original puts at each end of its input.
-	padding     int
-	transitions []byte
+	checkpoint
+	info  encoder.Info
+	file  mmap.MMap
+	store *torch.Store
 }
 
-// order is how a layer's weights lie in memory, from the slowest dimension to the fastest.
-type order int
-
-const (
-	outInKernel order = iota
-	outKernelIn
-	kernelInOut
-)
-
-// layer is a convolution over time, with stride 1.
-type layer struct {
-	in, out, kernel int
-	order           order
-	weight, bias    []byte
-	// With a gain, each output's weights are scaled by gain / sqrt(their sum of squares + epsilon).
-	gain    []byte
-	epsilon float64
-	gated   bool
-}
-
-func readNetwork(data []byte) (network, error) {
-	read := readTorch7
-	if cereal.Detect(data) {
-		read = readFlashlight
+// Forward computes Info().Taps[depth] from the tap before it, for sequences of so many frames. The
+// taps are the input, and then each convolution and its gated linear unit.
+func (n *Network) Forward(depth int, x torch.Tensor, lengths []int) torch.Tensor {
+	if isGate(depth) {
+		return x.GLU(-1)
 	}
-	n, err := read(data)
+	return torch.Compute(func() torch.Tensor { return n.Convolutions[depth/2].Forward(x, lengths...).To(torch.Float32) })
+}
+
+// Lengths returns those of Forward's result, which a convolution shortens.
+func (n *Network) Lengths(depth int, lengths []int) []int {
+	if isGate(depth) {
+		return lengths
+	}
+	return lists.Map(lengths, n.Convolutions[depth/2].Frames)
+}
+
+// Margin returns how many of a tap's frames come before those centred on the audio, with KeepPadding.
+func (n *Network) Margin(depth int) int { return n.padding - n.centre(stageOf(depth)) }
+
+func isGate(depth int) bool { return depth%2 == 0 }
+func stageOf(depth int) int { return (depth + 1) / 2 }
+
+// Open maps a checkpoint into memory and reads its geometry. The result is a *Network.
+func Open(path string) (encoder.Encoder, error) {
+	file, err := disk.Map(path)
 	if err != nil {
-		return n, err
+		return nil, fmt.Errorf("%w (give a wav2letter checkpoint)", err)
 	}
-	return n, n.check(len(data))
+	c, err := readCheckpoint(file)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w (give a whole checkpoint of a wav2letter gated ConvNet)", path, err), file.Unmap())
+	}
+	n := newNetwork(c)
+	n.file = file
+	// The checksum has touched every layer, and most runs need only the first few.
+	_ = unix.Madvise(file, unix.MADV_DONTNEED)
+	return n, nil
 }
 
-// gate puts a gated linear unit after the latest layer.
-func (n *network) gate() error {
-	if len(n.layers) == 0 || n.layers[len(n.layers)-1].gated {
-		return errors.New("a gated linear unit follows no convolution")
+func newNetwork(c checkpoint) *Network {
+	n := &Network{checkpoint: c, info: c.describe(), store: new(torch.Store)}
+	for i, l := range c.layers {
+		n.Convolutions = append(n.Convolutions, nn.Conv1d{
+			Kernel: l.kernel,
+			Weight: nn.Frozen(fmt.Sprintf("conv%d.weight", i+1), n.store, l.loadWeight),
+			Bias:   nn.Frozen(fmt.Sprintf("conv%d.bias", i+1), n.store, l.loadBias),
+		})
 	}
-	n.layers[len(n.layers)-1].gated = true
-	return nil
+	return n
 }
 
-// field returns how many input frames one frame of a stage depends on.
-func (n *network) field(stage int) int {
-	frames := 1
-	for _, l := range n.layers[:stage] {
-		frames += l.kernel - 1
-	}
-	return frames
+// Copy returns a network whose weights can be replaced without changing this one. Close only the original.
+func (n *Network) Copy() *Network {
+	copied := *n
+	copied.Convolutions = slices.Clone(n.Convolutions)
+	return &copied
 }
 
-func (n *network) check(fileSize int) error {
-	depth := len(n.layers)
-	if depth < 2 || depth > maxLayers {
-		return fmt.Errorf("it has %d convolutions, not 2 to %d", depth, maxLayers)
+// Info describes the network.
+func (n *Network) Info() encoder.Info { return n.info }
+
+// Frames returns how many frames a tap yields for a clip of so many samples.
+func (n *Network) Frames(tap string, samples int, keepPadding bool) int {
+	frames := frameCount(samples)
+	if frames == 0 {
+		return 0
 	}
-	width, weightSize := n.front.bands, 0
-	for i, l := range n.layers {
-		if err := l.check(width, i < depth-1); err != nil {
-			return fmt.Errorf("convolution %d: %w", i+1, err)
-		}
-		width, weightSize = l.out/2, weightSize+len(l.weight)
-	}
-	field, tokens := n.field(depth), n.layers[depth-1].out
-	switch {
-	case weightSize > fileSize:
-		return errors.New("its layers share their weights")
-	case field > maxField:
-		return fmt.Errorf("its receptive field is %d frames, and the limit is %d", field, maxField)
-	case n.padding < field/2 || n.padding > maxField:
-		return fmt.Errorf("a padding of %d frames does not suit its receptive field of %d", n.padding, field)
-	case n.transitions != nil && len(n.transitions) != tokens*tokens*floatSize:
-		return fmt.Errorf("its transitions are not %d by %d", tokens, tokens)
-	}
-	return n.front.check()
+	return n.keptOfClip(frames, stageOf(n.depthOf(tap)), keepPadding).length()
 }
 
-func (l layer) check(in int, gated bool) error {
-	switch {
-	case min(l.in, l.out, l.kernel) < 1 || max(l.in, l.out, l.kernel) > maxWidth:
-		return fmt.Errorf("%d inputs, %d outputs and a kernel of %d are not all 1 to %d", l.in, l.out, l.kernel, maxWidth)
-	case l.in != in:
-		return fmt.Errorf("it takes %d channels, but is given %d", l.in, in)
-	case l.gated != gated || gated && l.out%2 != 0:
-		return errors.New("a gated linear unit must halve every convolution but the last")
-	case len(l.weight) != l.in*l.out*l.kernel*floatSize:
-		return fmt.Errorf("it has %d weights, not %d by %d by %d", len(l.weight)/floatSize, l.out, l.in, l.kernel)
-	case len(l.bias) != l.out*floatSize, l.gain != nil && len(l.gain) != len(l.bias):
-		return fmt.Errorf("it lacks a bias or a gain for each of its %d outputs", l.out)
-	}
-	return nil
+func (n *Network) depthOf(tap string) int {
+	return slices.IndexFunc(n.info.Taps, func(t encoder.Tap) bool { return t.Name == tap })
 }
 
-// load returns the weight as [out, in, kernel], with any strides, and the bias.
-func (l layer) load() (weight, bias torch.Tensor) {
-	switch l.order {
-	case outInKernel:
-		weight = torch.FromMapped(l.weight, torch.Float32, l.out, l.in, l.kernel)
-	case outKernelIn:
-		weight = torch.FromMapped(l.weight, torch.Float32, l.out, l.kernel, l.in).T()
-	case kernelInOut:
-		weight = torch.FromMapped(l.weight, torch.Float32, l.kernel, l.in, l.out).Transpose(0, 2)
+// Encode runs a batch as far as its deepest tap.
+func (n *Network) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
+	torch.Scoped(func() { n.encode(n.front.features(batch.Clips), batch, emit) })
+}
+
+// Close frees the weights.
+func (n *Network) Close() error {
+	n.store.Free()
+	if n.file == nil {
+		return nil
 	}
-	if l.gain != nil {
-		norm := torch.Call("aten::linalg_vector_norm", weight, 2, []int{1, 2}, true)
-		gain := torch.FromMapped(l.gain, torch.Float32, l.out, 1, 1)
-		weight = weight.Mul(gain.Div(norm.Square().Add(l.epsilon).Sqrt()))
-	}
-	return weight, torch.FromMapped(l.bias, torch.Float32, l.out)
+	return n.file.Unmap()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"soundbite/encoder"
 	"soundbite/internal/cereal"
@@ -30,21 +31,21 @@ func saved(t *testing.T, data []byte) string {
 	return path
 }
 
-// checkpoint is the GPU toy, taken apart.
-type checkpoint struct{ config, options, arch, modules *t7.Table }
+// editable is the GPU toy, taken apart.
+type editable struct{ config, options, arch, modules *t7.Table }
 
-func (c checkpoint) module(number float64) *t7.Object { return t7.Get[*t7.Object](c.modules, number) }
+func (c editable) module(number float64) *t7.Object { return t7.Get[*t7.Object](c.modules, number) }
 
-func (c checkpoint) inner(number float64) *t7.Table {
+func (c editable) inner(number float64) *t7.Table {
 	return t7.Get[*t7.Object](t7.Get[*t7.Table](c.module(number).Fields, "modules"), 1.0).Fields
 }
 
-func edited(t testing.TB, edit func(checkpoint)) []byte {
+func edited(t testing.TB, edit func(editable)) []byte {
 	values, err := t7.Decode(contents(t, gpuToy))
 	require.NoError(t, err)
 	config, arch := values[0].(*t7.Table), values[1].(*t7.Table)
 	sequence := t7.Get[*t7.Object](arch, "network")
-	edit(checkpoint{config, t7.Get[*t7.Table](config, "opt"), arch, t7.Get[*t7.Table](sequence.Fields, "modules")})
+	edit(editable{config, t7.Get[*t7.Table](config, "opt"), arch, t7.Get[*t7.Table](sequence.Fields, "modules")})
 	var file bytes.Buffer
 	require.NoError(t, t7.Encode(&file, values...))
 	return file.Bytes()
@@ -65,11 +66,11 @@ func TestTapsHaveThePapersNumbersInEveryFormat(t *testing.T) {
 }
 
 func TestChecksumFollowsWeightsAndSettingsOnly(t *testing.T) {
-	sum := func(edit func(checkpoint)) string { return open(t, saved(t, edited(t, edit))).Info().Checksum }
+	sum := func(edit func(editable)) string { return open(t, saved(t, edited(t, edit))).Info().Checksum }
 	original := open(t, fixture(gpuToy)).Info().Checksum
-	assert.Equal(t, original, sum(func(c checkpoint) { c.config.Entries["hostname"] = "another" }))
-	assert.NotEqual(t, original, sum(func(c checkpoint) { c.options.Entries["melfloor"] = 0.0 }))
-	assert.NotEqual(t, original, sum(func(c checkpoint) { t7.Get[*t7.Tensor](c.module(52).Fields, "v").Storage.Data[999] ^= 1 }))
+	assert.Equal(t, original, sum(func(c editable) { c.config.Entries["hostname"] = "another" }))
+	assert.NotEqual(t, original, sum(func(c editable) { c.options.Entries["melfloor"] = 0.0 }))
+	assert.NotEqual(t, original, sum(func(c editable) { t7.Get[*t7.Tensor](c.module(52).Fields, "v").Storage.Data[999] ^= 1 }))
 }
 
 func TestFaultyCheckpointsAreRefusedByName(t *testing.T) {
@@ -80,27 +81,29 @@ func TestFaultyCheckpointsAreRefusedByName(t *testing.T) {
 		"the file ends":            contents(t, gpuToy)[:600_000],
 		"flashlight file cannot":   flashlight[:600_000],
 		"--samplerate=48000":       bytes.Replace(flashlight, []byte("rate=16000"), []byte("rate=48000"), 1),
-		"training options":         edited(t, func(c checkpoint) { delete(c.config.Entries, "opt") }),
-		"-mfsc at 16000 Hz":        edited(t, func(c checkpoint) { c.options.Entries["samplerate"] = 8000.0 }),
-		"-inormloc":                edited(t, func(c checkpoint) { c.options.Entries["inormloc"] = true }),
-		"no filterbank":            edited(t, func(c checkpoint) { c.options.Entries["melfloor"] = -1.0 }),
-		"padding of 50":            edited(t, func(c checkpoint) { c.config.Entries["kw"] = 100.0 }),
-		"module 10: g: the tensor": edited(t, func(c checkpoint) { delete(c.module(10).Fields.Entries, "g") }),
-		`no "nn.ReLU"`:             edited(t, func(c checkpoint) { c.module(5).Class = "nn.ReLU" }),
-		"must halve":               edited(t, func(c checkpoint) { c.module(5).Class = "nn.Copy" }),
-		"follows no convolution":   edited(t, func(c checkpoint) { c.module(6).Class = "nn.GatedLinearUnit" }),
-		"scales at inference":      edited(t, func(c checkpoint) { c.module(6).Fields.Entries["v2"] = false }),
-		"a stride":                 edited(t, func(c checkpoint) { c.inner(4).Entries["dW"] = 2.0 }),
-		"not 14 by 6 by 9":         edited(t, func(c checkpoint) { c.inner(10).Entries["kW"] = 9.0 }),
-		"are not all 1 to":         edited(t, func(c checkpoint) { c.inner(10).Entries["kW"] = 1e12 }),
-		"takes 6 channels":         edited(t, func(c checkpoint) { c.modules.Entries[7.0] = c.module(10) }),
+		"training options":         edited(t, func(c editable) { delete(c.config.Entries, "opt") }),
+		"-mfsc at 16000 Hz":        edited(t, func(c editable) { c.options.Entries["samplerate"] = 8000.0 }),
+		"-inormloc":                edited(t, func(c editable) { c.options.Entries["inormloc"] = true }),
+		"no filterbank":            edited(t, func(c editable) { c.options.Entries["melfloor"] = -1.0 }),
+		"padding of 50":            edited(t, func(c editable) { c.config.Entries["kw"] = 100.0 }),
+		"module 10: g: the tensor": edited(t, func(c editable) { delete(c.module(10).Fields.Entries, "g") }),
+		`no "nn.ReLU"`:             edited(t, func(c editable) { c.module(5).Class = "nn.ReLU" }),
+		"must halve":               edited(t, func(c editable) { c.module(5).Class = "nn.Copy" }),
+		"follows no convolution":   edited(t, func(c editable) { c.module(6).Class = "nn.GatedLinearUnit" }),
+		"scales at inference":      edited(t, func(c editable) { c.module(6).Fields.Entries["v2"] = false }),
+		"a stride":                 edited(t, func(c editable) { c.inner(4).Entries["dW"] = 2.0 }),
+		"not 14 by 6 by 9":         edited(t, func(c editable) { c.inner(10).Entries["kW"] = 9.0 }),
+		"are not all 1 to":         edited(t, func(c editable) { c.inner(10).Entries["kW"] = 1e12 }),
+		"takes 6 channels":         edited(t, func(c editable) { c.modules.Entries[7.0] = c.module(10) }),
 	} {
 		path := saved(t, data)
 		_, err := Open(path)
 		assert.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, path)
 	}
-	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "absent")} {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	require.NoError(t, unix.Mkfifo(pipe, 0o600))
+	for _, path := range []string{pipe, t.TempDir(), filepath.Join(t.TempDir(), "absent")} {
 		_, err := Open(path)
 		assert.ErrorContains(t, err, path)
 	}
@@ -112,22 +115,22 @@ func TestFlashlightsLinearIsAConvolutionOfKernelOne(t *testing.T) {
 	for i := range conv.in * conv.out {
 		weight = append(weight, conv.weight[(i%conv.out*conv.in+i/conv.out)*floatSize:][:floatSize]...)
 	}
-	var n network
+	var n checkpoint
 	require.NoError(t, n.addFlashlight(cereal.Module{
 		Class:    cereal.WeightNorm,
 		Params:   []cereal.Array{{Data: weight}, {Data: conv.gain}, {Data: conv.bias}},
 		Children: []cereal.Module{{Class: cereal.Linear, In: conv.in, Out: conv.out}},
 	}))
 	tensors.Run(t, func() {
-		want, _ := conv.load()
-		got, _ := n.layers[0].load()
+		want := conv.loadWeight()
+		got := n.layers[0].loadWeight()
 		assertClose(t, want.Select(2, 0).Matrix(), got.Select(2, 0).Matrix(), 1e-6)
 	})
 }
 
 // smallCheckpoint has two layers, so that most damage lands on its structure and not on weights.
 func smallCheckpoint(t testing.TB) []byte {
-	data := edited(t, func(c checkpoint) {
+	data := edited(t, func(c editable) {
 		c.modules.Entries = map[any]any{1.0: c.module(4), 2.0: c.module(5), 3.0: c.module(7)}
 		for _, number := range []float64{1, 3} {
 			c.inner(number).Entries["kW"] = 1.0
@@ -143,14 +146,14 @@ func smallCheckpoint(t testing.TB) []byte {
 		}
 		delete(c.arch.Entries, "transitions")
 	})
-	_, err := readNetwork(data)
+	_, err := readCheckpoint(data)
 	require.NoError(t, err)
 	return data
 }
 
 func readAndDescribe(data []byte) {
-	if n, err := readNetwork(data); err == nil {
-		newModel(n)
+	if n, err := readCheckpoint(data); err == nil {
+		newNetwork(n)
 	}
 }
 

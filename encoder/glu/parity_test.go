@@ -26,37 +26,31 @@ func TestEveryModuleMatchesTorch7FromAudio(t *testing.T) {
 	runtime := tensors.Runtime(t)
 	for _, toy := range torch7Toys {
 		m := open(t, fixture(toy))
-		for _, bulk := range []bool{false, true} {
-			got := encode(t, runtime, m, encoder.Batch{Clips: [][]float32{speech(t)}, Taps: allTaps(m), KeepPadding: true, Bulk: bulk})
-			for number := 1; number <= 61; number++ {
-				tolerance := 1e-4
-				if number > 25 {
-					tolerance = 1e-3 // the toy amplifies the front end's rounding
-				}
-				tap := m.Info().Aliases[fmt.Sprint("layer", number)]
-				assertClose(t, torch7Module(t, number), got[0][tap], tolerance, "%s, module %d, bulk %t", toy, number, bulk)
+		got := encode(t, runtime, m, encoder.Batch{Clips: [][]float32{speech(t)}, Taps: allTaps(m), KeepPadding: true})
+		for number := 1; number <= 61; number++ {
+			tolerance := 1e-4
+			if number > 25 {
+				tolerance = 1e-3 // the toy amplifies the front end's rounding
 			}
+			tap := m.Info().Aliases[fmt.Sprint("layer", number)]
+			assertClose(t, torch7Module(t, number), got[0][tap], tolerance, "%s, module %d", toy, number)
 		}
 	}
 }
 
 func TestEveryModuleMatchesTorch7FromItsInput(t *testing.T) {
-	runtime := tensors.Runtime(t)
-	input := reference(t, "torch7/net_input.npy")
+	runtime, input := tensors.Runtime(t), reference(t, "torch7/net_input.npy")
 	for _, toy := range torch7Toys {
 		m := open(t, fixture(toy))
-		count := input.Rows - 2*m.padding
-		for _, bulk := range []bool{false, true} {
-			got, emit := collector(t, 1)
-			p := pass{m, encoder.Batch{Taps: allTaps(m), KeepPadding: true, Bulk: bulk}, emit, len(m.layers), []segment{{0, count, span{0, count}}}}
-			require.NoError(t, runtime.Run(func() error {
-				p.run([]torch.Tensor{torch.FromMatrix(input).Narrow(0, m.padding-1, count+2)})
-				return nil
-			}))
-			for number := 1; number <= 61; number++ {
-				tap := m.Info().Aliases[fmt.Sprint("layer", number)]
-				assertClose(t, torch7Module(t, number), got[0][tap], 1e-4, "%s, module %d, bulk %t", toy, number, bulk)
-			}
+		got, emit := collector(t, 1)
+		require.NoError(t, runtime.Run(func() error {
+			clip := part{span{-1, input.Rows - 2*m.padding + 1}, m.padding - 1}
+			m.encode(activations{torch.FromMatrix(input), []part{clip}}, encoder.Batch{Taps: allTaps(m), KeepPadding: true}, emit)
+			return nil
+		}))
+		for number := 1; number <= 61; number++ {
+			tap := m.Info().Aliases[fmt.Sprint("layer", number)]
+			assertClose(t, torch7Module(t, number), got[0][tap], 1e-4, "%s, module %d", toy, number)
 		}
 	}
 }
@@ -67,12 +61,10 @@ func TestFlashlightMatchesItsReferences(t *testing.T) {
 	batch := encoder.Batch{Clips: [][]float32{speech(t)}, Taps: allTaps(m)}
 	assertClose(t, reference(t, "flashlight/net_input.npy"), encode(t, runtime, m, batch)[0]["input"], 1e-4)
 	batch.KeepPadding = true
-	for _, batch.Bulk = range []bool{false, true} {
-		got := encode(t, runtime, m, batch)[0]
-		for module, tolerance := range map[int]float64{7: 1e-4, 10: 1e-4, 13: 1e-4, 16: 1e-4, 22: 1e-4, 55: 1e-3} {
-			want := transposed(reference(t, fmt.Sprintf("flashlight/numpy_out_%02d.npy", module)))
-			assertClose(t, want, got[m.Info().Aliases[fmt.Sprint("layer", module+3)]], tolerance, "module %d", module)
-		}
+	got := encode(t, runtime, m, batch)[0]
+	for module, tolerance := range map[int]float64{7: 1e-4, 10: 1e-4, 13: 1e-4, 16: 1e-4, 22: 1e-4, 55: 1e-3} {
+		want := transposed(reference(t, fmt.Sprintf("flashlight/numpy_out_%02d.npy", module)))
+		assertClose(t, want, got[m.Info().Aliases[fmt.Sprint("layer", module+3)]], tolerance, "module %d", module)
 	}
 }
 

@@ -1,16 +1,20 @@
 package glu
 
 import (
+	"slices"
+
 	"soundbite/encoder"
+	"soundbite/internal/lists"
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
 // pass takes some segments of a batch through the network together.
 type pass struct {
-	*model
+	*Network
 	batch    encoder.Batch
 	emit     func(encoder.Piece)
-	deepest  int
+	deepest  int // the depth of the last tap
 	segments []segment
 }
 
@@ -26,8 +30,8 @@ type part struct {
 	row int
 }
 
-// appendRows appends the row of each position. One that is not held takes the nearest that is: it
-// either sees only padding, as that one does, or fills up a block and affects nothing that is kept.
+// appendRows appends the row of each position. One that is not held sees only padding, as the nearest
+// that is held does, and takes its row.
 func (p part) appendRows(rows []int, positions span) []int {
 	for position := positions.first; position < positions.end; position++ {
 		rows = append(rows, p.row+min(max(position, p.first), p.end-1)-p.first)
@@ -35,83 +39,71 @@ func (p part) appendRows(rows []int, positions span) []int {
 	return rows
 }
 
-func (p *pass) run(features []torch.Tensor) {
-	x := p.input(features)
-	p.offer(x, place{})
-	for stage := 1; stage <= p.deepest; stage++ {
-		if tap := p.averagedTap(); tap != "" && stage == p.deepest {
-			p.offerMeans(x, tap)
+// encode takes the front end's output, with a part for each clip.
+func (n *Network) encode(features activations, batch encoder.Batch, emit func(encoder.Piece)) {
+	p := pass{Network: n, batch: batch, emit: emit, deepest: slices.Max(append(lists.Map(batch.Taps, n.depthOf), 0))}
+	frames := lists.Map(features.parts, func(clip part) int { return clip.end - 1 })
+	for _, p.segments = range n.schedule(frames, stageOf(p.deepest)) {
+		parts := lists.Map(p.segments, func(s segment) part { return features.parts[s.clip] })
+		torch.Scoped(func() { p.run(activations{torch.Call("aten::alias", features.values), parts}) })
+	}
+}
+
+func (p *pass) run(x activations) {
+	p.offer(x, 0)
+	for depth := 1; depth <= p.deepest; depth++ {
+		if depth == p.deepest && !isGate(depth) && p.batch.Averaged[p.info.Taps[depth].Name] != nil {
+			p.offerMeans(x, depth)
 			return
 		}
-		x.values = torch.Compute(func() torch.Tensor {
-			x = p.convolve(x, stage)
-			p.offer(x, place{stage: stage})
-			if gate := (place{stage: stage, gated: true}); stage < p.deepest || len(p.tapsAt(gate)) > 0 {
-				x.values = x.values.GLU(1)
-				p.offer(x, gate)
-			}
-			return x.values
+		var lengths []int
+		if !isGate(depth) {
+			x, lengths = p.prepare(x, stageOf(depth))
+		}
+		input := x.values
+		x.values = p.Forward(depth, input, lengths)
+		input.Free()
+		p.offer(x, depth)
+	}
+}
+
+// prepare frees x. It returns the sequences that a stage's convolution reads, with the parts of its result.
+func (p *pass) prepare(x activations, stage int) (y activations, lengths []int) {
+	defer x.values.Free()
+	var rows []int
+	row, overlap := 0, p.layers[stage-1].kernel-1
+	for i, s := range p.segments {
+		held := p.computed(s, stage, stageOf(p.deepest), p.batch.KeepPadding)
+		rows, lengths = x.parts[i].appendRows(rows, span{held.first, held.end + overlap}), append(lengths, held.length()+overlap)
+		y.parts = append(y.parts, part{held, row})
+		row += held.length()
+	}
+	y.values = pick(x.values, rows)
+	return y, lengths
+}
+
+// offer emits each segment's frames at a tap, if they were asked for.
+func (p *pass) offer(x activations, depth int) {
+	tap := p.info.Taps[depth].Name
+	if !slices.Contains(p.batch.Taps, tap) {
+		return
+	}
+	for i, s := range p.segments {
+		kept := p.kept(s, stageOf(depth), p.batch.KeepPadding)
+		clip := p.keptOfClip(s.clipFrames, stageOf(depth), p.batch.KeepPadding)
+		torch.Scoped(func() {
+			frames := pick(x.values, x.parts[i].appendRows(nil, kept))
+			p.emit(encoder.Piece{Clip: s.clip, Tap: tap, First: kept.first - clip.first, Frames: frames})
 		})
 	}
 }
 
-// input joins the segments' features, whose row 0 is position -1.
-func (p *pass) input(features []torch.Tensor) (x activations) {
-	var values []torch.Tensor
-	row := 0
-	for _, s := range p.segments {
-		held := p.computed(s, 0, p.deepest, p.batch.KeepPadding)
-		values = append(values, features[s.clip].Narrow(0, held.first+1, held.length()))
-		x.parts = append(x.parts, part{held, row})
-		row += held.length()
-	}
-	x.values = torch.Cat(0, values...)
-	return x
-}
-
-// convolve frees x. Each segment has blocks of its own, so that no clip affects another's rounding.
-func (p *pass) convolve(x activations, stage int) (y activations) {
-	defer x.values.Free()
-	conv := p.convolution(stage, p.batch.Bulk)
-	reads, yields := conv.block()
-	var rows []int
-	for i, s := range p.segments {
-		held := p.computed(s, stage, p.deepest, p.batch.KeepPadding)
-		y.parts = append(y.parts, part{held, len(rows) / reads * yields})
-		for first := held.first; first < held.end; first += yields {
-			rows = x.parts[i].appendRows(rows, span{first, first + reads})
+// pick is nn.Gather, without a copy where the rows follow each other.
+func pick(x torch.Tensor, rows []int) torch.Tensor {
+	for i, row := range rows {
+		if row != rows[0]+i {
+			return nn.Gather(x, rows)
 		}
 	}
-	y.values = torch.Compute(func() torch.Tensor { return conv.apply(x.values, torch.From(rows, len(rows)/reads, reads)) })
-	return y
-}
-
-func (p *pass) tapsAt(at place) (taps []string) {
-	for _, tap := range p.batch.Taps {
-		if p.places[tap] == at {
-			taps = append(taps, tap)
-		}
-	}
-	return taps
-}
-
-// offer emits each segment's frames, if they were asked for.
-func (p *pass) offer(x activations, at place) {
-	for _, tap := range p.tapsAt(at) {
-		for i, s := range p.segments {
-			kept := p.kept(s, at.stage, p.batch.KeepPadding)
-			clip := p.keptOfClip(s.clipFrames, at.stage, p.batch.KeepPadding)
-			torch.Scoped(func() {
-				p.emit(encoder.Piece{Clip: s.clip, Tap: tap, First: kept.first - clip.first, Frames: x.frames(i, kept)})
-			})
-		}
-	}
-}
-
-func (x activations) frames(segment int, positions span) torch.Tensor {
-	held := x.parts[segment]
-	if positions.first >= held.first && positions.end <= held.end {
-		return x.values.Narrow(0, held.row+positions.first-held.first, positions.length())
-	}
-	return x.values.IndexSelect(0, torch.From(held.appendRows(nil, positions)))
+	return x.Narrow(0, rows[0], len(rows))
 }

@@ -13,30 +13,30 @@ import (
 const torch7Epsilon = 1e-4
 
 // readTorch7 reads the Lua release's two values: the run's configuration, then the network.
-func readTorch7(data []byte) (n network, err error) {
+func readTorch7(data []byte) (c checkpoint, err error) {
 	values, err := t7.Decode(data)
 	if err != nil {
-		return n, fmt.Errorf("it is damaged, or neither a Torch7 nor a flashlight file: %w", err)
+		return c, fmt.Errorf("it is damaged, or neither a Torch7 nor a flashlight file: %w", err)
 	}
 	config, _ := values[0].(*t7.Table)
 	arch, _ := values[len(values)-1].(*t7.Table)
 	options, sequence := t7.Get[*t7.Table](config, "opt"), t7.Get[*t7.Object](arch, "network")
 	if options == nil || sequence == nil {
-		return n, errors.New("this Torch7 file does not hold training options followed by a network")
+		return c, errors.New("this Torch7 file does not hold training options followed by a network")
 	}
 	for i, module := range t7.Get[*t7.Table](sequence.Fields, "modules").List() {
-		if err := n.addTorch7(module); err != nil {
-			return n, fmt.Errorf("module %d: %w", i+1, err)
+		if err := c.addTorch7(module); err != nil {
+			return c, fmt.Errorf("module %d: %w", i+1, err)
 		}
 	}
 	if transitions := t7.Get[*t7.Tensor](arch, "transitions"); transitions != nil {
-		if n.transitions, err = transitions.Bytes("Float"); err != nil {
-			return n, fmt.Errorf("transitions: %w", err)
+		if c.transitions, err = transitions.Bytes("Float"); err != nil {
+			return c, fmt.Errorf("transitions: %w", err)
 		}
 	}
-	n.padding = integer(config, "kw") / 2
-	n.front = frontEnd{dialect: lua, bands: 40, floor: t7.Get[float64](options, "melfloor")}
-	return n, checkTorch7Options(options)
+	c.padding = integer(config, "kw") / 2
+	c.front = frontEnd{dialect: lua, bands: 40, floor: t7.Get[float64](options, "melfloor")}
+	return c, checkTorch7Options(options)
 }
 
 func integer(table *t7.Table, key string) int { return int(t7.Get[float64](table, key)) }
@@ -54,7 +54,7 @@ func checkTorch7Options(options *t7.Table) error {
 	return nil
 }
 
-func (n *network) addTorch7(value any) error {
+func (c *checkpoint) addTorch7(value any) error {
 	module, ok := value.(*t7.Object)
 	if !ok {
 		return errors.New("it is not a module")
@@ -68,10 +68,10 @@ func (n *network) addTorch7(value any) error {
 		}
 		return nil
 	case "nn.GatedLinearUnit":
-		return n.gate()
+		return c.gate()
 	}
 	l, err := torch7Layer(module)
-	n.layers = append(n.layers, l)
+	c.layers = append(c.layers, l)
 	return err
 }
 

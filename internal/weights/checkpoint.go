@@ -3,7 +3,6 @@ package weights
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -51,14 +50,9 @@ func Open(dir string) (*Checkpoint, error) {
 }
 
 func (c *Checkpoint) add(path string) error {
-	file, err := os.Open(path)
+	data, err := disk.Map(path)
 	if err != nil {
 		return err
-	}
-	defer file.Close()
-	data, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return fmt.Errorf("%s is empty or cannot be mapped: %w", path, err)
 	}
 	c.mappings = append(c.mappings, data)
 	if strings.HasPrefix(string(data[:min(len(data), 64)]), "version https://git-lfs") {
