@@ -3,6 +3,7 @@
 #include "spectral.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "vector.h"
@@ -18,8 +19,10 @@ typedef struct {
 
 // The FFT splits each modulus t^2n - r^2 into t^n - r and t^n + r. These are the r, as a binary heap.
 static float cosines[FREQUENCIES], sines[FREQUENCIES];
+static pthread_once_t roots_found = PTHREAD_ONCE_INIT;
 
-__attribute__((constructor)) static void find_roots(void) {
+// A constructor would run on processors that lack this instruction set.
+static void find_roots(void) {
   double angles[FREQUENCIES] = {M_PI / 2};
   for (int node = 1; node < FREQUENCIES; node++) {
     angles[node] = angles[node / 2] / 2 + (node > 1 && node % 2 ? M_PI / 2 : 0);
@@ -28,6 +31,7 @@ __attribute__((constructor)) static void find_roots(void) {
 }
 
 static inline void fft(strip *z) {
+  pthread_once(&roots_found, find_roots);
 #pragma GCC unroll 5
   for (int half = FREQUENCIES / 2; half > 0; half /= 2) {
     for (int first = 0, node = FREQUENCIES / 2 / half; first < FREQUENCIES; first += 2 * half, node++) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"soundbite/internal/disk"
+
 	"soundbite/internal/checksum"
 	"soundbite/torch"
 )
