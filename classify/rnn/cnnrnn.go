@@ -3,6 +3,7 @@ package rnn
 import (
 	"fmt"
 
+	"soundbite/nn"
 	"soundbite/torch"
 )
 
@@ -46,7 +47,7 @@ func checkWave(kind string, width int) error {
 }
 
 // waveWeights lists the convolutions' matrices, in which a filter is ordered [kernel, channels].
-func waveWeights() (list []netWeight) {
+func waveWeights() (list []weightSpec) {
 	channels := 1
 	for _, stage := range waveStages {
 		window := stage.kernel * channels
@@ -56,38 +57,33 @@ func waveWeights() (list []netWeight) {
 	return list
 }
 
-// convolve maps each fold's [steps, samples] to [steps, waveFeatures], with autograd recording.
-func (p *netPass) convolve(x torch.Tensor) (features torch.Tensor) {
-	torch.WithGrad(func() {
-		blocks := torch.CallAll("aten::split.Tensor", x, waveBlock, -2)
-		for i, block := range blocks {
-			blocks[i] = torch.Compute(func() torch.Tensor { return p.convolveBlock(block) })
-		}
-		features = torch.Cat(-2, blocks...)
-	})
-	return features
+// convolution is a stage with its weights.
+type convolution struct {
+	waveStage
+	nn.Affine
 }
 
-// convolveBlock keeps channels last. A window is then a run of values, and a convolution is a product.
-func (p *netPass) convolveBlock(x torch.Tensor) torch.Tensor {
-	folds, steps, channels := p.batch.folds(), x.Size(-2), 1
-	for _, stage := range waveStages {
-		window := stage.kernel * channels
-		windows := x.Unfold(-1, window, stage.stride*channels).Contiguous().Reshape(byFold(folds, -1, window)...)
-		filtered := foldProduct(windows, p.weights[stage.name+".weight"]).Reshape(folds*steps, 1, -1, stage.filters)
-		pooled := torch.Call("aten::max_pool2d", filtered.Permute(0, 3, 1, 2), []int{1, stage.pool}).Permute(0, 2, 3, 1)
-		biased := pooled.Reshape(byFold(folds, -1, stage.filters)...).Add(p.weights[stage.name+".bias"])
-		x, channels = torch.Call("aten::relu", biased).Reshape(byFold(folds, steps, -1)...), stage.filters
-	}
-	return x
+// forward maps each fold's [steps, positions·channels] to [steps, fewer positions·filters]. With channels
+// last, a window is a run of values, and a convolution is a product. The bias can wait until after the maximum.
+func (c convolution) forward(x torch.Tensor) torch.Tensor {
+	window, steps := c.Weight.Tensor().Size(-2), x.Size(-2)
+	eachFold := func(rows, cols int) []int { return append(x.Shape()[:len(x.Shape())-2], rows, cols) }
+	windows := x.Unfold(-1, window, c.stride*window/c.kernel).Contiguous()
+	filtered := nn.Affine{Weight: c.Weight}.Forward(windows.Reshape(eachFold(-1, window)...)).Reshape(-1, 1, windows.Size(-2), c.filters)
+	pooled := torch.Call("aten::max_pool2d", filtered.Permute(0, 3, 1, 2), []int{1, c.pool}).Permute(0, 2, 3, 1)
+	return torch.Call("aten::relu", pooled.Reshape(eachFold(-1, c.filters)...).Add(c.Bias.Tensor())).Reshape(eachFold(steps, -1)...)
 }
 
-// recordConvolutions has autograd carry the gradient of convolve's result back to its weights.
-func (p *netPass) recordConvolutions(dFeatures torch.Tensor) {
-	names := waveWeights()
-	var objective torch.Tensor
-	torch.WithGrad(func() { objective = p.features.Mul(dFeatures).Sum() })
-	for i, gradient := range torch.Gradients(objective, p.weights.list(names)) {
-		p.gradients[names[i].name] = gradient
+// convolve maps each fold's [steps, samples] to [steps, waveFeatures].
+func convolve(convolutions []convolution, x torch.Tensor) torch.Tensor {
+	blocks := torch.CallAll("aten::split.Tensor", x, waveBlock, -2)
+	for i, block := range blocks {
+		blocks[i] = torch.Compute(func() torch.Tensor {
+			for _, c := range convolutions {
+				block = c.forward(block)
+			}
+			return block
+		})
 	}
+	return torch.Cat(-2, blocks...)
 }

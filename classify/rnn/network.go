@@ -25,6 +25,7 @@ type network struct {
 	batchNorm bool
 	dropout   float64
 	scale     string
+	balanced  bool
 
 	optimiser string
 	// The learning rate in epoch e, counted from 0, is rate·decayᵉ.
@@ -58,12 +59,13 @@ const (
 
 func parseNetwork(call expr.Expr, _ bool) (classify.Classifier, error) {
 	n := networks[call.Name]
-	n.kind = call.Name
+	n.kind, n.balanced = call.Name, true
 	positional, err := call.Bind(map[string]expr.Setting{
 		"units":     expr.Number(&n.units, 1, maxUnits),
 		"batchnorm": expr.Bool(&n.batchNorm),
 		"dropout":   expr.Number(&n.dropout, 0, 0.95),
 		"scale":     expr.Choice(&n.scale, scaleStandard, scaleNone),
+		"balanced":  expr.Bool(&n.balanced),
 		"optimiser": expr.Choice(&n.optimiser, "adam", "sgd"),
 		"lr":        expr.Number(&n.rate, 1e-10, 100),
 		"decay":     expr.Number(&n.decay, 0, 1),
@@ -101,17 +103,17 @@ func (n network) Train(ctx context.Context, runtime *torch.Runtime, data classif
 
 // trainTogether trains the fits in groups of the given size.
 func (n network) trainTogether(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit, together int) ([][]*classify.Model, error) {
-	folds := make([]*netFold, len(fits))
+	folds := make([]*foldState, len(fits))
 	for i, fit := range fits {
-		folds[i] = newNetFold(n, fit)
+		folds[i] = newFold(n, fit)
 	}
-	busiestFirst := slices.SortedStableFunc(slices.Values(folds), func(a, b *netFold) int { return cmp.Compare(b.batches, a.batches) })
+	busiestFirst := slices.SortedStableFunc(slices.Values(folds), func(a, b *foldState) int { return cmp.Compare(b.batches, a.batches) })
 	groups := slices.Collect(slices.Chunk(busiestFirst, together))
 
 	clips := newSequences(n.kind, data.Clips)
 	defer clips.free()
 	err := runtime.EachExact(ctx, len(groups), func(i int) error {
-		return newNetTrainer(n, data, clips, groups[i]).run(ctx)
+		return newTrainer(n, data, clips, groups[i]).run(ctx)
 	})
 	if err != nil {
 		return nil, err

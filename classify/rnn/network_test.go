@@ -88,11 +88,20 @@ func TestNetworkRegressesOnAnyScale(t *testing.T) {
 	assert.Less(t, distance, 250.0, "the mean alone is 667 away")
 }
 
+func TestARareClassWeighsAsMuchAsACommonOne(t *testing.T) {
+	data := classify.Dataset{Classes: 2, Clips: slices.Repeat([]matrix.Dense{matrix.New(2, 3)}, 40), Targets: make([]float64, 40)}
+	copy(data.Targets, []float64{1, 1, 1, 1})
+	for setting, want := range map[string]float64{"": 0.5, ",balanced=false": 0.1} {
+		model := classifytest.MustTrain(t, tested.MustParse(t, "rnn1(units=2,lr=0.1"+setting+")", false), data, networkFit(0, 40))[0][0]
+		assert.InDelta(t, want, tested.MustPredict(t, model, data.Clips[:1])[0].Scores[1], 0.02, "the clips are all alike")
+	}
+}
+
 func TestEveryNetworkWeightMoves(t *testing.T) {
 	data, fit := tonesInNoise(12), networkFit(0, 12)
 	n := tested.MustParse(t, "cnnrnn(units=4,epochs=1)", false).(network)
 	trained := classifytest.MustTrain(t, n, data, fit)[0][0]
-	for name, start := range (netShape{n.kind, waveWidth, 4, 2, true}).initialWeights(newNetFold(n, fit).random) {
+	for name, start := range (geometry{n.kind, waveWidth, 4, 2, true}).initialWeights(newFold(n, fit).random) {
 		assert.NotEqual(t, start.Data, trained.Weights[name].Data, name)
 	}
 }
@@ -145,7 +154,7 @@ func TestFoldsTrainedTogetherEqualFoldsTrainedApart(t *testing.T) {
 
 func TestALastBatchOfOneJoinsTheOneBefore(t *testing.T) {
 	for rows, want := range map[int][]int{1: {1}, 4: {4}, 5: {5}, 6: {4, 2}, 9: {4, 5}} {
-		fold := newNetFold(network{batch: 4}, networkFit(0, rows))
+		fold := newFold(network{batch: 4}, networkFit(0, rows))
 		var sizes []int
 		for i := range fold.batches {
 			sizes = append(sizes, len(fold.batch(i, 4)))
@@ -155,9 +164,9 @@ func TestALastBatchOfOneJoinsTheOneBefore(t *testing.T) {
 }
 
 func TestDropoutKeepsTheMeanAndVariesByRow(t *testing.T) {
-	fold := newNetFold(network{batch: 4}, networkFit(0, 4))
+	fold := newFold(network{batch: 4}, networkFit(0, 4))
 	tensors.Run(t, func() {
-		masks := newNetDropout(0.2, 100, []*netFold{fold}).draw([][]int{lists.UpTo(500)})
+		masks := newDropout(0.2, 100, []*foldState{fold}).apply(torch.Zeros(500, 100).Add(1), [][]int{lists.UpTo(500)})
 		assert.InDelta(t, 1, masks.Mean().Item(), 0.02)
 		assert.Equal(t, []float32{0, 1.25}, slices.Compact(slices.Sorted(slices.Values(masks.Matrix().Data))))
 		assert.Less(t, torch.Call("aten::max", masks.Mean(0).Sub(1).Abs()).Item(), 0.1, "one unit is dropped more than others")
@@ -179,7 +188,7 @@ func TestNetworkReadsLongSequencesWhateverTheirBatchMates(t *testing.T) {
 
 func TestNetworkSettings(t *testing.T) {
 	assert.Equal(t,
-		network{"rnn1", 8, true, 0.2, scaleNone, "sgd", 1e-5, 0.9, 0.5, 400, 64},
+		network{"rnn1", 8, true, 0.2, scaleNone, true, "sgd", 1e-5, 0.9, 0.5, 400, 64},
 		tested.MustParse(t, "rnn1(units=8,batchnorm=true,dropout=0.2,scale=none,optimiser=sgd,lr=1e-5,decay=0.9,momentum=0.5,epochs=400,batch=64)", false))
 	for text, want := range map[string]string{
 		"rnn2(50)": "needs its name", "rnn2(batch=1)": "from 2", "rnn2(dropout=1)": "dropout must",

@@ -56,14 +56,14 @@ func (r networkReference) dataset() classify.Dataset {
 }
 
 // onTrainer runs work on a trainer that starts from the script's weights.
-func (r networkReference) onTrainer(t *testing.T, work func(*netTrainer)) {
+func (r networkReference) onTrainer(t *testing.T, work func(*trainer)) {
 	n := tested.MustParse(t, r.Classifier, r.Classes == 0).(network)
 	n.units, n.epochs, n.dropout = 5, len(r.Losses), 0
 	data := r.dataset()
 	tensors.Run(t, func() {
 		clips := newSequences(n.kind, data.Clips)
 		defer clips.free()
-		trainer := newNetTrainer(n, data, clips, []*netFold{newNetFold(n, classify.Fit{Rows: lists.UpTo(len(r.Rows))})})
+		trainer := newTrainer(n, data, clips, []*foldState{newFold(n, classify.Fit{Rows: lists.UpTo(len(r.Rows))})})
 		for name := range r.Weights {
 			weight, offset := trainer.weights[name], float32(0)
 			if strings.HasSuffix(name, "gain") || strings.HasSuffix(name, "variance") {
@@ -88,7 +88,7 @@ func eachNetworkReference(t *testing.T, test func(*testing.T, networkReference))
 
 func TestNetworkGradientsMatchPyTorch(t *testing.T) {
 	eachNetworkReference(t, func(t *testing.T, r networkReference) {
-		r.onTrainer(t, func(trainer *netTrainer) {
+		r.onTrainer(t, func(trainer *trainer) {
 			_, gradients := trainer.differentiate([][]int{lists.UpTo(len(r.Rows))})
 			assert.Len(t, gradients, len(r.Gradients))
 			for i, w := range trainer.learned {
@@ -101,7 +101,7 @@ func TestNetworkGradientsMatchPyTorch(t *testing.T) {
 func TestNetworkTrainingMatchesPyTorch(t *testing.T) {
 	eachNetworkReference(t, func(t *testing.T, r networkReference) {
 		var model *classify.Model
-		r.onTrainer(t, func(trainer *netTrainer) {
+		r.onTrainer(t, func(trainer *trainer) {
 			assert.NoError(t, trainer.run(t.Context()))
 			model = trainer.models[0]
 		})

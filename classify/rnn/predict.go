@@ -3,6 +3,7 @@ package rnn
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -46,8 +47,8 @@ func predictionBatches(clips []matrix.Dense) []int {
 func predictBatch(model *classify.Model, clips []matrix.Dense, outcomes []classify.Outcome) error {
 	steps := newSequences(model.Kind, clips)
 	defer steps.free()
-	pass := netPass{kind: model.Kind, weights: uploadWeights(model), batch: steps.pack(lists.UpTo(len(clips)))}
-	outputs, order := pass.forward(steps), pass.batch.clips[0]
+	b := steps.pack(lists.UpTo(len(clips)))
+	outputs, order := newLayers(model.Kind, uploadWeights(model)).forward(b, nil), b.clips[0]
 	if !outputs.Matrix().Finite() {
 		return fmt.Errorf("the %s model overflows on these clips (use the features that it was trained on)", model.Kind)
 	}
@@ -58,9 +59,9 @@ func predictBatch(model *classify.Model, clips []matrix.Dense, outcomes []classi
 		}
 		return nil
 	}
-	probabilities := outputs.To(torch.Float64).Softmax(-1)
+	probabilities := torch.Values[float64](outputs.To(torch.Float64).Softmax(-1))
 	for i, clip := range order {
-		scores := torch.Values[float64](probabilities.Select(0, i))
+		scores := slices.Clone(probabilities[i*model.Classes:][:model.Classes])
 		outcomes[clip] = classify.Outcome{Target: float64(floats.MaxIdx(scores)), Scores: scores}
 	}
 	return nil

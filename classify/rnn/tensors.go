@@ -10,14 +10,14 @@ import (
 	"soundbite/torch"
 )
 
-// netTensors holds the weights of a group of folds, by name, on the device.
+// stack holds the weights of a group of folds, by name, on the device.
 //
 // Every tensor of a group has a leading dimension of folds, so that one operator serves them all. A
 // group of one fold does without it, and the code counts dimensions from the end.
-type netTensors map[string]torch.Tensor
+type stack map[string]torch.Tensor
 
-func uploadWeights(folds ...*classify.Model) netTensors {
-	tensors := netTensors{}
+func uploadWeights(folds ...*classify.Model) stack {
+	tensors := stack{}
 	for _, name := range slices.Sorted(maps.Keys(folds[0].Weights)) {
 		each := make([]matrix.Dense, len(folds))
 		for i, model := range folds {
@@ -28,12 +28,12 @@ func uploadWeights(folds ...*classify.Model) netTensors {
 	return tensors
 }
 
-func (t netTensors) list(weights []netWeight) []torch.Tensor {
-	return lists.Map(weights, func(w netWeight) torch.Tensor { return t[w.name] })
+func (t stack) list(weights []weightSpec) []torch.Tensor {
+	return lists.Map(weights, func(w weightSpec) torch.Tensor { return t[w.name] })
 }
 
 // download replaces the weights of the models that were uploaded.
-func (t netTensors) download(folds ...*classify.Model) {
+func (t stack) download(folds ...*classify.Model) {
 	for name, tensor := range t {
 		for i, model := range folds {
 			torch.Scoped(func() {
@@ -49,14 +49,6 @@ func byFold(folds, rows, cols int) []int {
 		return []int{rows, cols}
 	}
 	return []int{folds, rows, cols}
-}
-
-// foldProduct returns the matrix product a·b for each fold.
-func foldProduct(a, b torch.Tensor) torch.Tensor {
-	if len(b.Shape()) == 2 {
-		return torch.Product(a, b.T())
-	}
-	return a.MatMul(b)
 }
 
 // perRow returns a column of one value for each entry of each fold's list, which is 0 for padding.
@@ -80,17 +72,8 @@ func pickRows(table, places torch.Tensor) torch.Tensor {
 	return table.IndexSelect(0, places.Reshape(-1)).Reshape(shape...)
 }
 
-// sharesOf returns the weight of each entry in the mean over its fold's real entries.
-func sharesOf(folds [][]int) torch.Tensor {
-	counts := lists.Map(folds, realCount)
-	return perRow(folds, func(fold, _ int) float32 { return 1 / float32(counts[fold]) })
-}
-
-func realCount(entries []int) (count int) {
-	for _, entry := range entries {
-		if entry != paddingRow {
-			count++
-		}
-	}
-	return count
+// sharesOf returns each entry's share in a weighted mean over its fold's real entries.
+func sharesOf(folds [][]int, weight func(fold, entry int) float32) torch.Tensor {
+	weights := perRow(folds, weight)
+	return weights.Div(torch.Call("aten::sum.dim_IntList", weights, []int{-2}, true).ClampMin(1e-20))
 }

@@ -5,53 +5,57 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"soundbite/classify"
 	"soundbite/torch"
 	"soundbite/torch/optim"
 )
 
-// netTrainer trains a group of folds in step, in the scope that made it.
-type netTrainer struct {
+// trainer trains a group of folds in step, in the scope that made it.
+type trainer struct {
 	network
 	data  classify.Dataset
 	clips *sequences
 	// folds are sorted by their number of batches, the most first.
-	folds   []*netFold
+	folds   []*foldState
 	models  []*classify.Model
-	weights netTensors
-	learned []netWeight
-	masks   *netDropout
-	cohorts []netCohort
+	weights stack
+	learned []weightSpec
+	masks   *dropout
+	cohorts []cohort
 }
 
-// netCohort is a run of folds with the same number of batches. It has an optimiser of its own, which
+// cohort is a run of folds with the same number of batches. It has an optimiser of its own, which
 // rests while other folds take their further batches.
-type netCohort struct {
+type cohort struct {
 	first, count int
 	optimiser    optim.Optimiser
 }
 
-func newNetTrainer(n network, data classify.Dataset, clips *sequences, folds []*netFold) *netTrainer {
-	shape := netShape{n.kind, data.Clips[folds[0].Rows[0]].Cols, n.units, data.Classes, n.batchNorm}
-	t := &netTrainer{network: n, data: data, clips: clips, folds: folds}
+func newTrainer(n network, data classify.Dataset, clips *sequences, folds []*foldState) *trainer {
+	shape := geometry{n.kind, data.Clips[folds[0].Rows[0]].Cols, n.units, data.Classes, n.batchNorm}
+	t := &trainer{network: n, data: data, clips: clips, folds: folds}
 	for _, fold := range folds {
 		fold.start(shape, data, n.scale == scaleStandard)
+		if n.balanced && data.Classes > 0 {
+			fold.balance(data.Targets)
+		}
 		t.models = append(t.models, fold.model)
 	}
-	t.weights, t.masks = uploadWeights(t.models...), newNetDropout(n.dropout, n.units, folds)
-	t.learned = slices.DeleteFunc(shape.weights(), func(w netWeight) bool { return w.measured })
+	t.weights, t.masks = uploadWeights(t.models...), newDropout(n.dropout, n.units, folds)
+	t.learned = slices.DeleteFunc(shape.weights(), func(w weightSpec) bool { return w.measured })
 	parameters := t.weights.list(t.learned)
 	for _, parameter := range parameters {
 		parameter.RequireGrad()
 	}
 	for first := 0; first < len(folds); {
-		cohort := netCohort{first: first}
-		for ; first < len(folds) && folds[first].batches == folds[cohort.first].batches; first++ {
-			cohort.count++
+		c := cohort{first: first}
+		for ; first < len(folds) && folds[first].batches == folds[c.first].batches; first++ {
+			c.count++
 		}
-		cohort.optimiser = n.newOptimiser(t.within(cohort, parameters))
-		t.cohorts = append(t.cohorts, cohort)
+		c.optimiser = n.newOptimiser(t.within(c, parameters))
+		t.cohorts = append(t.cohorts, c)
 	}
 	return t
 }
@@ -64,19 +68,19 @@ func (n network) newOptimiser(parameters []torch.Tensor) optim.Optimiser {
 }
 
 // within returns views of a cohort's folds.
-func (t *netTrainer) within(cohort netCohort, tensors []torch.Tensor) []torch.Tensor {
-	if cohort.count == len(t.folds) {
+func (t *trainer) within(c cohort, tensors []torch.Tensor) []torch.Tensor {
+	if c.count == len(t.folds) {
 		return tensors
 	}
 	views := make([]torch.Tensor, len(tensors))
 	for i, tensor := range tensors {
-		views[i] = torch.Call("aten::detach", tensor).Narrow(0, cohort.first, cohort.count)
+		views[i] = torch.Call("aten::detach", tensor).Narrow(0, c.first, c.count)
 	}
 	return views
 }
 
 // run leaves each fold's model trained.
-func (t *netTrainer) run(ctx context.Context) error {
+func (t *trainer) run(ctx context.Context) error {
 	for epoch := range t.epochs {
 		var losses []float64
 		torch.Scoped(func() { losses = t.epoch(ctx, t.rate*math.Pow(t.decay, float64(epoch))) })
@@ -95,7 +99,7 @@ func (t *netTrainer) run(ctx context.Context) error {
 }
 
 // epoch returns each fold's loss, summed over its clips. Nothing else waits for the device.
-func (t *netTrainer) epoch(ctx context.Context, rate float64) []float64 {
+func (t *trainer) epoch(ctx context.Context, rate float64) []float64 {
 	for _, fold := range t.folds {
 		fold.shuffle()
 	}
@@ -108,9 +112,9 @@ func (t *netTrainer) epoch(ctx context.Context, rate float64) []float64 {
 		torch.Scoped(func() {
 			losses, gradients := t.differentiate(members)
 			total.AddInPlace(losses)
-			for _, cohort := range t.cohorts {
-				if i < t.folds[cohort.first].batches {
-					cohort.optimiser.Step(t.within(cohort, gradients), rate)
+			for _, c := range t.cohorts {
+				if i < t.folds[c.first].batches {
+					c.optimiser.Step(t.within(c, gradients), rate)
 				}
 			}
 		})
@@ -119,36 +123,40 @@ func (t *netTrainer) epoch(ctx context.Context, rate float64) []float64 {
 }
 
 // differentiate returns each fold's summed loss on its clips, and the gradients of their mean in the
-// order of t.learned.
-func (t *netTrainer) differentiate(members [][]int) (losses torch.Tensor, gradients []torch.Tensor) {
-	pass := netPass{kind: t.kind, weights: t.weights, batch: t.clips.pack(members...), training: true, dropout: t.masks}
-	losses, slopes := t.loss(pass.forward(t.clips), pass.batch.clips)
-	shares := sharesOf(pass.batch.clips)
-	gradients = pass.backward(slopes.MulInPlace(shares)).list(t.learned)
-	for i, w := range t.learned {
-		if !gradients[i].Defined() { // no clip had a second step
-			gradients[i] = torch.Zeros(byFold(len(members), w.rows, w.cols)...)
+// order of t.learned. Each clip counts by its weight.
+func (t *trainer) differentiate(members [][]int) (sums torch.Tensor, gradients []torch.Tensor) {
+	b := t.clips.pack(members...)
+	b.Shares = sharesOf(b.sources, func(_, _ int) float32 { return 1 })
+	weight := func(fold, clip int) float32 { return t.folds[fold].weight(t.data.Targets[clip]) }
+	var losses torch.Tensor
+	torch.WithGrad(func() {
+		losses = t.loss(newLayers(t.kind, t.weights).forward(b, t.masks), b.clips)
+		objective, parameters := losses.Mul(sharesOf(b.clips, weight)).Sum(), t.weights.list(t.learned)
+		if len(b.Steps) == 1 { // the weights of later steps have had no part, and get gradients of zero
+			for i, w := range t.learned {
+				if strings.Contains(w.name, ".forget") || strings.Contains(w.name, ".recurrent") {
+					objective = objective.Add(parameters[i].Sum().Mul(0))
+				}
+			}
 		}
-	}
-	return losses.MulInPlace(torch.Call("aten::sign", shares)).Reshape(len(members), -1).Sum(1), gradients
+		gradients = torch.Gradients(objective, parameters)
+	})
+	return losses.Mul(perRow(b.clips, weight)).Reshape(len(members), -1).Sum(1), gradients
 }
 
-// loss returns each clip's cross-entropy or, in regression, its squared error in standard deviations,
-// and the slope of that in the outputs.
-func (t *netTrainer) loss(outputs torch.Tensor, clips [][]int) (losses, slopes torch.Tensor) {
+// loss returns each clip's cross-entropy or, in regression, its squared error in standard deviations.
+func (t *trainer) loss(outputs torch.Tensor, clips [][]int) torch.Tensor {
 	if t.data.Classes > 0 {
 		classes := perRow(clips, func(_, clip int) int { return int(t.data.Targets[clip]) })
-		truth := torch.Call("aten::scatter_.value", torch.Zeros(outputs.Shape()...), -1, classes, 1)
-		return torch.Call("aten::gather", outputs.LogSoftmax(-1), -1, classes).Mul(-1), outputs.Softmax(-1).SubInPlace(truth)
+		return torch.Call("aten::gather", outputs.LogSoftmax(-1), -1, classes).Mul(-1)
 	}
-	misses := outputs.Sub(perRow(clips, func(fold, clip int) float32 {
+	return outputs.Sub(perRow(clips, func(fold, clip int) float32 {
 		mean, deviation := targetScaling(t.models[fold])
 		if deviation == 0 {
 			return 0
 		}
 		return float32((t.data.Targets[clip] - mean) / deviation)
-	}))
-	return misses.Square(), misses.Mul(2)
+	})).Square()
 }
 
 func targetScaling(model *classify.Model) (mean, deviation float64) {

@@ -4,21 +4,22 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"soundbite/classify"
 	"soundbite/matrix"
 )
 
-// netShape is all that decides the names and sizes of a network's weights.
-type netShape struct {
+// geometry is all that decides the names and sizes of a network's weights.
+type geometry struct {
 	kind string
 	// width is that of a clip's rows, and classes is 0 for regression.
 	width, units, classes int
 	batchNorm             bool
 }
 
-// netWeight describes one matrix of a network.
-type netWeight struct {
+// weightSpec describes one matrix of a network.
+type weightSpec struct {
 	name       string
 	rows, cols int
 	// The values start uniformly within spread of centre.
@@ -28,12 +29,12 @@ type netWeight struct {
 }
 
 // weights lists the matrices. They start as PyTorch's layers do.
-func (s netShape) weights() []netWeight {
-	statistic := func(name string, cols int, start float64) netWeight {
-		return netWeight{name: name, rows: 1, cols: cols, centre: start, measured: true}
+func (s geometry) weights() []weightSpec {
+	statistic := func(name string, cols int, start float64) weightSpec {
+		return weightSpec{name: name, rows: 1, cols: cols, centre: start, measured: true}
 	}
 	width := s.width * rowsPerStep(s.kind)
-	list := []netWeight{statistic("input.centre", width, 0), statistic("input.factor", width, 1)}
+	list := []weightSpec{statistic("input.centre", width, 0), statistic("input.factor", width, 1)}
 	if s.kind == waveKind {
 		list, width = append(list, waveWeights()...), waveFeatures
 	}
@@ -49,16 +50,32 @@ func (s netShape) weights() []netWeight {
 	return append(list, affineWeights("output", s.units, max(s.classes, 1), s.units)...)
 }
 
-// affineWeights describes x·weight + bias. oneDNN takes a weight of [in, out] without transposing it.
-func affineWeights(name string, in, out, fan int) []netWeight {
+func lstmWeights(name string, width, units int) []weightSpec {
+	return slices.Concat(
+		affineWeights(name+".gates", width, 3*units, units),
+		affineWeights(name+".forget", width, units, units),
+		[]weightSpec{{name: name + ".recurrent", rows: units, cols: 4 * units, spread: 1 / math.Sqrt(float64(units))}},
+	)
+}
+
+func normWeights(name string, width int) []weightSpec {
+	return []weightSpec{
+		{name: name + ".gain", rows: 1, cols: width, centre: 1},
+		{name: name + ".shift", rows: 1, cols: width},
+		{name: name + ".mean", rows: 1, cols: width, measured: true},
+		{name: name + ".variance", rows: 1, cols: width, centre: 1, measured: true},
+	}
+}
+
+func affineWeights(name string, in, out, fan int) []weightSpec {
 	spread := 1 / math.Sqrt(float64(fan))
-	return []netWeight{
+	return []weightSpec{
 		{name: name + ".weight", rows: in, cols: out, spread: spread},
 		{name: name + ".bias", rows: 1, cols: out, spread: spread},
 	}
 }
 
-func (s netShape) initialWeights(random *rand.Rand) map[string]matrix.Dense {
+func (s geometry) initialWeights(random *rand.Rand) map[string]matrix.Dense {
 	weights := map[string]matrix.Dense{}
 	for _, w := range s.weights() {
 		values := matrix.New(w.rows, w.cols)
@@ -73,7 +90,7 @@ func (s netShape) initialWeights(random *rand.Rand) map[string]matrix.Dense {
 // networkWidth checks a model's weights against the shape that they imply.
 func networkWidth(model *classify.Model) (int, error) {
 	_, batchNorm := model.Weights["lstm1.norm.gain"]
-	shape := netShape{
+	shape := geometry{
 		kind: model.Kind, classes: model.Classes, batchNorm: batchNorm,
 		width: model.Weights["input.centre"].Cols / rowsPerStep(model.Kind), units: model.Weights["output.weight"].Rows,
 	}

@@ -34,7 +34,7 @@ class Case:
 
 CASES = [
     Case("rnn2", 3, 6, LENGTHS, True, 0.02, 0.95, 0.9),
-    Case("rnn2", 3, 6, [1] * 7, True, 0.02, 0.95, 0.9),
+    Case("rnn2(balanced=false)", 3, 6, [1] * 7, True, 0.02, 0.95, 0.9),
     Case("rnn2", 0, 6, LENGTHS, True, 0.02, 0.95, 0.9),
     Case("rnn1", 3, 6, LENGTHS, False, 0.001),
     Case("cnnrnn(optimiser=sgd,lr=0.05)", 3, 160, [13, 10, 27, 4, 20, 30, 9], True, 0.05, 0.95, 0.9),
@@ -138,7 +138,8 @@ def run(case: Case) -> dict[str, object]:
     for _ in range(EPOCHS):
         optimiser.zero_grad()
         if case.classes:
-            loss = nn.functional.cross_entropy(network(clips), targets)
+            weights = None if "balanced=false" in case.classifier else 1 / targets.bincount().double()
+            loss = nn.functional.cross_entropy(network(clips), targets, weights)
         else:
             loss = nn.functional.mse_loss(network(clips)[:, 0], (targets - mean) / deviation)
         loss.backward()
