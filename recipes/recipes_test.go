@@ -52,13 +52,13 @@ func (l layout) release(t *testing.T) string {
 	return dir
 }
 
-var networks = regexp.MustCompile(`"(rnn1|rnn2|cnnrnn)(?:\((.*?),?(?:epochs=\d+)?\))?"`)
+var networks = regexp.MustCompile(`"(rnn1|rnn2|cnnrnn)\((.*?)(?:epochs=\d+,)?(balanced=false)\)"`)
 
 // shortened loads a recipe with the toy encoder, a narrow beam, and networks that are small and train for one epoch.
 func shortened(t *testing.T, name, dir string) recipe.Recipe {
 	text, err := os.ReadFile(name)
 	require.NoError(t, err)
-	short := strings.ReplaceAll(networks.ReplaceAllString(string(text), `"$1(units=4,epochs=1,$2)"`), ",)", ")")
+	short := networks.ReplaceAllString(string(text), `"$1(units=4,epochs=1,$2$3)"`)
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(short), 0o600))
 	r, err := recipe.Load(path)

@@ -12,7 +12,10 @@ import (
 )
 
 // Kinds holds the networks. They differ in their defaults, and cnnrnn in its convolutions.
-var Kinds = classify.Kinds{"rnn1": recurrent("", "chunks"), "rnn2": recurrent("", "chunks"), waveKind: recurrent("wave", "frames")}
+var Kinds = classify.Kinds{"rnn1": recurrent("", stepPool), "rnn2": recurrent("", stepPool), waveKind: recurrent("wave", "frames")}
+
+// stepPool gives even a single word several steps.
+const stepPool = "chunks:500ms"
 
 func recurrent(features, pool string) classify.Kind {
 	return classify.Kind{Parse: parseNetwork, Width: networkWidth, Predict: predictNetwork, Features: features, Pool: pool}

@@ -95,7 +95,7 @@ func TestEachClassifierGetsItsOwnDefaults(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []Grid{
 		{Pool: []string{"meanstd"}, Classifier: []string{"ridge", "svm"}},
-		{Pool: []string{"chunks"}, Classifier: []string{"rnn2"}},
+		{Pool: []string{"chunks:500ms"}, Classifier: []string{"rnn2"}},
 		{Features: []string{"wave"}, Pool: []string{"frames"}, Classifier: []string{"cnnrnn"}},
 	}, plan.Grids)
 }

@@ -13,6 +13,7 @@ import (
 // version1Settings holds, by classifier, the defaults of version 1 that are not today's.
 var version1Settings = map[string]string{
 	"svm": "balanced=false," + version1Grids["svm"], "smo": "balanced=false,c=0.1", "pls": "balanced=false", "svr": "c=0.1,epsilon=0.1",
+	"rnn1": "balanced=false", "rnn2": "balanced=false", "cnnrnn": "balanced=false",
 }
 
 // version1Grids holds what c=tune stood for.
@@ -29,8 +30,21 @@ func (r Recipe) migrated() Recipe {
 	r.Classifier = migratedClassifiers(either(r.Classifier, []string{defaultClassifier}))
 	for i, grid := range r.Grids {
 		r.Grids[i].Classifier = migratedClassifiers(grid.Classifier)
+		r.Grids[i].Pool = migratedPool(r.AllGrids()[i])
+	}
+	if len(r.Grids) == 0 {
+		r.Pool = migratedPool(r.Grid)
 	}
 	return r
+}
+
+// migratedPool gives a whole grid chunks of 5 s if it names no pooling and has a network that reads features.
+func migratedPool(grid Grid) []string {
+	calls, _ := Items(grid.Classifier) // the plan refuses a faulty list
+	if slices.ContainsFunc(calls, func(call expr.Expr) bool { return call.Name == "rnn1" || call.Name == "rnn2" }) {
+		return either(grid.Pool, []string{"chunks"})
+	}
+	return grid.Pool
 }
 
 func migratedClassifiers(list []string) []string {
