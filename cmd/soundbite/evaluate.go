@@ -31,7 +31,7 @@ func evaluateCommand() *cobra.Command {
 		Example: `  soundbite evaluate my-corpus --out runs/default
   soundbite evaluate my-corpus --features all --out runs/layers
   soundbite evaluate my-corpus --encoder facebook/wav2vec2-base-960h \
-      --features 'cbp(block2,block4,1000)' --pool chunks --classifier rnn2 --out runs/cbp`,
+      --features 'cbp(block2,block4,1000)' --classifier rnn2 --out runs/cbp`,
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			r.Corpus = args[0]

@@ -79,7 +79,7 @@ func encoderFlag(standard string) flagGroup {
 func featureFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	encoderFlag(recipe.DefaultEncoder)(flags, r)
 	flags.StringArrayVar(&r.Features, "features", nil, "`LIST` of feature sets, such as block3..block8,acoustic,cbp(block2,block4,1000)")
-	flags.StringArrayVar(&r.Pool, "pool", nil, "`POOL`: meanstd (default), mean, chunks (default for rnn1 and rnn2), chunks:5s or frames")
+	flags.StringArrayVar(&r.Pool, "pool", nil, "`POOL`: meanstd (default), mean, chunks (of 5s), chunks:500ms (default for rnn1 and rnn2) or frames")
 	flags.BoolVar(&r.KeepPadding, "keep-padding", false, "keep the frames that a network computes beyond the ends of the audio")
 	flags.StringVar(&r.ClipLength, "clip-length", "", "cut pauses, and run the encoder in windows of this `LENGTH`, such as 2s (in training, by default that of the clips)")
 	flags.StringVar(&r.Adapt, "adapt", "", "standardise within each speaker, known by name (speaker) or found by voice (cluster)")
