@@ -109,6 +109,9 @@ func (c container) checkWAV(order binary.ByteOrder) error {
 	if err := c.holds(start, size); err != nil {
 		return err
 	}
+	if string(c.at(8+int64(order.Uint32(c.at(4, 4))), 4)) == "RIFF" {
+		return errors.New("it is several WAV files joined, of which decoders read only the first (join them with an audio editor)")
+	}
 	if err := c.checkTrailer(start, size); err != nil {
 		return err
 	}
@@ -122,10 +125,20 @@ var trailer = regexp.MustCompile(`^\x00?(ID3|TAG|[[:alnum:]_][[:alnum:]_ ]{3})`)
 func (c container) checkTrailer(start, size int64) error {
 	const padding = 4096
 	extra := c.Size() - start - size
-	if extra <= 0 || size > 0 && extra <= padding || trailer.Match(c.at(start+size, 5)) {
+	if extra <= 0 || size > 0 && extra <= padding || trailer.Match(c.at(start+size, 5)) || size > 0 && c.zerosFrom(start+size) {
 		return nil
 	}
 	return fmt.Errorf("its header declares %d bytes of audio, but %d more follow (repair it: ffmpeg -ignore_length 1 -i IN.wav OUT.wav)", size, extra)
+}
+
+func (c container) zerosFrom(offset int64) bool {
+	const block = 1 << 16
+	for ; offset < c.Size(); offset += block {
+		if slices.Max(c.at(offset, block)) != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func checkWAVFormat(format, firstSamples []byte, order binary.ByteOrder) error {

@@ -118,4 +118,3 @@ func alignments(prints []Fingerprint, sorted []entry) map[alignment]bool {
 	}
 	return found
 }
-

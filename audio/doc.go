@@ -1,6 +1,7 @@
-// Package audio turns a file, or a segment of one, into mono float32 samples at a chosen rate.
+// Package audio turns files, streams and uploads into mono float32 samples at a chosen rate, describes
+// them, and finds copies among them.
 //
-// libsndfile decodes what it reads reliably, ffmpeg decodes the rest, and libsoxr resamples. A file
-// that is cut short or damaged is refused, wherever its format lets that be seen. Every error names
-// the file, and every function is safe for concurrent use.
+// libsndfile decodes what it reads reliably, ffmpeg decodes the rest, and libsoxr resamples. Audio that
+// is cut short or damaged is refused, wherever its format lets that be seen. An error about a file names
+// it, and every function is safe for concurrent use.
 package audio

@@ -68,10 +68,12 @@ func TestWAVSizes(t *testing.T) {
 		binary.LittleEndian.PutUint32(data[40:], size)
 		return save(t, "a.wav", append(data, trailer...))
 	}
-	for _, path := range []string{declaring(0xFFFFFFFF, ""), declaring(0x7FFFF000, ""), declaring(4*rate, "LIST\x04\x00\x00\x00INFO")} {
+	for _, path := range []string{declaring(0xFFFFFFFF, ""), declaring(0x7FFFF000, ""), declaring(4*rate, string(make([]byte, 99_999))),
+		declaring(4*rate, "LIST\x04\x00\x00\x00INFO")} {
 		assert.Equal(t, want, read(t, path, 0, 0))
 	}
 	assert.Contains(t, refusal(t, declaring(0, "")), "declares 0 bytes of audio, but 64000 more follow")
+	assert.Contains(t, refusal(t, declaring(4*rate, string(floatWAV(rate, want)))), "joined")
 	assert.Contains(t, refusal(t, declaring(4000, "")), "60000 more follow")
 }
 

@@ -14,11 +14,16 @@ import (
 // smallBuffer holds the largest frame of either format.
 const smallBuffer = 1 << 14
 
+var errHole = errors.New("it is damaged: zeros have replaced some of the MP3's frames (copy it again)")
+
 // mended returns ffmpeg's name for the format and a feeder, or nil if the format needs no mending.
-// It passes over ID3 tags at the start.
+// It passes over ID3 tags at the start, and their padding.
 func mended(r *bufio.Reader) (format string, feed feeder) {
 	m := mp3{Reader: r}
 	for m.skipTag() {
+		for next, _ := m.Peek(1); bytes.Equal(next, []byte{0}); next, _ = m.Peek(1) {
+			m.skip(1)
+		}
 	}
 	switch head := peek(r, 5); {
 	case string(head) == "#!AMR":
@@ -48,11 +53,11 @@ func (m *mp3) mend(w io.Writer) error {
 		frame, err := m.Peek(max(1, size))
 		switch {
 		case size > 0 && err == nil:
-			if bytes, found := xingBytes(frame); found {
+			if declared, found := xingBytes(frame); found {
 				// Some encoders count the tag in front, so it is allowed for.
-				m.promised = max(m.promised, partStart+bytes)
+				m.promised = max(m.promised, partStart+declared)
 			} else if padded {
-				return errors.New("it is damaged: zeros have replaced some of the MP3's frames (copy it again)")
+				return errHole
 			}
 			if _, err := w.Write(frame); err != nil {
 				return err
@@ -70,7 +75,7 @@ func (m *mp3) mend(w io.Writer) error {
 				return fmt.Errorf("it is cut short or damaged: %d bytes of the audio that its header promises are missing (copy it again)", missing)
 			}
 			if err == nil && padded && rest > 0 && m.promised == 0 {
-				return errors.New("it is damaged: zeros have replaced some of the MP3's frames (copy it again)")
+				return errHole
 			}
 			return err
 		}
@@ -136,14 +141,18 @@ var amrKinds = map[string]struct {
 
 // mendAMR puts silence in place of the frames that telephones send in pauses, which ffmpeg cannot decode.
 func mendAMR(w io.Writer, r *bufio.Reader) error {
-	magic, _ := r.ReadSlice('\n') // Any error leaves it unknown.
-	kind, known := amrKinds[string(magic)]
+	line, _ := r.ReadSlice('\n') // Any error leaves it unknown.
+	magic := string(line)
+	kind, known := amrKinds[magic]
 	if !known {
 		return errors.New("it is damaged, or is AMR of several channels (convert it to WAV)")
 	}
-	for frame := bytes.Clone(magic); ; {
+	for frame := []byte(magic); ; {
 		if _, err := w.Write(frame); err != nil {
 			return err
+		}
+		if string(peek(r, len(magic))) == magic { // of a file that was joined on
+			_, _ = r.Discard(len(magic))
 		}
 		header, err := r.Peek(1)
 		if errors.Is(err, io.EOF) {

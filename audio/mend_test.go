@@ -49,6 +49,7 @@ func TestAMRKeepsItsPauses(t *testing.T) {
 		assert.Less(t, slices.Max(got[35*frame:48*frame]), float32(1e-3))
 		assert.Greater(t, slices.Max(got[50*frame:60*frame]), float32(1e-2))
 		assert.Equal(t, got, read(t, encode(t, path, "a.3gp", "-c copy -v fatal"), 0, 0))
+		assert.Len(t, read(t, save(t, "joined.amr", slices.Concat(data, data)), 0, 0), 2*len(got))
 		piped, err := streamed(t, data, audio.Raw{})
 		require.NoError(t, err)
 		assert.Equal(t, got, piped)
