@@ -108,6 +108,15 @@ func TestTimelinesBesideTheirRecordings(t *testing.T) {
 	assert.Equal(t, "p1 p2", column(c, "label"), "timelines do not cut a corpus that has labels")
 }
 
+func TestFilesThatAreBrokenAlikeAreNoLeak(t *testing.T) {
+	c, err := corpus.Load(folder(t, files{"manifest.csv": "file\na.wav\nb.wav\n", "a.wav": "broken", "b.wav": "broken"}), corpus.Options{Group: "file"})
+	require.NoError(t, err)
+	survey, err := corpus.NewSurvey(t.Context(), c.Clips, corpus.SurveyOptions{})
+	require.NoError(t, err)
+	assert.Error(t, survey.Faults[0])
+	assert.NoError(t, survey.Leaks())
+}
+
 func TestRealFoldersAsTheirAuthorsLaidThemOut(t *testing.T) {
 	als := testenv.Data(t, "als")
 	for _, tables := range []string{"*.xlsx", "*.csv"} {

@@ -62,6 +62,9 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 			if s.Faults[i] = unreadable; unreadable == nil {
 				s.Traits[i], prints[i], s.Faults[i] = describe(ctx, store, segment)
 			}
+			if s.Faults[i] != nil { // Two files that are broken alike hold no audio to share.
+				s.recordings[i] = segment.Path
+			}
 		}
 		if options.Progress != nil {
 			options.Progress(len(rows))
