@@ -41,12 +41,19 @@ type windowed struct {
 	size int
 }
 
-// extraWindows is how many more windows than its clips a batch may hold at once.
-const extraWindows = 32
+const (
+	// A clip of fewer than minWindows stays whole: it is like many training clips, which lose by being split.
+	minWindows = 3
+	// extraWindows is how many more windows than its clips a batch may hold at once.
+	extraWindows = 32
+)
 
 // lengths returns those of a clip's windows: the first's, which takes the remainder, and that of each of the others.
 func (w windowed) lengths(samples int) (first, other, others int) {
-	count := max(1, (samples+w.size/2)/w.size)
+	count := (samples + w.size/2) / w.size
+	if count < minWindows {
+		count = 1
+	}
 	return samples/count + samples%count, samples / count, count - 1
 }
 

@@ -31,7 +31,7 @@ func TestALongClipGivesTheFramesOfItsWindows(t *testing.T) {
 		return all
 	}
 	const window = encoder.SampleRate / 5
-	short, long := testenv.Noise(1, window*7/5), testenv.Noise(2, (extraWindows+5)*window)
+	short, long := testenv.Noise(1, window*12/5), testenv.Noise(2, (extraWindows+5)*window)
 	windowed := frames(time.Second/5, short, long)
 	assert.Equal(t, frames(0, short)[0], windowed[0])
 	assert.Equal(t, matrix.Stack(frames(0, slices.Collect(slices.Chunk(long, window))...)...), windowed[1])

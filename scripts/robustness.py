@@ -2,8 +2,8 @@
 
 Usage: robustness.py CORPUS NOISE WORK PROGRAM [TRAINING FLAGS...]
 
-CORPUS and NOISE are folders with a manifest.csv. It writes the corpus under each condition into WORK, unless that
-is done. Then it trains with each speaker left out, predicts that speaker's clips, and prints each condition's UAR.
+CORPUS and NOISE are folders with a manifest.csv. It writes every third clip under each condition into WORK, unless
+that is done. Then it trains with each speaker left out, predicts that speaker's clips, and prints each condition's UAR.
 It needs numpy, pandas, scipy, scikit-learn, soundfile and pyroomacoustics.
 """
 
@@ -81,7 +81,7 @@ def degrade(corpus: Path, noise: Path, work: Path) -> None:
     }
     work.mkdir(parents=True, exist_ok=True)
     rows = []
-    for row in pd.read_csv(corpus / "manifest.csv", dtype=str).itertuples():
+    for row in pd.read_csv(corpus / "manifest.csv", dtype=str)[::3].itertuples():
         clip = read(corpus / row.file)
         for name, condition in conditions.items():
             rows.append((f"{name}-{Path(row.file).stem}.wav", row.speaker, row.label, name))
@@ -93,9 +93,11 @@ def main(corpus: Path, noise: Path, work: Path, program: str, flags: list[str]) 
     if not (work / "manifest.csv").exists():
         degrade(corpus, noise, work)
     clips = pd.read_csv(work / "manifest.csv", dtype=str)
+    originals = pd.read_csv(corpus / "manifest.csv", dtype=str)
+    originals["file"] = [corpus.resolve() / file for file in originals["file"]]
     training, test, model = work / "training.csv", work / "test.csv", work / "held-out.model"
     for speaker, held in clips.groupby("speaker"):
-        clips[(clips["speaker"] != speaker) & (clips["condition"] == "clean")].to_csv(training, index=False)
+        originals[originals["speaker"] != speaker].to_csv(training, index=False)
         held.to_csv(test, index=False)
         subprocess.run([program, "train", training, "--out", model, "--overwrite", "--quiet", *flags], check=True)
         predictions = subprocess.check_output([program, "predict", model, test, "--quiet"])

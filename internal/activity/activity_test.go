@@ -90,7 +90,7 @@ func TestCutKeepsEnoughOfAClick(t *testing.T) {
 	for _, at := range []int{0, rate, 2*rate - 1} {
 		click := make([]float32, 2*rate)
 		click[at] = 1
-		assert.GreaterOrEqual(t, len(Cut(click)), rate/5)
+		assert.GreaterOrEqual(t, len(Cut(click)), rate/10)
 		assert.Equal(t, float32(1), slices.Max(Cut(click)))
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Version rises when any result of this package changes, so that cached features are not reused.
-const Version = 1
+const Version = 2
 
 const (
 	rate = encoder.SampleRate
@@ -21,15 +21,17 @@ const (
 
 	// A pause is at least minPause frames long, and margin frames of it stay beside each sound.
 	minPause = 30
-	margin   = 10
+	margin   = 5
+	// A knock or a slammed door, of fewer frames than this, does not set the level of the loud frames.
+	briefest = 10
 	// A stretch may be a pause from minDepth decibels below the loud frames, if its level varies by at most
 	// steady decibels. For each decibel deeper it may vary by slack more, and from maxDepth by any amount.
 	minDepth, maxDepth = 12, 45
 	steady, slack      = 4, 0.25
 )
 
-// Cut shortens each pause to 0.2 s, or 0.1 s at either end. It returns the samples themselves if they have
-// no pause, and otherwise a copy, which keeps at least 0.2 s.
+// Cut shortens each pause to 0.1 s, or 0.05 s at either end. It returns the samples themselves if they have
+// no pause, and otherwise a copy.
 func Cut(samples []float32) []float32 { return CutInto(nil, samples) }
 
 // CutInto is Cut with any copy made in room, as far as that lasts.
@@ -72,8 +74,7 @@ func deadFrames(samples []float32) []bool {
 	if len(levels) <= minPause {
 		return dead
 	}
-	// A knock or a slammed door is too brief to set the level.
-	loud := slices.Sorted(slices.Values(levels))[len(levels)-max(margin, len(levels)/100)]
+	loud := slices.Sorted(slices.Values(levels))[len(levels)-max(briefest, len(levels)/100)]
 	for first := 0; first+minPause <= len(levels); first++ {
 		stretch := levels[first : first+minPause]
 		top := slices.Max(stretch)

@@ -14,7 +14,7 @@ import (
 
 const (
 	// measuredClips are enough to find a rung of the ladder.
-	measuredClips = 48
+	measuredClips = 100
 	// A clip of so many seconds is on the top rung, whatever its pauses.
 	plainlyLong = 120
 )

@@ -14,7 +14,7 @@ import (
 )
 
 // Version rises when any result of this package changes, so that cached copies are not reused.
-const Version = 1
+const Version = 2
 
 const rate = encoder.SampleRate
 

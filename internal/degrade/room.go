@@ -17,7 +17,7 @@ func reverberate(samples, response []float32) []float32 {
 // randomResponse is a statistical model of a room: the direct sound, a few early reflections, and a tail
 // of noise whose high frequencies die sooner. The tail's strength stands for the distance.
 func randomResponse(random *rand.Rand) []float32 {
-	decay := uniform(random, 0.2, 1)
+	decay := uniform(random, 0.25, 1)
 	length := min(count(decay), maxResponse)
 	crossover := logUniform(random, 1000, 5000)
 	tail := fade(filter(white(random, length), lowPass(crossover, butterworth)), decay)
@@ -25,7 +25,7 @@ func randomResponse(random *rand.Rand) []float32 {
 
 	gap := count(uniform(random, 0.002, 0.02))
 	clear(tail[:gap])
-	response := AtLevel(tail, uniform(random, -6, 14)-10*math.Log10(float64(length)))
+	response := AtLevel(tail, uniform(random, -3, 14)-10*math.Log10(float64(length)))
 	for range 4 + random.IntN(12) {
 		delay := logUniform(random, 0.001, 0.06)
 		response[count(delay)] += float32(uniform(random, -0.3, 0.8) * amplitude(-60*delay/decay))
