@@ -7,7 +7,6 @@ takes a clip at a time, so nothing is padded.
 
 import argparse
 import os
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from common import Samples, read_audio, read_manifest
 
 FFT, HOP = 400, 160
 Step = Callable[[Samples], Samples]
+Network = Callable[[list[Samples]], list[Samples]]
 
 
 def normalised(clip: Samples) -> Samples:
@@ -39,7 +39,7 @@ def front_end(folder: Path) -> Step:
     return partial(log_mel, np.load(folder / "mel.npy")) if (folder / "mel.npy").exists() else normalised
 
 
-def load_openvino(folder: Path, precision: str, workers: int, threads: int) -> Step:
+def load_openvino(folder: Path, precision: str, workers: int, threads: int) -> Network:
     import openvino
 
     settings: dict[str, object] = {"NUM_STREAMS": workers, "INFERENCE_NUM_THREADS": workers * threads}
@@ -48,19 +48,24 @@ def load_openvino(folder: Path, precision: str, workers: int, threads: int) -> S
     if precision != "int8":
         settings["INFERENCE_PRECISION_HINT"] = {"float32": "f32", "bfloat16": "bf16"}[precision]
     file = folder / ("int8.xml" if precision == "int8" else "float32.xml")
-    model, own = openvino.Core().compile_model(file, "CPU", settings), threading.local()
+    model = openvino.Core().compile_model(file, "CPU", settings)
     if precision == "bfloat16" and model.get_property("INFERENCE_PRECISION_HINT") != openvino.Type.bf16:
         raise SystemExit("this processor has no bfloat16, and OpenVINO would use float32")
 
-    def infer(clip: Samples) -> Samples:
-        if not hasattr(own, "request"):
-            own.request = model.create_infer_request()
-        return own.request.infer([clip], share_inputs=True)[0]
+    queue = openvino.AsyncInferQueue(model, workers)
+
+    def infer(clips: list[Samples]) -> list[Samples]:
+        pooled: dict[int, Samples] = {}
+        queue.set_callback(lambda request, i: pooled.update({i: request.get_output_tensor().data.copy()}))
+        for i, clip in enumerate(clips):
+            queue.start_async([clip], i)
+        queue.wait_all()
+        return [pooled[i] for i in range(len(clips))]
 
     return infer
 
 
-def load_onnxruntime(folder: Path, precision: str, workers: int, threads: int) -> Step:
+def load_onnxruntime(folder: Path, precision: str, workers: int, threads: int) -> Network:
     """On x86 processors, ONNX Runtime has no bfloat16 products."""
     import onnxruntime
 
@@ -68,7 +73,8 @@ def load_onnxruntime(folder: Path, precision: str, workers: int, threads: int) -
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(folder / f"{precision}.onnx", options, ["CPUExecutionProvider"])
-    return lambda clip: session.run(None, {"clip": clip})[0]
+    executor = ThreadPoolExecutor(workers)
+    return lambda clips: list(executor.map(lambda clip: session.run(None, {"clip": clip})[0], clips))
 
 
 def main() -> None:
@@ -84,14 +90,13 @@ def main() -> None:
     cores, prepare = len(os.sched_getaffinity(0)), front_end(arguments.folder)
     workers = min(cores, len(files))
     with ThreadPoolExecutor(workers) as executor:
-        decoding = executor.map(lambda file: prepare(read_audio(file)), files)
-        infer = runtimes[arguments.runtime](arguments.folder, arguments.precision, workers, cores // workers)
-        clips = list(decoding)
-        # Longest first: buffers are sized once, like shapes follow each other, and the workers end together.
-        order = np.argsort([-clip.size for clip in clips])
-        started = time.perf_counter()
-        pooled = np.stack(list(executor.map(infer, (clips[i] for i in order))), axis=1)
-        seconds = time.perf_counter() - started
+        clips = list(executor.map(lambda file: prepare(read_audio(file)), files))
+    infer = runtimes[arguments.runtime](arguments.folder, arguments.precision, workers, cores // workers)
+    # Longest first: buffers are sized once, like shapes follow each other, and the workers end together.
+    order = np.argsort([-clip.size for clip in clips])
+    started = time.perf_counter()
+    pooled = np.stack(infer([clips[i] for i in order]), axis=1)
+    seconds = time.perf_counter() - started
 
     arguments.out_dir.mkdir(parents=True, exist_ok=True)
     (arguments.out_dir / "inference").write_text(str(seconds))
