@@ -1,8 +1,8 @@
-"""Makes a training corpus for detection, and a long synthetic recording of other material with its true timeline.
+"""Makes a corpus to train a detector on, and a long synthetic recording with its true timeline.
 
 usage: simulate_lunch.py DATA OUT, where DATA holds chewing/, librispeech/, emodb/ and sounds/.
-Training gets half of the chewing recordings and librispeech's speakers. The recording mixes the other half with
-emodb's speakers and real backgrounds, and its chewing lies 10 dB under the speech.
+Training gets half of the chewing recordings, and librispeech's speakers. The recording mixes the other
+half with emodb's speakers and real backgrounds, and its chewing lies 10 dB under the speech.
 """
 
 import csv
@@ -27,7 +27,20 @@ def rows(folder: Path) -> list[dict[str, str]]:
 
 
 def read(row: dict[str, str]) -> Samples:
-    command = ["lib/soundbite/ffmpeg", "-v", "error", "-i", row["file"], "-ac", "1", "-ar", str(RATE), "-f", "f64le", "-"]
+    command = [
+        "lib/soundbite/ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        row["file"],
+        "-ac",
+        "1",
+        "-ar",
+        str(RATE),
+        "-f",
+        "f64le",
+        "-",
+    ]
     return np.frombuffer(subprocess.run(command, check=True, capture_output=True).stdout)
 
 

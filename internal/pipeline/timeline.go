@@ -87,7 +87,25 @@ func (t *timeline) flush(ctx context.Context) error {
 
 // Among returns the predictor that each of so many concurrent callers should use, so that together they fill the cores.
 func (p *Predictor) Among(callers int) *Predictor {
-	shared, pipeline := *p, *p.Pipeline
-	shared.Pipeline, pipeline.Runtime = &pipeline, p.Runtime.Among(callers)
-	return &shared
+	own := p.clone()
+	own.Runtime = p.Runtime.Among(callers)
+	return own
+}
+
+// Windowed returns a predictor on the same encoders, whose timelines have the windows of a use.
+func (p *Predictor) Windowed(use recipe.Use) (own *Predictor, err error) {
+	own = p.clone()
+	own.Plan, err = p.Plan.Windowed(use)
+	return own, err
+}
+
+// FileBatch is a number of windows that repays encoding them together, for audio that need not be waited for.
+func (p *Predictor) FileBatch() int {
+	return p.Runtime.Threads() * max(1, int(time.Minute/p.Plan.Windows.Length))
+}
+
+func (p *Predictor) clone() *Predictor {
+	own, pipeline := *p, *p.Pipeline
+	own.Pipeline = &pipeline
+	return &own
 }

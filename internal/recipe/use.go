@@ -43,13 +43,14 @@ func (r Recipe) ForUse(use Use) (Plan, error) {
 	var tablesErr, encodersErr error
 	r.Features, tablesErr = replaceTables(r.Features, use.Tables)
 	r.Encoder, encodersErr = replaceEncoders(r.Encoder, use.Encoder)
-	windows, windowsErr := use.windows(r)
-	if err := errors.Join(tablesErr, encodersErr, windowsErr); err != nil {
+	if err := errors.Join(tablesErr, encodersErr); err != nil {
 		return Plan{}, Usage(err)
 	}
 	plan, err := r.resolve()
-	plan.Windows, plan.Events = windows, use.Events
-	return plan, err
+	if err != nil {
+		return plan, err
+	}
+	return plan.Windowed(use)
 }
 
 func replaceTables(features, tables []string) ([]string, error) {

@@ -43,7 +43,14 @@ func parseWindow(text string) (Windows, error) {
 // 100 ms, or than a fifth of a hop, joins the window before it.
 func (w Windows) Needed() time.Duration { return w.Length + max(minWindow, w.Hop/5) }
 
-// windows returns those of a timeline. Events overlap theirs, which by default are those that the model was trained on.
+// Windowed returns a model's plan with the windows that a use asks for.
+func (p Plan) Windowed(use Use) (_ Plan, err error) {
+	p.Windows, err = use.windows(p.Recipe)
+	p.Events = use.Events
+	return p, Usage(err)
+}
+
+// windows are by default those that the model was trained on. Those of events overlap.
 func (u Use) windows(model Recipe) (Windows, error) {
 	if u.Window == 0 && u.Hop == 0 && !u.Events {
 		return Windows{}, nil

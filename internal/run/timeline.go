@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"time"
 
 	"soundbite/audio"
 	"soundbite/corpus"
@@ -18,9 +17,6 @@ import (
 	"soundbite/internal/recipe"
 	"soundbite/results"
 )
-
-// batchedPerCore is how much of a file waits for the encoder, which is faster on more windows at once.
-const batchedPerCore = time.Minute
 
 // timelines streams each recording through the model, past the cache, so that memory does not grow with its length.
 func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) ([]results.Prediction, error) {
@@ -41,14 +37,13 @@ func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use reci
 	defer bar.Close()
 	threads := predictor.Runtime.Threads()
 	each := predictor.Among(len(c.Clips))
-	batch := each.Runtime.Threads() * max(1, int(batchedPerCore/each.Plan.Windows.Length))
 	rows, faults := make([][]results.Prediction, len(c.Clips)), make([]error, len(c.Clips))
 	err = parallel.Each(ctx, threads, len(c.Clips), func(i int) error {
 		clip, shown := c.Clips[i], 0
 		source := func(emit func([]float32) error) error {
 			return audio.Stream(ctx, clip.Segment, encoder.SampleRate, emit)
 		}
-		faults[i] = each.Timeline(ctx, clip, source, batch, func(row results.Prediction) error {
+		faults[i] = each.Timeline(ctx, clip, source, each.FileBatch(), func(row results.Prediction) error {
 			reached := min(seconds[i], int(math.Ceil(row.End-clip.Start)))
 			bar.Add(reached - shown)
 			rows[i], shown = append(rows[i], row), reached

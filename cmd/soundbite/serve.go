@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"soundbite/encoder"
+	"soundbite/internal/modelfile"
+	"soundbite/internal/recipe"
+	"soundbite/internal/serve"
+)
+
+func serveCommand() *cobra.Command {
+	var r recipe.Recipe
+	var address string
+	var tied bool
+	limits := serve.DefaultLimits
+	command := bind(&cobra.Command{
+		Use:     "serve MODEL",
+		Short:   "Answer predictions over HTTP, and on a small page",
+		Example: "  soundbite serve eating.model\n  curl --data-binary @clip.wav http://127.0.0.1:8417/predict",
+		Args:    cobra.ExactArgs(1),
+		RunE: action(func(ctx context.Context, args []string) error {
+			if limits.Bytes <= 0 || limits.Audio <= 0 || limits.Upload <= 0 || limits.Requests <= 0 {
+				return recipe.Usage(errors.New("every limit must be above 0"))
+			}
+			ctx, stop := context.WithCancel(ctx)
+			defer stop()
+			if tied {
+				go func() {
+					_, _ = io.Copy(io.Discard, os.Stdin) // a failure ends it too
+					stop()
+				}()
+			}
+			return serveModel(ctx, args[0], recipe.Use{Recipe: withCommon(r)}, address, limits)
+		}),
+	}, &r, encoderFlag("the model's own"))
+	flags := command.Flags()
+	flags.StringVar(&address, "listen", "127.0.0.1:8417", "`HOST:PORT`, or unix:PATH")
+	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the largest body")
+	flags.DurationVar(&limits.Audio, "max-audio", limits.Audio, "the longest recording")
+	flags.DurationVar(&limits.Upload, "max-upload", limits.Upload, "the longest that a request may take to arrive")
+	flags.IntVar(&limits.Requests, "max-requests", limits.Requests, "the most requests in hand at once")
+	flags.BoolVar(&tied, "until-eof", false, "stop when standard input ends, as it does when a parent program dies")
+	return command
+}
+
+// serveModel prints the address once the model is ready to answer.
+func serveModel(ctx context.Context, path string, use recipe.Use, address string, limits serve.Limits) error {
+	model, err := modelfile.Load(path)
+	if err != nil {
+		return err
+	}
+	predictor, err := model.Open(ctx, use)
+	if err != nil {
+		return err
+	}
+	defer predictor.Close()
+	// The first clip loads the weights, which no client should wait for.
+	if _, err := predictor.Predict(ctx, make([]float32, encoder.SampleRate)); err != nil {
+		return err
+	}
+	network, scheme := "tcp", "http://"
+	if path, local := strings.CutPrefix(address, "unix:"); local {
+		network, scheme, address = "unix", "unix:", path
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, network, address)
+	if err != nil {
+		return fmt.Errorf("%w (give another --listen)", err)
+	}
+	fmt.Fprintf(stdout, "Listening on %s%s\n", scheme, listener.Addr())
+	_ = stdout.Flush() // execute reports a failure
+	return serve.Serve(ctx, listener, predictor, limits)
+}
