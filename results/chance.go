@@ -21,10 +21,10 @@ type Chance struct {
 // AboveChance tests the held-out speakers' score and the test partition's. A part without labelled rows has nil.
 func (p Predictions) AboveChance() (heldOut, test *Chance) {
 	heldOutRows, testRows := p.Labelled()
-	return heldOutRows.aboveChance(shuffles), testRows.aboveChance(shuffles)
+	return heldOutRows.aboveChance(), testRows.aboveChance()
 }
 
-func (p Predictions) aboveChance(shuffles int) *Chance {
+func (p Predictions) aboveChance() *Chance {
 	if len(p.Rows) == 0 {
 		return nil
 	}

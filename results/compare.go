@@ -90,6 +90,9 @@ func readContender(dir string) (contender, error) {
 	if err != nil {
 		return contender{}, err
 	}
+	if run.Targets != nil {
+		return contender{}, fmt.Errorf("%s has several targets (name a folder in its %s/)", dir, TargetsDir)
+	}
 	p, err := ReadPredictions(filepath.Join(dir, PredictionsFile))
 	if err != nil {
 		return contender{}, err

@@ -66,7 +66,10 @@ func (r Rule) Decide(p Predictions, threshold func(fold string) float64) Predict
 	})
 	for _, name := range names {
 		first := clips[name].Rows[0]
-		unit := Prediction{File: r.UnitOf(first), Speaker: first.Speaker, Fold: first.Fold, Label: slices.Max(lists.Map(clips[name].Rows, byLabel))}
+		unit := Prediction{File: r.UnitOf(first), Speaker: first.Speaker, Fold: first.Fold}
+		if labels := clips[name].labels(); len(labels) == 1 {
+			unit.Label = labels[0]
+		}
 		heard := clips[name].where(func(row Prediction) bool { return row.Predicted != "" })
 		switch {
 		case len(heard.Rows) == 0:
@@ -87,7 +90,7 @@ func (r Rule) UnitOf(row Prediction) string {
 	if r.Unit == "" {
 		return row.Clip()
 	}
-	if r.Unit == "speaker" { // which --group may have taken from other columns
+	if table.SameName(r.Unit, "speaker") { // which --group may have taken from other columns
 		return cmp.Or(row.Speaker, row.Clip())
 	}
 	return cmp.Or(row.column(r.Unit), row.Clip())

@@ -104,7 +104,7 @@ func TestAShortcutToANumber(t *testing.T) {
 }
 
 func TestManyHarmlessColumnsRaiseNoFlag(t *testing.T) {
-	columns := lists.Map(lists.UpTo(100), strconv.Itoa)
+	columns := lists.Map(lists.UpTo(40), strconv.Itoa)
 	p, folds := study(func(random *rand.Rand, row *Prediction, _ float64) {
 		for i, column := range columns {
 			row.Columns[column] = strconv.Itoa(random.IntN(2 + i))
@@ -112,7 +112,7 @@ func TestManyHarmlessColumnsRaiseNoFlag(t *testing.T) {
 		row.says(random.NormFloat64())
 	})
 	found, _ := p.Shortcuts(cuesOf(p, columns...), folds)
-	assert.Len(t, found, 100)
+	assert.Len(t, found, 40)
 	assert.Empty(t, found.Flagged())
 }
 

@@ -18,6 +18,8 @@ type Answer struct {
 	Predicted any                `json:"predicted"`
 	Scores    map[string]float32 `json:"scores"`
 	Note      string             `json:"note"`
+	// Targets holds each answer of a model with several targets.
+	Targets map[string]Answer `json:"targets,omitempty"`
 }
 
 // Answers returns the rows as JSON. A whole recording has no start or end.
@@ -35,6 +37,12 @@ func (p Predictions) Answers() []Answer {
 		}
 		for class, score := range row.Scores {
 			answer.Scores[p.Classes[class]] = float32(score)
+		}
+		if row.Targets != nil {
+			answer.Targets = map[string]Answer{}
+		}
+		for _, target := range row.Targets {
+			answer.Targets[target.Name] = Predictions{target.Classes, []Prediction{{Predicted: target.Predicted, Scores: target.Scores, Note: row.Note}}}.Answers()[0]
 		}
 		return answer
 	})

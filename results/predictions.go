@@ -30,6 +30,8 @@ type Prediction struct {
 	Scores []float64
 	// Note says why there is no prediction, or why to doubt it.
 	Note string
+	// Targets holds each prediction of a model with several targets. The fields above are then the first one's.
+	Targets []Target
 	// Columns holds the manifest's other columns, to break scores down by. They are not written.
 	Columns map[string]string
 }
@@ -43,48 +45,42 @@ type Predictions struct {
 
 // WriteCSV writes an evaluation's columns: file, start, end, speaker, fold, label, predicted,
 // the scores and note.
-func (p Predictions) WriteCSV(w io.Writer) error {
-	return p.writeCSV(w, []string{"speaker", "fold", "label"}, func(row Prediction) []string {
-		return []string{row.Speaker, row.Fold, row.Label}
-	})
-}
+func (p Predictions) WriteCSV(w io.Writer) error { return csv.NewWriter(w).WriteAll(p.records(true)) }
 
 // WritePlainCSV writes a trained model's columns: file, start, end, predicted, the scores and note.
 func (p Predictions) WritePlainCSV(w io.Writer) error {
-	return p.writeCSV(w, nil, func(Prediction) []string { return nil })
+	return csv.NewWriter(w).WriteAll(p.records(false))
 }
 
 // AppendPlainCSV is WritePlainCSV without the header.
 func (p Predictions) AppendPlainCSV(w io.Writer) error {
-	out := csv.NewWriter(w)
-	return out.WriteAll(lists.Map(p.Rows, func(row Prediction) []string { return row.cells(nil, len(p.scoreNames())) }))
+	return csv.NewWriter(w).WriteAll(p.records(false)[1:])
 }
 
-func (p Prediction) cells(extra []string, scores int) []string {
-	start, end := p.bounds()
-	return slices.Concat([]string{p.File, start, end}, extra, []string{p.Predicted}, p.scoreTexts(scores), []string{p.Note})
-}
-
-func (p Predictions) writeCSV(w io.Writer, extraNames []string, extra func(Prediction) []string) error {
-	if slices.ContainsFunc(p.Rows, func(row Prediction) bool { return row.Channel != audio.Mix }) {
-		others := extra
-		extraNames = append([]string{"channel"}, extraNames...)
-		extra = func(row Prediction) []string {
-			return append([]string{table.FormatChannel(row.Channel)}, others(row)...)
+// records returns the header and the rows.
+func (p Predictions) records(labelled bool) [][]string {
+	channels, scoreNames := slices.ContainsFunc(p.Rows, func(row Prediction) bool { return row.Channel != audio.Mix }), p.scoreNames()
+	record := func(row Prediction) (names, cells []string) {
+		start, end := row.bounds()
+		names, cells = []string{"file", "start", "end"}, []string{row.File, start, end}
+		if channels {
+			names, cells = append(names, "channel"), append(cells, table.FormatChannel(row.Channel))
 		}
-	}
-	out, scoreNames := csv.NewWriter(w), p.scoreNames()
-	err := out.Write(slices.Concat([]string{"file", "start", "end"}, extraNames, []string{"predicted"}, scoreNames, []string{"note"}))
-	if err != nil {
-		return err
-	}
-	for _, row := range p.Rows {
-		if err := out.Write(row.cells(extra(row), len(scoreNames))); err != nil {
-			return err
+		if labelled {
+			names, cells = append(names, "speaker"), append(cells, row.Speaker)
 		}
+		if labelled && row.Targets == nil {
+			names, cells = append(names, "fold", "label"), append(cells, row.Fold, row.Label)
+		}
+		outcomeNames, outcome := row.outcome(scoreNames, labelled)
+		return slices.Concat(names, outcomeNames, []string{"note"}), slices.Concat(cells, outcome, []string{row.Note})
 	}
-	out.Flush()
-	return out.Error()
+	records := make([][]string, 1+len(p.Rows))
+	records[0], _ = record(Prediction{})
+	for i, row := range p.Rows {
+		records[0], records[1+i] = record(row)
+	}
+	return records
 }
 
 func (p Predictions) scoreNames() (names []string) {
@@ -198,8 +194,10 @@ func (p Prediction) column(name string) string {
 	if value, ok := p.Columns[name]; ok {
 		return value
 	}
-	if value, ok := p.Columns[strings.ToLower(name)]; ok {
-		return value
+	for key, value := range p.Columns {
+		if table.SameName(key, name) {
+			return value
+		}
 	}
 	return map[string]string{"speaker": p.Speaker, "fold": p.Fold, "label": p.Label}[name]
 }

@@ -6,10 +6,14 @@ const Version = 1
 // Run is the content of results.json.
 type Run struct {
 	Version int `json:"version"`
+	// Targets holds the run of each of several targets, with its Target and Folder. There is then no Headline.
+	Targets []*Run `json:"targets,omitempty"`
+	Target  string `json:"target,omitempty"`
+	Folder  string `json:"folder,omitempty"`
 	// Headline is the only system or, in a sweep, the one chosen on inner speaker folds.
-	Headline System `json:"headline"`
+	Headline System `json:"headline,omitzero"`
 	// Systems are the members of the sweep, in the recipe's order.
-	Systems []System `json:"systems"`
+	Systems []System `json:"systems,omitzero"`
 	// Optimistic names the member that scores best on the held-out speakers themselves. It is
 	// empty when there was nothing to choose.
 	Optimistic string `json:"optimistic_best,omitempty"`

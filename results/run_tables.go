@@ -71,6 +71,9 @@ func (r *Run) adaptation() string {
 
 // Method says what the headline system is.
 func (r *Run) Method() string {
+	if r.Targets != nil {
+		return r.Targets[0].Method()
+	}
 	if len(r.Systems) > 1 {
 		return fmt.Sprintf("the best of %d systems, chosen without the speakers that it is scored on", len(r.Systems))
 	}
@@ -111,7 +114,7 @@ func (r *Run) Caveats() []string {
 	for _, part := range parts {
 		caveats = append(caveats, part.Score.Caveats()...)
 	}
-	if len(parts) == 0 {
+	if len(parts) == 0 && r.Targets == nil {
 		caveats = append(caveats, "No predicted clip has a label, so there is nothing to score.")
 	}
 	return slices.Concat(slices.Compact(caveats), r.Notes)
@@ -189,6 +192,10 @@ func (r *Run) StressTable() Table { return r.Headline.Main().GroupTable("Conditi
 
 // Print writes the run's results for a terminal. The headline comes last, where the eye rests.
 func (r *Run) Print(w io.Writer) {
+	if r.Targets != nil {
+		r.printTargets(w)
+		return
+	}
 	parts := r.Parts()
 	r.SweepTable().Marked(r.Mark()).print(w)
 	for _, part := range parts {

@@ -51,7 +51,7 @@ func (r *Run) dissimilarities(from string) (classes []string, distances [][]floa
 	case !slices.Contains(ScaleSources, from):
 		return nil, nil, fmt.Errorf("a scale comes from %s, not from %q", strings.Join(ScaleSources, " or "), from)
 	case score == nil || score.Metric != UAR:
-		return nil, nil, errors.New("a scale needs a run that classified labelled clips")
+		return nil, nil, errors.New("a scale needs a run that classified labelled clips, by one target")
 	case from == "centres" && (len(r.Centres) == 0 || len(r.Centres) != len(score.Classes)-len(score.Unknown)):
 		return nil, nil, errors.New("this run holds no class centres (use --from confusions)")
 	case from == "centres":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -65,13 +66,20 @@ func (p Predictions) Shortcuts(cues []Cue, folds []Fold) (found Shortcuts, like 
 	model, _ = model.answered()
 	cues = slices.DeleteFunc(slices.Clone(cues), func(cue Cue) bool { return len(lists.Distinct(lists.Pick(cue.Cells, tested))) < 2 })
 	for _, cue := range cues {
-		learner := newCueLearner(p, cue)
+		learner, groups := newCueLearner(p, cue), cue.Cells
+		if !cue.Nominal {
+			groups = binned(cue.Cells)
+		}
 		guesses := p.crossValidate(folds, func(f int) func(int) string { return learner.fit(folds[f].Train) })
 		group := newMetric(guesses).group(cue.Name, guesses)
 		shortcut := Shortcut{Name: cue.Name, Score: group.Value, Interval: group.Interval}
-		if like.matters(group.Value) {
-			// Bonferroni's correction, with enough shuffles to get below its level.
-			shortcut.Flagged = guesses.aboveChance(max(shuffles, 200*len(cues))).P*float64(len(cues)) < significanceLevel
+		if gain := like.gain(group.Value); gain >= 0.25 || modelled && gain >= max(0.1, like.gain(like.Value)/2) {
+			// A false alarm costs trust, so the level is strict unless the cue tells nearly everything. It is shared among the cues.
+			level := 0.01
+			if gain >= 0.75 {
+				level = significanceLevel
+			}
+			shortcut.Flagged = model.goesWith(lists.Pick(groups, tested), level/float64(len(cues)))
 		}
 		if shortcut.Flagged && modelled {
 			shortcut.stratify(model, learner.strata(tested))
@@ -96,16 +104,23 @@ func (p Predictions) crossValidate(folds []Fold, fit func(fold int) func(row int
 	return predicted
 }
 
-// matters reports whether a cue's score goes a quarter of the way from chance to perfect or, from a tenth
-// on, half as far as this model's. In a large corpus, even a harmless cue is a little above chance.
-func (s *Score) matters(value float64) bool {
-	gain := func(value float64) float64 {
-		if s.Metric != UAR {
-			return value
-		}
-		return (value - s.Chance()) / (100 - s.Chance())
+// gain is how much of the way from chance to perfect a value goes. In a large corpus even a harmless cue is
+// above chance, so a flag asks for some gain too.
+func (s *Score) gain(value float64) float64 {
+	if s.Metric != UAR {
+		return value
 	}
-	return gain(value) >= 0.25 || s.Unanswered < s.Clips && gain(value) >= max(0.1, gain(s.Value)/2)
+	return (value - s.Chance()) / (100 - s.Chance())
+}
+
+// goesWith tests at a level whether the labels depend on each row's group. Unlike a score from folds, this
+// needs no allowance for training.
+func (p Predictions) goesWith(groups []string, level float64) bool {
+	m, names := newMetric(p), lists.Distinct(groups)
+	numbered := lists.Map(groups, func(name string) int { return sort.SearchStrings(names, name) })
+	strength := func(labels []float64) float64 { return stats.Association(numbered, labels, len(m.classes)) }
+	labels, _ := m.scorer(p)
+	return stats.AboveChance(strength(labels), stats.Shuffles(labels, p.recordings(), max(shuffles, int(5/level)), strength)) < level
 }
 
 func (s *Shortcut) stratify(model Predictions, names []string) {
@@ -199,7 +214,7 @@ func (s Shortcut) Remainder(like *Score) string {
 func (s Shortcuts) Table(like *Score) Table {
 	t := Table{Header: []string{"Predicted from this alone", "Shortcut", like.Heading(), "95% interval"}, TextColumns: 2}
 	for _, shortcut := range s {
-		t.Rows = append(t.Rows, []string{shortcut.Name, map[bool]string{true: "yes", false: "no"}[shortcut.Flagged], like.Format(shortcut.Score), like.span(shortcut.Interval)})
+		t.Rows = append(t.Rows, []string{shortcut.Name, yesOrNo(shortcut.Flagged), like.Format(shortcut.Score), like.span(shortcut.Interval)})
 	}
 	return t.withoutEmptyColumns()
 }

@@ -3,6 +3,7 @@ package stats
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -56,4 +57,33 @@ func AboveChance(observed float64, shuffled []float64) float64 {
 func CrossValidatedAboveChance(observed float64, shuffled []float64) float64 {
 	chance := stat.Mean(shuffled, nil)
 	return min(1, max(AboveChance(chance+(observed-chance)/math.Sqrt2, shuffled), 2*AboveChance(observed, shuffled)))
+}
+
+// Association returns how far the labels go with some groups, which are numbered from 0: Pearson's φ² if the labels
+// number so many classes, and the share of their variance that lies between the groups if classes is 0.
+func Association(groups []int, labels []float64, classes int) (strength float64) {
+	sizes := make([]float64, slices.Max(groups)+1)
+	for _, group := range groups {
+		sizes[group]++
+	}
+	if classes == 0 {
+		mean, variance := stat.PopMeanVariance(labels, nil)
+		sums := make([]float64, len(sizes))
+		for i, group := range groups {
+			sums[group] += labels[i] - mean
+		}
+		for group, sum := range sums {
+			strength += ratio(sum*sum, sizes[group]*variance*float64(len(labels)))
+		}
+		return strength
+	}
+	counts, totals := make([]float64, len(sizes)*classes), make([]float64, classes)
+	for i, group := range groups {
+		counts[group*classes+int(labels[i])]++
+		totals[int(labels[i])]++
+	}
+	for cell, count := range counts {
+		strength += ratio(count*count, sizes[cell/classes]*totals[cell%classes])
+	}
+	return strength - 1
 }

@@ -53,3 +53,9 @@ func TestOnlyTheCrossValidatedTestKeepsItsLevelOnFolds(t *testing.T) {
 		assert.True(t, width == 1 || plain > 0.08)
 	}
 }
+
+func TestAssociationIsTheSquaredCorrelationOfTwoByTwo(t *testing.T) {
+	groups, labels := []int{0, 0, 0, 1, 1, 1, 1}, []float64{0, 0, 1, 0, 1, 1, 1}
+	r := Correlation([]float64{0, 0, 0, 1, 1, 1, 1}, labels)
+	assert.InDeltaSlice(t, []float64{r * r, r * r}, []float64{Association(groups, labels, 2), Association(groups, labels, 0)}, 1e-12)
+}

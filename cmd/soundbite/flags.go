@@ -61,7 +61,7 @@ func rowFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 }
 
 func labelFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
-	flags.StringVar(&r.Target, "target", "", "`COLUMN` that holds the label (default label)")
+	flags.StringVar(&r.Target, "target", "", "`COLUMN` that holds the label (default label); evaluate and train take several, as A,B,C")
 	flags.StringArrayVar(&r.Map, "map", nil, "rename a label, as `OLD=NEW`; *=NEW renames all others; or give a table from scale --out (repeatable)")
 	flags.StringSliceVar(&r.Partitions, "partitions", nil, "use these `PARTITIONS`, such as train,test")
 }
@@ -115,6 +115,10 @@ func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 
 func unitFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
 	flags.StringVar(&r.Unit, "unit", "", "make one decision for each value of a `COLUMN`, such as speaker, from all its clips")
+}
+
+func targetFlag(flags *pflag.FlagSet, r *recipe.Recipe) {
+	flags.StringVar(&r.Target, "target", "", "of a model with several targets, predict only this `COLUMN`")
 }
 
 func byFlag(flags *pflag.FlagSet, r *recipe.Recipe) {

@@ -25,7 +25,7 @@ import (
 )
 
 // predictionsStart matches predictions in every format but Audacity's, which cannot be told from a user's own labels.
-const predictionsStart = `^(file,start,end,(channel,)?predicted|\{"file":.*"predicted":|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
+const predictionsStart = `^(file,start,end,(channel,)?predicted|unit,label,predicted|\{"file":.*"predicted":|(?i:@relation) '?ComParE2015_Eating_Predictions|'[^']*';'[^']*'\n)`
 
 var predictionFormats = append([]string{"csv", "jsonl"}, timeline.Formats...)
 
@@ -55,6 +55,9 @@ func predictCommand() *cobra.Command {
 				if p.model, err = modelfile.Load(args[0]); err != nil {
 					return nil, err
 				}
+				if err := p.narrow(); err != nil {
+					return nil, err
+				}
 				if len(args) == 2 && isStream(args[1]) {
 					return func(w io.Writer) error { return p.listen(ctx, w, args[1]) }, nil
 				}
@@ -65,7 +68,7 @@ func predictCommand() *cobra.Command {
 				return func(w io.Writer) error { return p.write(ctx, w, predictions) }, err
 			})
 		}),
-	}, &r, outFlag(&out, false, "`FILE` for the predictions (default stdout)"), submissionFlag, rowFlags, encoderFlag("the model's own"))
+	}, &r, outFlag(&out, false, "`FILE` for the predictions (default stdout)"), unitFlag, targetFlag, submissionFlag, rowFlags, encoderFlag("the model's own"))
 	flags := command.Flags()
 	flags.DurationVar(&p.use.Window, "window", 0, "give a timeline, in windows of this length, such as 3s")
 	flags.DurationVar(&p.use.Hop, "hop", 0, "time from one window's start to the next's (default the window; with --events, a third of it)")
@@ -77,6 +80,22 @@ func predictCommand() *cobra.Command {
 	flags.StringArrayVar(&p.use.Tables, "table", nil, "feature table of the new clips, for a model trained on file(`PATH`) (repeatable)")
 	flags.StringVar(&r.LM, "lm", "", "the model's language model, if that `ARPA` file has moved")
 	return command
+}
+
+// narrow keeps the target asked for, and checks that the output has room for what remains.
+func (p *prediction) narrow() (err error) {
+	if p.model, err = p.model.Only(p.use.Target); err != nil {
+		return err
+	}
+	switch {
+	case p.use.Unit != "" && (p.format != "csv" || p.use.Submission != "" || p.use.Events):
+		return recipe.Usage(errors.New("--unit writes decisions as CSV (leave out --format, --submission and --events)"))
+	case p.use.Unit != "":
+		return p.model.Single("--unit")
+	case p.use.Submission != "" || slices.Contains(timeline.Formats, p.format):
+		return p.model.Single(cmp.Or(p.use.Submission, p.format))
+	}
+	return nil
 }
 
 func formatOf(name string) string {
@@ -93,6 +112,12 @@ func isStream(input string) bool {
 
 func (p prediction) write(ctx context.Context, w io.Writer, predictions results.Predictions) error {
 	switch {
+	case p.use.Unit != "":
+		decisions, err := run.Decide(p.model, predictions, p.use.Unit)
+		if err != nil {
+			return err
+		}
+		return decisions.WriteDecisions(w)
 	case p.use.Submission != "":
 		return results.WriteSubmission(w, p.use.Submission, predictions)
 	case p.format == "csv":
@@ -131,7 +156,7 @@ func (p prediction) listen(ctx context.Context, w io.Writer, name string) (err e
 	}
 	held, begun := results.Predictions{Classes: p.model.Classes}, false
 	err = run.Listen(ctx, p.model, p.use, name, stream, p.raw, func(row results.Prediction) error {
-		if held.Rows = append(held.Rows, row); p.use.Submission != "" || slices.Contains(timeline.Formats, p.format) {
+		if held.Rows = append(held.Rows, row); p.use.Submission+p.use.Unit != "" || slices.Contains(timeline.Formats, p.format) {
 			return nil
 		}
 		if begun && p.format == "csv" {

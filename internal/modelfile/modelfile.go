@@ -4,6 +4,7 @@ package modelfile
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
@@ -28,6 +30,8 @@ const (
 	modelVersion = 2
 	headerFile   = "soundbite-model.json"
 	weightsFile  = "weights.f32"
+	// targetsDir holds a model file for each target after the first.
+	targetsDir = "targets/"
 )
 
 type header struct {
@@ -44,6 +48,7 @@ type header struct {
 	NeedsSignal bool                 `json:"needs_signal,omitzero"`
 	Rule        results.Rule         `json:"decision,omitzero"`
 	Threshold   float64              `json:"threshold,omitzero"`
+	Target      string               `json:"target,omitzero"`
 }
 
 type storedFamiliar struct {
@@ -67,6 +72,7 @@ func Write(w io.Writer, m *pipeline.Model) error {
 	h := header{
 		Version: modelVersion, Soundbite: version.Name(), Classes: m.Classes, Setting: m.Setting, Checksums: m.Checksums,
 		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration, NeedsSignal: m.NeedsSignal, Rule: m.Rule, Threshold: m.Threshold,
+		Target: m.Target,
 	}
 	if m.Familiar.Reach > 0 {
 		h.Familiar = storedFamiliar{stored.add(map[string]matrix.Dense{"spread": m.Familiar.Spread}), m.Familiar.Reach}
@@ -86,7 +92,12 @@ func Write(w io.Writer, m *pipeline.Model) error {
 		}
 		return binary.Write(file, binary.LittleEndian, content)
 	}
-	return errors.Join(add(headerFile, described), add(recipe.File, []byte(m.Recipe.Text())), add(weightsFile, stored.values), archive.Close())
+	err = errors.Join(add(headerFile, described), add(recipe.File, []byte(m.Recipe.Text())), add(weightsFile, stored.values))
+	for i, other := range m.Others {
+		var file bytes.Buffer
+		err = errors.Join(err, Write(&file, other), add(fmt.Sprintf("%s%d.model", targetsDir, i+2), file.Bytes()))
+	}
+	return errors.Join(err, archive.Close())
 }
 
 // Load reads a model file. Nothing in it is executed, and it takes memory in proportion to its size.
@@ -150,11 +161,37 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	m, err := readTarget(archive)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range archive.File {
+		if !strings.HasPrefix(file.Name, targetsDir) {
+			continue
+		}
+		data, err := readStored(archive, file.Name)
+		if size -= int64(len(data)); err != nil || size < 0 {
+			return nil, cmp.Or(err, errors.New("its targets overlap"))
+		}
+		inner, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+		if err != nil {
+			return nil, err
+		}
+		other, err := readTarget(inner)
+		if err != nil {
+			return nil, err
+		}
+		m.Others = append(m.Others, other)
+	}
+	return m, nil
+}
+
+func readTarget(archive *zip.Reader) (*pipeline.Model, error) {
 	h, err := readHeader(archive)
 	if err != nil {
 		return nil, err
 	}
-	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns, Calibration: h.Calibration}
+	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns, Calibration: h.Calibration, Target: h.Target}
 	if m.Recipe, err = readModelRecipe(archive); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"soundbite/classify"
 	"soundbite/internal/evaluate"
 	"soundbite/internal/feature"
+	"soundbite/internal/lists"
 	"soundbite/internal/recipe"
 	"soundbite/internal/transform"
 	"soundbite/internal/wording"
@@ -38,14 +39,24 @@ type Model struct {
 	// Rule is zero unless the model detects one of two classes, whose score must then reach Threshold.
 	Rule      results.Rule
 	Threshold float64
+	// Target names the column predicted, in a model of several. The first target's model holds the Others.
+	Target string
+	Others []*Model
 }
 
 const lmKey = "(language model)"
 
 func (m *Model) String() string {
+	return strings.Join(lists.Map(m.parts(), (*Model).describe), "; ")
+}
+
+func (m *Model) describe() string {
 	task := fmt.Sprintf("%d classes (%s)", len(m.Classes), strings.Join(m.Classes, ", "))
 	if m.Classes == nil {
 		task = "a number"
+	}
+	if m.Target != "" {
+		task = m.Target + ", " + task
 	}
 	if m.Rule.Positive != "" {
 		task += fmt.Sprintf(", of which %s from a score of %.3g", m.Rule.Positive, m.Threshold)

@@ -22,14 +22,26 @@ type Predictor struct {
 	*Pipeline
 	Model *Model
 	Set   *feature.Set
+
+	// others predict the model's other targets.
+	others []*Predictor
 }
 
 // NewPredictor rebuilds a model's features, for clips with the given columns, and refuses weights other than
 // those that it was trained on. The plan is from the model's recipe.
 func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) {
-	p.loader.TrainedOn = slices.Collect(maps.Values(m.Checksums))
-	p.loader.TrainedOn = slices.Collect(maps.Values(m.Checksums))
+	for _, part := range m.parts() {
+		p.loader.TrainedOn = slices.AppendSeq(p.loader.TrainedOn, maps.Values(part.Checksums))
+	}
 	planner := p.Planner(columns)
+	predictor, err := p.compile(m, planner)
+	if err != nil {
+		return nil, err
+	}
+	return predictor, predictor.compileOthers(planner)
+}
+
+func (p *Pipeline) compile(m *Model, planner *feature.Planner) (*Predictor, error) {
 	planner.Stored = m.State
 	systems, err := p.Systems(planner)
 	if err != nil {
@@ -49,7 +61,7 @@ func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) 
 	if sums[lmKey] != m.Checksums[lmKey] {
 		return nil, fmt.Errorf("%s is not the language model that the model was trained with (pass that with --lm)", p.Plan.LM)
 	}
-	return &Predictor{p, m, systems[0].Set}, nil
+	return &Predictor{Pipeline: p, Model: m, Set: systems[0].Set}, nil
 }
 
 // Open loads a model's encoders, to predict from samples. The caller must Close the predictor.
@@ -74,10 +86,14 @@ func (m *Model) Open(ctx context.Context, use recipe.Use) (*Predictor, error) {
 
 // Leaves returns what Apply needs of each clip.
 func (p *Predictor) Leaves() []*extract.Leaf {
+	leaves := slices.Clone(p.Set.Leaves)
 	if p.Model.NeedsSignal {
-		return append(slices.Clone(p.Set.Leaves), SilenceLeaf)
+		leaves = append(leaves, SilenceLeaf)
 	}
-	return p.Set.Leaves
+	for _, other := range p.others {
+		leaves = lists.AppendNew(leaves, other.Leaves()...)
+	}
+	return leaves
 }
 
 // Predict takes clips of 16 kHz samples. It fails if any cannot be used.
@@ -89,8 +105,8 @@ func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.
 	return p.Apply(ctx, in)
 }
 
-// Apply predicts clips whose leaves are extracted.
-func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
+// applyOwn is Apply for the model's own target.
+func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
 	m := p.Model
 	fitted := trained{runtime: in.Runtime, state: m.State, columns: m.Columns}
 	rows := lists.UpTo(len(in.Clips))

@@ -88,7 +88,7 @@ func Write(dir string, run results.Run, predictions results.Predictions, spectro
 }
 
 func outline(run *results.Run, predictions results.Predictions, spectrograms []Spectrogram, listen Listener) []section {
-	sections := []section{{"Systems", systemPanels(run)}}
+	sections := []section{{"Targets", []*panel{{Name: "targets", Title: "Every target", Wide: true, Table: run.TargetTable()}}}, {"Systems", systemPanels(run)}}
 	heldOut, test := predictions.Labelled()
 	for _, part := range run.Parts() {
 		rows := heldOut

@@ -32,6 +32,11 @@ func title(run *results.Run) string {
 }
 
 func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
+	for _, target := range run.Targets {
+		if score := target.Headline.Main(); score != nil {
+			tiles = append(tiles, scoreTile("headline", target.Target, score, score.Size()))
+		}
+	}
 	parts := run.Parts()
 	for _, part := range parts {
 		tiles = append(tiles, scoreTile("headline", part.Name, part.Score, part.Score.Size()))

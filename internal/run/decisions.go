@@ -23,9 +23,7 @@ func (s *sweep) newRule() (rule results.Rule, err error) {
 		return rule, nil
 	}
 	if rule.Wanted = plan.Sensitivity; plan.Unit != "" {
-		if rule.Unit = s.Corpus.Key(plan.Unit); table.SameName(plan.Unit, "speaker") {
-			rule.Unit = "speaker"
-		}
+		rule.Unit = s.Corpus.Key(plan.Unit)
 	}
 	if err := checkUnits(rule, s.clips.Clips); err != nil {
 		return rule, err
@@ -115,4 +113,16 @@ func mainAndTest[T any](heldOut, test *T) (main, other *T) {
 		return test, nil
 	}
 	return heldOut, test
+}
+
+// Decide turns a model's predictions into one decision for each value of a column.
+func Decide(m *pipeline.Model, predictions results.Predictions, unit string) (results.Predictions, error) {
+	rule := m.Rule
+	rule.Unit = unit
+	for _, row := range predictions.Rows {
+		if rule.UnitOf(row) == row.Clip() && !table.SameName(unit, "file") && row.Speaker != row.File {
+			return predictions, fmt.Errorf("%s has no %s (give a manifest with that column, or --pattern)", row.Clip(), unit)
+		}
+	}
+	return rule.Decide(predictions, func(string) float64 { return m.Threshold }), nil
 }

@@ -10,6 +10,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/internal/checksum"
 	"soundbite/internal/evaluate"
+	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
 	"soundbite/internal/recipe"
 	"soundbite/internal/report"
@@ -20,16 +21,16 @@ import (
 // Systems that an earlier call finished are not run again. A shard or a dry run returns no run.
 func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, error) {
 	started := time.Now()
-	e, err := openEvaluation(ctx, r)
+	all, err := openTargets(r, func(r recipe.Recipe) (*experiment, error) { return openEvaluation(ctx, r) })
 	if err != nil {
 		return nil, err
 	}
-	defer e.Close()
+	defer all.Close()
 	finished := archive(outdir.Work(out, "systems"))
 	if r.Shard != "" && !r.DryRun {
-		return nil, e.runShard(ctx, finished)
+		return nil, errors.Join(lists.Map(all, func(e *experiment) error { return e.runShard(ctx, finished) })...)
 	}
-	dir, err := outdir.Open(out, checksum.Of(e.spelled.Text()), r.Overwrite, results.RunFile, results.PredictionsFile, recipe.File, report.File)
+	dir, err := outdir.Open(out, checksum.Of(all.recipe()), r.Overwrite, results.RunFile, results.PredictionsFile, recipe.File, report.File)
 	if err != nil {
 		return nil, err
 	}
@@ -37,18 +38,24 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, e
 	if r.DryRun {
 		return nil, nil
 	}
-	s, err := e.run(ctx, finished)
-	if err != nil {
-		return nil, err
-	}
-	if s.recalled > 0 {
-		e.Log.Note("%d of %d systems were finished already.", s.recalled, len(e.systems)*len(e.systems[0]))
-	}
-	run, err := s.write(ctx, dir.Stage(), started)
+	run, err := all.evaluate(ctx, finished, dir.Stage(), started)
 	if err != nil {
 		return nil, err
 	}
 	return run, dir.Publish(results.RunFile)
+}
+
+// evaluate runs the experiment, writes it to dir, and returns the headline's predictions too.
+func (e *experiment) evaluate(ctx context.Context, finished archive, dir string, started time.Time) (*results.Run, results.Predictions, error) {
+	s, err := e.run(ctx, finished)
+	if err != nil {
+		return nil, results.Predictions{}, err
+	}
+	if s.recalled > 0 {
+		e.Log.Note("%d of %d systems were finished already.", s.recalled, len(e.systems)*len(e.systems[0]))
+	}
+	run, err := s.write(ctx, dir, started)
+	return run, s.predictions(0, s.best(0)), err
 }
 
 func openEvaluation(ctx context.Context, r recipe.Recipe) (*experiment, error) {

@@ -23,7 +23,8 @@ func (s *sweep) weigh(dir string, run *results.Run, predictions results.Predicti
 		folds = slices.DeleteFunc(folds, func(fold results.Fold) bool { return fold.Name == results.TestFold })
 	}
 	byRow := results.Predictions{Classes: s.classes, Rows: s.byRow(0, chosen)}
-	run.Shortcuts, _ = byRow.Shortcuts(cues(s.Corpus, s.Survey, s.clips.Clips), folds)
+	isTarget := func(cue results.Cue) bool { return slices.Contains(s.targets, cue.Name) }
+	run.Shortcuts, _ = byRow.Shortcuts(slices.DeleteFunc(cues(s.Corpus, s.Survey, s.clips.Clips), isTarget), folds)
 	if columns := lists.Map(s.Plan.Covariates, s.Corpus.Key); len(columns) > 0 {
 		run.Covariates = byRow.Covariates(columns, folds, func(fold int) map[int]results.Prediction { return s.inner(fold, chosen[fold]) })
 	}

@@ -21,6 +21,8 @@ type experiment struct {
 	*dataset.Dataset
 	// spelled is the plan as it is stored, with every default in it.
 	spelled recipe.Plan
+	// targets names the columns of all the run's targets.
+	targets []string
 	split   evaluate.Split
 	divide  splitter
 	// systems holds the sweep's for each seed.

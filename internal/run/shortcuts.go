@@ -20,9 +20,12 @@ import (
 // Shortcuts warns of those in a corpus, on the default split. It pools the partitions, and takes a file without
 // a speaker for a speaker of its own.
 func Shortcuts(c *corpus.Corpus, survey *corpus.Survey) []corpus.Problem {
-	clips := slices.DeleteFunc(slices.Clone(survey.Clips), func(clip corpus.Clip) bool { return clip.Label == "" })
-	for i, clip := range clips {
-		clips[i].Speaker, clips[i].Partition = cmp.Or(clip.Speaker, clip.Path), corpus.Train
+	var clips []corpus.Clip
+	for i, clip := range survey.Clips {
+		if clip.Label != "" && survey.Faults[i] == nil {
+			clip.Speaker, clip.Partition = cmp.Or(clip.Speaker, clip.Path), corpus.Train
+			clips = append(clips, clip)
+		}
 	}
 	classes := trainedLabels(clips)
 	split, _ := evaluate.ParseSplit(evaluate.DefaultSplit(clips))

@@ -17,11 +17,15 @@ import (
 func Train(ctx context.Context, r recipe.Recipe) (*pipeline.Model, error) {
 	r.Test, r.Shard, r.Seeds, r.By, r.Covariates = "", "", 0, nil, nil
 	r.Split, r.Stress = cmp.Or(r.Split, evaluate.Partition), false
-	e, err := open(ctx, r, whole, loadTraining)
+	all, err := openTargets(r, func(r recipe.Recipe) (*experiment, error) { return open(ctx, r, whole, loadTraining) })
 	if err != nil {
 		return nil, err
 	}
-	defer e.Close()
+	defer all.Close()
+	return all.train(ctx)
+}
+
+func (e *experiment) train(ctx context.Context) (*pipeline.Model, error) {
 	s, err := e.run(ctx, "")
 	if err != nil {
 		return nil, err
