@@ -7,7 +7,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/matrix"
+
+	"soundbite/internal/dft"
 )
+
+const fftSize, bins = dft.Size, dft.Bins
 
 const (
 	binHz = float64(SampleRate) / fftSize
@@ -33,7 +37,7 @@ func newAnalyser(window []float64) *analyser {
 // power returns a spectrum that sums to the frame's mean square. The next call overwrites it.
 func (a *analyser) power(frame []float64) *[bins]float64 {
 	floats.MulTo(a.padded[:len(frame)], frame, a.window)
-	squaredDFT(&a.spectrum, &a.padded)
+	dft.Power(&a.spectrum, &a.padded)
 	return &a.spectrum
 }
 

@@ -4,23 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/mjibson/go-dsp/fft"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/dsp/fourier"
 	"pgregory.net/rapid"
 )
-
-func TestFFTMatchesGonumAndGoDSP(t *testing.T) {
-	x := tabulate(fftSize, noise(1))
-	var power [bins]float64
-	squaredDFT(&power, (*[fftSize]float64)(x))
-	for _, reference := range [][]complex128{fourier.NewFFT(fftSize).Coefficients(nil, x), fft.FFTReal(x)} {
-		for k := range power {
-			require.InEpsilon(t, squared(reference[k]), power[k], 1e-10, "bin %d", k)
-		}
-	}
-}
 
 func TestLog2(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

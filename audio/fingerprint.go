@@ -103,12 +103,10 @@ func (p *printer) add(power *spectrum) {
 	}
 	var now [bands]float64
 	for i, weight := range smoothing {
-		for band, value := range &p.spectra[(t+1+i)%len(smoothing)] {
-			now[band] += weight * value
-		}
+		floats.AddScaled(now[:], weight, p.spectra[(t+1+i)%len(smoothing)][:])
 	}
 	before := &p.smoothed[t%lag]
-	peak := max(slices.Max(now[:]), slices.Max(before[:]))
+	peak := max(floats.Max(now[:]), floats.Max(before[:]))
 	// Codecs fill bands that are far below the peak with noise, which the floor hides.
 	floor := peak/100 + 1e-12
 	var growth [bands]float64

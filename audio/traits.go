@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
+	"gonum.org/v1/gonum/floats"
 
+	"soundbite/internal/dft"
 	"soundbite/matrix"
 )
 
 const (
-	frameSize, frameHop = 512, 256
+	frameSize, frameHop = dft.Size, dft.Size / 2
 	framesPerSecond     = float64(speechRate) / frameHop
 	// lowestLevel stands for digital silence, in decibels.
 	lowestLevel = -120
@@ -68,17 +69,14 @@ type analyser struct {
 	peak    float32
 	hash    *xxh3.Hasher
 
-	fft          *fourier.FFT
-	frame        [frameSize]float64
-	coefficients [frameSize/2 + 1]complex128
-	total        spectrum
-	levels       []float32
-	printer      printer
+	total   spectrum
+	levels  []float32
+	printer printer
 }
 
-type spectrum [frameSize/2 + 1]float64
+type spectrum = [dft.Bins]float64
 
-func newAnalyser() *analyser { return &analyser{hash: xxh3.New(), fft: fourier.NewFFT(frameSize)} }
+func newAnalyser() *analyser { return &analyser{hash: xxh3.New()} }
 
 func (a *analyser) add(block []float32) error {
 	a.all.add(block, 1)
@@ -102,14 +100,13 @@ func (a *analyser) addFrame(samples []float32) {
 	m.add(samples, 1)
 	a.levels = append(a.levels, float32(m.level()))
 	offset := m.sum / m.count
+	var frame [frameSize]float64
 	for i, sample := range samples {
-		a.frame[i] = (float64(sample) - offset) * sineWindow[i]
+		frame[i] = (float64(sample) - offset) * sineWindow[i]
 	}
 	var power spectrum
-	for bin, c := range a.fft.Coefficients(a.coefficients[:], a.frame[:]) {
-		power[bin] = real(c)*real(c) + imag(c)*imag(c)
-		a.total[bin] += power[bin]
-	}
+	dft.Power(&power, &frame)
+	floats.Add(a.total[:], power[:])
 	a.printer.add(&power)
 }
 

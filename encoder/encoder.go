@@ -92,12 +92,15 @@ type Alphabet struct {
 
 // Batch is work for one call of Encode.
 type Batch struct {
-	// Clips are finite, and at least MinSamples long.
+	// Clips are finite, and at least MinSamples long. A long one may be a mapped file, so it is neither copied
+	// whole nor kept after the call.
 	Clips [][]float32
 	// Taps are names from Info.Taps.
 	Taps []string
 	// KeepPadding keeps the frames that the network computes beyond the ends of the audio.
 	KeepPadding bool
+	// Halvings is how many times to halve the audio that goes through the network at once, because that did not fit.
+	Halvings int
 	// Averaged has a function for each tap of which only means are wanted. It returns the end of the run
 	// of a clip's frames that one frame is averaged in. Each frame of such a piece may then be the piece's mean.
 	Averaged map[string]func(clip, frame int) (end int)

@@ -8,10 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/encoder"
 	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/internal/spill"
 	"soundbite/internal/testenv"
+	"soundbite/torch"
 )
 
 func TestALongClipIsNotHeldInMemory(t *testing.T) {
@@ -39,4 +41,15 @@ func TestACachedEntryIsReadOnce(t *testing.T) {
 	got, err := job.Load(b.cache.Dir, leaves[0], job.Keys[0])
 	require.NoError(t, err)
 	assert.Equal(t, want[0][0], got)
+}
+
+func TestAClipThatDoesNotFitGoesInSmallerPasses(t *testing.T) {
+	tight := &fake{before: func(batch encoder.Batch) error {
+		if batch.Halvings < 3 {
+			return torch.ErrOutOfMemory
+		}
+		return nil
+	}}
+	clips := saved(t, noises(1)...)
+	assert.Equal(t, newBench(t).rows(clips, everyPath(t, &fake{})), newBench(t).rows(clips, everyPath(t, tight)))
 }

@@ -24,6 +24,8 @@ const (
 	// A GPU takes one core's batch for every batchMemory bytes that it has free, up to maxBatchScale.
 	batchMemory   = 2 << 30
 	maxBatchScale = 16
+	// maxHalvings leaves a single window of any encoder.
+	maxHalvings = 5
 )
 
 // pass runs one source over clips.
@@ -39,6 +41,8 @@ type pass struct {
 	bulk bool
 	// tooLarge is the samples of the last batch that did not fit on a device.
 	tooLarge atomic.Int64
+	// halvings is the encoder.Batch's. It rises when a clip does not fit alone.
+	halvings atomic.Int32
 }
 
 func (p *pass) run(ctx context.Context) error {
@@ -105,9 +109,10 @@ func batchScale(runtime *torch.Runtime, devices []torch.Device) (int, error) {
 	return max(1, scale), err
 }
 
-// encodeWithin halves a batch until it fits the device's memory.
+// encodeWithin halves a batch until it fits the device's memory, and then the encoder's passes over a single clip.
 func (p *pass) encodeWithin(ctx context.Context, b batch) error {
 	if len(b) == 1 || b.samples() < p.tooLarge.Load() {
+		halvings := p.halvings.Load()
 		err := torch.Try(func() error {
 			torch.Scoped(func() { p.encode(ctx, b) })
 			return nil
@@ -118,6 +123,9 @@ func (p *pass) encodeWithin(ctx context.Context, b batch) error {
 			return nil
 		case !errors.Is(err, torch.ErrOutOfMemory):
 			return err
+		case len(b) == 1 && halvings < maxHalvings:
+			p.halvings.CompareAndSwap(halvings, halvings+1)
+			return p.encodeWithin(ctx, b)
 		case len(b) == 1:
 			return fmt.Errorf("%s alone does not fit on %s (free the GPU, or pass --device cpu): %w",
 				p.Clips[b[0].clip].File, torch.CurrentDevice(), err)
@@ -141,6 +149,7 @@ func (p *pass) encode(ctx context.Context, b batch) {
 			input.Taps = lists.AppendNew(input.Taps, tap.Name)
 		}
 	}
+	input.Halvings = int(p.halvings.Load())
 	pooler := newPooler(p.Job, p.into, b)
 	defer pooler.close()
 	p.leaves[0].encoder().Encode(input, func(piece encoder.Piece) {

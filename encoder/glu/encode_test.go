@@ -37,7 +37,7 @@ func randomLayer(seed uint64, in, out, kernel int) layer {
 
 // plainly runs a whole padded clip through libtorch's own operators, as the original does.
 func plainly(m *Network, clip []float32) []torch.Tensor {
-	taps := []torch.Tensor{m.front.features([][]float32{clip}).values.Narrow(0, 0, frameCount(len(clip))+2).Pad(0, 0, m.padding-1, m.padding-1)}
+	taps := []torch.Tensor{m.front.features([][]float32{clip}, nil).values.Narrow(0, 0, frameCount(len(clip))+2).Pad(0, 0, m.padding-1, m.padding-1)}
 	for _, conv := range m.Convolutions {
 		y := torch.Call("aten::conv1d", taps[len(taps)-1].T(), conv.Weight.Tensor(), conv.Bias.Tensor()).T()
 		taps = append(taps, y, y.GLU(1))
@@ -61,6 +61,7 @@ func TestAnyGeometryLengthAndTapsMatchThePlainNetwork(t *testing.T) {
 			Clips:       [][]float32{noise(round, 1+random.IntN(90), 0.1), noise(round, lengths[round/2], 0.1)},
 			Taps:        slices.DeleteFunc(allTaps(m), func(string) bool { return random.IntN(2) == 0 }),
 			KeepPadding: round&1 == 0,
+			Halvings:    int(round % 3),
 		}
 		for i, got := range encode(t, runtime, m, batch) {
 			var plain []matrix.Dense
@@ -195,7 +196,7 @@ func TestPassesStayBoundedForLongAndForTinyClips(t *testing.T) {
 	const hour = 360_000
 	clips := append(slices.Repeat([]int{1}, 5000), hour)
 	require.NoError(t, tensors.Runtime(t).OnCPU().Run(func() error {
-		for _, segments := range m.schedule(clips, len(m.layers)) {
+		for _, segments := range m.schedule(clips, len(m.layers), 0) {
 			held := 0
 			for _, s := range segments {
 				held += m.computed(s, 10, len(m.layers), true).length()

@@ -79,8 +79,9 @@ func (f frontEnd) analyser() analyser {
 	return analyser{f, torch.From(taper).Mul(fullScale).To(torch.Float32), torch.FromMatrix(filters).T()}
 }
 
-// features returns the clips' normalised log mel energies, each between two frames of zeros.
-func (f frontEnd) features(clips [][]float32) (x activations) {
+// features returns the clips' normalised log mel energies, each between two frames of zeros. A clip that
+// is part of a longer one has that one's scale in scales, by its position.
+func (f frontEnd) features(clips [][]float32, scales map[int]scale) (x activations) {
 	var counts []int // of each clip's frames, and of the gap after it
 	rows := 1
 	for _, clip := range clips {
@@ -90,7 +91,7 @@ func (f frontEnd) features(clips [][]float32) (x activations) {
 	}
 	x.values = torch.Compute(func() torch.Tensor {
 		energies := f.analyser().joined(clips, x.parts, rows)
-		f.normalise(energies.Narrow(0, 1, rows-1), counts)
+		f.normalise(energies.Narrow(0, 1, rows-1), counts, scales)
 		gaps := []int{0}
 		for _, clip := range x.parts {
 			gaps = append(gaps, clip.row+clip.length()-1, clip.row+clip.length())
@@ -121,13 +122,17 @@ func (a analyser) joined(clips [][]float32, parts []part, rows int) torch.Tensor
 }
 
 // normalise gives each group of so many rows a mean of 0 and a variance of 1, in place.
-func (f frontEnd) normalise(x torch.Tensor, counts []int) {
+func (f frontEnd) normalise(x torch.Tensor, counts []int, scales map[int]scale) {
 	average := func(column torch.Tensor) torch.Tensor { return nn.Means(column, lists.UpTo(x.Size(0)), counts) }
 	ofFrames := torch.CallAll("aten::var_mean.correction", x, []int{1}, 0, true)
 	variances, means := ofFrames[0].To(torch.Float64), ofFrames[1].To(torch.Float64)
 	mean := nn.Repeat(average(means), counts)
 	size := torch.From(counts, len(counts), 1).Mul(f.bands).To(torch.Float64)
 	deviation := average(variances.Add(means.Sub(mean).Square())).Mul(size.Div(size.Sub(f.correction))).Sqrt().ClampMin(tiny)
+	for clip, whole := range scales {
+		mean.Narrow(0, lists.Sum(counts[:2*clip]), counts[2*clip]).CopyFrom(whole.mean)
+		deviation.Narrow(0, 2*clip, 1).CopyFrom(whole.deviation)
+	}
 	x.SubInPlace(mean.To(torch.Float32)).MulInPlace(nn.Repeat(torch.Call("aten::reciprocal", deviation).To(torch.Float32), counts))
 }
 

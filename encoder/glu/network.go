@@ -104,7 +104,8 @@ func (n *Network) depthOf(tap string) int {
 
 // Encode runs a batch as far as its deepest tap.
 func (n *Network) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
-	torch.Scoped(func() { n.encode(n.front.features(batch.Clips), batch, emit) })
+	frames := lists.Map(batch.Clips, func(clip []float32) int { return frameCount(len(clip)) })
+	torch.Scoped(func() { n.encode(frames, n.inputs(batch), batch, emit) })
 }
 
 // Close frees the weights.

@@ -45,7 +45,8 @@ func TestEveryModuleMatchesTorch7FromItsInput(t *testing.T) {
 		got, emit := collector(t, 1)
 		require.NoError(t, runtime.Run(func() error {
 			clip := part{span{-1, input.Rows - 2*m.padding + 1}, m.padding - 1}
-			m.encode(activations{torch.FromMatrix(input), []part{clip}}, encoder.Batch{Taps: allTaps(m), KeepPadding: true}, emit)
+			front := func([]segment) activations { return activations{torch.FromMatrix(input), []part{clip}} }
+			m.encode([]int{clip.end - 1}, front, encoder.Batch{Taps: allTaps(m), KeepPadding: true}, emit)
 			return nil
 		}))
 		for number := 1; number <= 61; number++ {

@@ -39,13 +39,11 @@ func (p part) appendRows(rows []int, positions span) []int {
 	return rows
 }
 
-// encode takes the front end's output, with a part for each clip.
-func (n *Network) encode(features activations, batch encoder.Batch, emit func(encoder.Piece)) {
+// encode takes each clip's number of frames, and what gives the front end's output for a pass.
+func (n *Network) encode(frames []int, input func([]segment) activations, batch encoder.Batch, emit func(encoder.Piece)) {
 	p := pass{Network: n, batch: batch, emit: emit, deepest: slices.Max(append(lists.Map(batch.Taps, n.depthOf), 0))}
-	frames := lists.Map(features.parts, func(clip part) int { return clip.end - 1 })
-	for _, p.segments = range n.schedule(frames, stageOf(p.deepest)) {
-		parts := lists.Map(p.segments, func(s segment) part { return features.parts[s.clip] })
-		torch.Scoped(func() { p.run(activations{torch.Call("aten::alias", features.values), parts}) })
+	for _, p.segments = range n.schedule(frames, stageOf(p.deepest), batch.Halvings) {
+		torch.Scoped(func() { p.run(input(p.segments)) })
 	}
 }
 

@@ -29,15 +29,22 @@ type segment struct {
 	frames           span
 }
 
-// schedule cuts clips of so many frames into segments, by their own length alone, and groups those into even passes.
-func (c *checkpoint) schedule(clips []int, deepest int) (passes [][]segment) {
-	limit := cpuPassFrames
+// limits returns the most frames of a pass and of a segment.
+func limits(halvings int) (pass, segment int) {
+	pass = cpuPassFrames
 	if torch.CurrentDevice().IsCUDA() {
-		limit = gpuPassFrames
+		pass = gpuPassFrames
 	}
+	pass = max(1, pass>>halvings)
+	return pass, min(pass, segmentFrames)
+}
+
+// schedule cuts clips of so many frames into segments, by their own length alone, and groups those into even passes.
+func (c *checkpoint) schedule(clips []int, deepest, halvings int) (passes [][]segment) {
+	limit, longest := limits(halvings)
 	var segments []segment
 	for clip, frames := range clips {
-		count := encoder.CeilDiv(frames, segmentFrames)
+		count := encoder.CeilDiv(frames, longest)
 		for i := range count {
 			segments = append(segments, segment{clip, frames, span{i * frames / count, (i + 1) * frames / count}})
 		}

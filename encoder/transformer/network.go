@@ -110,7 +110,7 @@ func (n *Network) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 	for len(taps) > 1 && !slices.Contains(batch.Taps, taps[len(taps)-1].Name) {
 		taps = taps[:len(taps)-1]
 	}
-	for _, pass := range intoPasses(windows) {
+	for _, pass := range intoPasses(windows, batch.Halvings) {
 		torch.Scoped(func() {
 			x := torch.Compute(func() torch.Tensor { return n.Front.Embed(pass) })
 			for depth, tap := range taps {

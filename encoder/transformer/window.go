@@ -33,11 +33,11 @@ func (p Pass) Lengths() []int {
 }
 
 // intoPasses groups windows in order.
-func intoPasses(windows []Window) (passes []Pass) {
+func intoPasses(windows []Window, halvings int) (passes []Pass) {
 	rows, longest := 0, 0
 	for _, window := range windows {
 		rows, longest = rows+window.Rows, max(longest, window.Rows)
-		if len(passes) == 0 || tooLarge(rows, longest*(len(passes[len(passes)-1])+1)) {
+		if len(passes) == 0 || tooLarge(rows<<halvings, longest*(len(passes[len(passes)-1])+1)<<halvings) {
 			passes, rows, longest = append(passes, nil), window.Rows, window.Rows
 		}
 		passes[len(passes)-1] = append(passes[len(passes)-1], window)

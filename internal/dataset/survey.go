@@ -12,6 +12,8 @@ import (
 // slowSurvey is the number of clips from which a survey shows its progress.
 const slowSurvey = 1000
 
+const maxListed = 20
+
 // Examine surveys the corpus, drops its repeats if the plan says so, and refuses leaks.
 func (d *Dataset) Examine(ctx context.Context) (err error) {
 	if d.Survey, err = d.survey(ctx, slices.Concat(d.Corpus.Clips, d.Corpus.LeftOut)); err != nil {
@@ -41,6 +43,9 @@ func (d *Dataset) dropRepeats(ctx context.Context) (err error) {
 		return nil
 	}
 	d.Note("%s", summary)
+	if len(dropped) > maxListed {
+		dropped = append(dropped[:maxListed], "and more (soundbite corpus check --drop-repeats lists all)")
+	}
 	d.Log.Note("%s", strings.Join(dropped, "\n"))
 	d.Corpus.Clips = slices.DeleteFunc(slices.Clone(d.Survey.Clips), func(clip corpus.Clip) bool {
 		return clip.Partition == corpus.Test && len(d.Corpus.LeftOut) > 0

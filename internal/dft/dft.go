@@ -1,28 +1,29 @@
-package acoustic
+// Package dft takes power spectra of one size. gonum's general FFT would take longer than all else that
+// is done with a frame, so this is a radix-4 one for that size alone.
+package dft
 
 import (
 	"math"
 	"math/cmplx"
 )
 
-// The descriptors need two transforms of one size for every frame. gonum's general FFT would take
-// longer than everything else together, so this file has a radix-4 one for that size alone.
+// Size is the length of a frame, and Bins that of its spectrum.
 const (
-	fftSize = 512
-	bins    = fftSize/2 + 1
-	pairs   = fftSize / 2 // a power of 4
+	Size  = 512
+	Bins  = Size/2 + 1
+	pairs = Size / 2 // a power of 4
 )
 
-var twiddles = func() (w [fftSize]complex128) {
+var twiddles = func() (w [Size]complex128) {
 	for k := range w {
-		w[k] = cmplx.Rect(1, -2*math.Pi*float64(k)/fftSize)
+		w[k] = cmplx.Rect(1, -2*math.Pi*float64(k)/Size)
 	}
 	return w
 }()
 
-// squaredDFT sets power[k] to |X[k]|², where X is the unnormalised DFT of x. It transforms the even
+// Power sets power[k] to |X[k]|², where X is the unnormalised DFT of x. It transforms the even
 // and odd samples together, as real and imaginary parts, and then separates them.
-func squaredDFT(power *[bins]float64, x *[fftSize]float64) {
+func Power(power *[Bins]float64, x *[Size]float64) {
 	var z [pairs]complex128
 	for i := range z {
 		from := 2 * int(reverseBase4(uint8(i)))
@@ -41,7 +42,7 @@ func squaredDFT(power *[bins]float64, x *[fftSize]float64) {
 // butterflies merges each four neighbouring transforms of length quarter into one. Indices of
 // type uint8 need no bounds checks.
 func butterflies(z *[pairs]complex128, quarter int) {
-	stride, q := fftSize/(4*quarter), uint8(quarter)
+	stride, q := Size/(4*quarter), uint8(quarter)
 	for k := range quarter {
 		w1, w2, w3 := twiddles[k*stride], twiddles[2*k*stride], twiddles[3*k*stride]
 		for first := k; first < pairs; first += 4 * quarter {
