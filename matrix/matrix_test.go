@@ -8,7 +8,7 @@ import (
 
 func TestMeasureKeepsASmallSpreadBesideALargeMean(t *testing.T) {
 	spread := Measure(Vector([]float32{1e7, 3}), Vector([]float32{1e7 + 2, 3}))
-	assert.Equal(t, Spread{Origin: []float32{1e7, 3}, Shift: []float64{1, 0}, Deviation: []float64{1, 0}}, spread)
+	assert.Equal(t, Spread{Mean: []float64{1e7 + 1, 3}, Deviation: []float64{1, 0}}, spread)
 }
 
 func TestWholeRefusesShapesThatTheValuesDoNotFill(t *testing.T) {

@@ -2,17 +2,12 @@ package matrix
 
 import "math"
 
-// Spread describes each column over all rows of some matrices. Its mean is Origin + Shift.
-type Spread struct {
-	// Origin is the first row. Counting from it keeps a large mean from drowning the variance.
-	Origin []float32
-	Shift  []float64
-	// Deviation is the population's standard deviation.
-	Deviation []float64
-}
+// Spread holds each column's mean, and the population's standard deviation.
+type Spread struct{ Mean, Deviation []float64 }
 
 // Measure takes parts of one width, the first with at least one row, in one pass and without joining them.
 func Measure(parts ...Dense) Spread {
+	// Counting from the first row keeps a large mean from drowning the variance.
 	origin, count := parts[0].Row(0), 0.0
 	sums, squares := make([]float64, len(origin)), make([]float64, len(origin))
 	for _, part := range parts {
@@ -25,10 +20,22 @@ func Measure(parts ...Dense) Spread {
 		}
 		count += float64(part.Rows)
 	}
-	spread := Spread{Origin: origin, Shift: make([]float64, len(origin)), Deviation: make([]float64, len(origin))}
+	spread := Spread{Mean: make([]float64, len(origin)), Deviation: make([]float64, len(origin))}
 	for j, sum := range sums {
 		shift := sum / count
-		spread.Shift[j], spread.Deviation[j] = shift, math.Sqrt(max(0, squares[j]/count-shift*shift))
+		spread.Mean[j], spread.Deviation[j] = float64(origin[j])+shift, math.Sqrt(max(0, squares[j]/count-shift*shift))
 	}
 	return spread
+}
+
+// Standard returns what turns the columns into z-scores, (x-centre)·factor. A constant one has a factor of 0.
+func (s Spread) Standard() (centre, factor []float32) {
+	const rounding = 1e-6 // of the mean: the deviation that float32 alone can cause
+	centre, factor = make([]float32, len(s.Mean)), make([]float32, len(s.Mean))
+	for j, mean := range s.Mean {
+		if centre[j] = float32(mean); s.Deviation[j] > max(rounding*math.Abs(mean), 1/math.MaxFloat32) {
+			factor[j] = float32(1 / s.Deviation[j])
+		}
+	}
+	return centre, factor
 }

@@ -69,7 +69,7 @@ func (f *foldState) start(shape geometry, data classify.Dataset, standardise boo
 				clips[i] = matrix.Dense{Rows: len(clip.Data), Cols: 1, Data: clip.Data}
 			}
 		}
-		centre, factor := standardScale(clips)
+		centre, factor := matrix.Measure(clips...).Standard()
 		copies := weights["input.centre"].Cols / clips[0].Cols
 		weights["input.centre"] = matrix.Vector(slices.Repeat(centre, copies))
 		weights["input.factor"] = matrix.Vector(slices.Repeat(factor, copies))
@@ -78,17 +78,4 @@ func (f *foldState) start(shape geometry, data classify.Dataset, standardise boo
 		mean, deviation := stat.PopMeanStdDev(lists.Pick(data.Targets, f.Rows), nil)
 		weights["target.mean"].Data[0], weights["target.deviation"].Data[0] = float32(mean), float32(deviation)
 	}
-}
-
-// standardScale gives the clips' rows unit variance. A constant feature gets a factor of 0.
-func standardScale(clips []matrix.Dense) (centre, factor []float32) {
-	spread := matrix.Measure(clips...)
-	centre, factor = slices.Clone(spread.Origin), make([]float32, len(spread.Origin))
-	for j, deviation := range spread.Deviation {
-		centre[j] += float32(spread.Shift[j])
-		if deviation > classify.LeastSpread {
-			factor[j] = float32(1 / deviation)
-		}
-	}
-	return centre, factor
 }

@@ -102,10 +102,7 @@ func isAnonymous(clip corpus.Clip) bool { return clip.Speaker == "" }
 func (d divider) bySpeakers(rows []int) ([]Fold, error) {
 	anonymous, named := d.cut(rows, isAnonymous)
 	speakers := d.speakers(named)
-	count := len(speakers)
-	if d.Kind == KFold {
-		count = d.Folds
-	}
+	count := cmp.Or(d.Folds, len(speakers))
 	if len(speakers) < max(2, count) {
 		return nil, fmt.Errorf("holding speakers out needs %d of them, and the corpus has %d (is --group the right column?)", max(2, count), len(speakers))
 	}

@@ -4,24 +4,28 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/classify"
 	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
+	"soundbite/internal/progress"
 	"soundbite/stats"
 )
 
-// maxFits is about how many training sets a learner gets at once. More share more work, and hold more models.
-const maxFits = 128
+// A learner gets about maxFits training sets at once, or as many as make maxOutcomes bytes of predictions.
+// More share more work.
+const maxFits, maxOutcomes = 128, 160 << 20
 
 // Learner is a system that can be trained.
 type Learner interface {
 	// Settings names the candidates to choose among, the most regularised first.
 	Settings() []string
-	// Learn trains on each list of rows, and calls visit once for each, perhaps concurrently.
-	Learn(ctx context.Context, trainings [][]int, visit func(training int, trained Trained) error) error
+	// Learn trains on each list of rows, and calls visit once for each, perhaps concurrently. It may
+	// tell report what share of one is done.
+	Learn(ctx context.Context, trainings [][]int, report func(training int, done float64), visit func(training int, trained Trained) error) error
 }
 
 // Trained is what a Learner made of one training set, with every setting.
@@ -49,6 +53,7 @@ type Result struct {
 	Outcomes []classify.Outcome
 	Losses   []float64
 	// InnerOutcomes are that setting's for InnerRows, the training rows as the inner folds held them out.
+	// They are kept only among rivals.
 	InnerRows     []int
 	InnerOutcomes []classify.Outcome
 	// Calibration has been applied to all outcomes.
@@ -70,20 +75,23 @@ func (t Task) learnable(rows []int) bool {
 }
 
 // Run returns a learner's result in each fold. Inner folds are used to calibrate, and if it has settings to choose among, or rivals.
-// finished is called with the number of folds that each round completes.
-func (t Task) Run(ctx context.Context, learner Learner, folds []Fold, rivals bool, finished func(folds int)) (all []Result, err error) {
+// finished is called with the folds that have been done since the last call, in progress.Parts.
+func (t Task) Run(ctx context.Context, learner Learner, folds []Fold, rivals bool, finished func(parts int)) (all []Result, err error) {
 	for len(folds) > 0 {
 		r := round{Task: t, settings: len(learner.Settings()), index: map[string]int{}}
-		for ; len(folds) > 0 && len(r.trainings) < maxFits; folds = folds[1:] {
+		for ; len(folds) > 0 && len(r.trainings) < maxFits && r.bytes < maxOutcomes; folds = folds[1:] {
 			r.add(folds[0], rivals || r.settings > 1)
 		}
-		if err := r.run(ctx, learner); err != nil {
+		if err := r.run(ctx, learner, finished); err != nil {
 			return nil, err
 		}
 		for _, fold := range r.folds {
-			all = append(all, r.choose(fold))
+			result := r.choose(fold)
+			if !rivals {
+				result.InnerRows, result.InnerOutcomes = nil, nil
+			}
+			all = append(all, result)
 		}
-		finished(len(r.folds))
 	}
 	return all, nil
 }
@@ -96,6 +104,7 @@ type round struct {
 	trainings [][]int
 	tests     [][]*heldOut   // by training set
 	index     map[string]int // of each training set, by its checksum
+	bytes     int            // of all the outcomes
 }
 
 // nested is an outer fold with the inner ones that choose for it.
@@ -136,6 +145,7 @@ func (r *round) plan(fold Fold) *heldOut {
 	if len(fold.Test) == 0 {
 		return t
 	}
+	r.bytes += len(fold.Test) * r.settings * (32 + 8*r.Classes)
 	key := checksum.Of(fold.Train)
 	if _, known := r.index[key]; !known {
 		r.index[key] = len(r.trainings)
@@ -145,19 +155,29 @@ func (r *round) plan(fold Fold) *heldOut {
 	return t
 }
 
-func (r *round) run(ctx context.Context, learner Learner) error {
+func (r *round) run(ctx context.Context, learner Learner, finished func(parts int)) error {
+	var lock sync.Mutex
+	shares, told, parts := make([]float64, len(r.trainings)), 0, len(r.folds)*progress.Parts
 	if len(r.trainings) == 0 {
+		finished(parts)
 		return nil
 	}
-	return learner.Learn(ctx, r.trainings, func(training int, trained Trained) (err error) {
+	report := func(training int, done float64) {
+		lock.Lock()
+		defer lock.Unlock()
+		shares[training] = max(shares[training], done)
+		now := int(floats.Sum(shares) * float64(parts) / float64(len(shares)))
+		finished(now - told)
+		told = now
+	}
+	return learner.Learn(ctx, r.trainings, report, func(training int, trained Trained) (err error) {
 		for _, t := range r.tests[training] {
 			if t.outcomes, err = trained.Predict(ctx, t.rows); err != nil {
 				return err
 			}
-			for setting := range r.settings {
-				t.losses = append(t.losses, trained.Losses(setting))
-			}
+			t.losses = lists.Map(lists.UpTo(r.settings), trained.Losses)
 		}
+		report(training, 1)
 		return nil
 	})
 }

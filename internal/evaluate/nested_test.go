@@ -13,6 +13,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/internal/checksum"
 	"soundbite/internal/evaluate"
+	"soundbite/internal/progress"
 	"soundbite/stats"
 )
 
@@ -27,9 +28,10 @@ type guesser struct {
 
 func (g guesser) Settings() []string { return make([]string, g.settings) }
 
-func (g guesser) Learn(_ context.Context, trainings [][]int, visit func(int, evaluate.Trained) error) error {
+func (g guesser) Learn(_ context.Context, trainings [][]int, report func(int, float64), visit func(int, evaluate.Trained) error) error {
 	for i, rows := range slices.Backward(trainings) {
 		*g.fits++
+		report(i, 0.3)
 		if err := visit(i, g.fitted(rows)); err != nil {
 			return err
 		}
@@ -98,9 +100,9 @@ func TestSelectionEqualsPlainNestedCrossValidation(t *testing.T) {
 		var all [][]evaluate.Result
 		for _, g := range systems {
 			finished := 0
-			results, err := task.Run(t.Context(), g, folds, true, func(folds int) { finished += folds })
+			results, err := task.Run(t.Context(), g, folds, true, func(parts int) { finished += parts })
 			require.NoError(t, err)
-			assert.Equal(t, len(folds), finished)
+			assert.Equal(t, len(folds)*progress.Parts, finished)
 			all = append(all, results)
 		}
 		for f, chosen := range evaluate.Best(all) {

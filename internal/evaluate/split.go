@@ -8,6 +8,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/lists"
+	"soundbite/results"
 )
 
 // The kinds of Split.
@@ -21,7 +22,7 @@ const (
 // Split says how to hold speakers out.
 type Split struct {
 	Kind string
-	// Folds is KFold's count, and Column the column whose values are left out in turn.
+	// Folds is KFold's count, or that of a Partition without dev rows. Column is the column whose values are left out in turn.
 	Folds  int
 	Column string
 	// InnerFolds overrides the number of folds on which settings are chosen.
@@ -97,4 +98,22 @@ func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 func (s Split) Whole(clips []corpus.Clip) Fold {
 	d := divider{s, clips}
 	return d.whole(lists.UpTo(len(clips)))
+}
+
+// FoldsOfSeveral returns a number of folds that hold out three speakers or more each, if there are six.
+func FoldsOfSeveral(clips []corpus.Clip) int {
+	d := divider{clips: clips}
+	_, rest := d.cut(lists.UpTo(len(clips)), inPartition(corpus.Test))
+	return min(max(2, len(d.speakers(rest))/3), 10)
+}
+
+// OneSpeakerEach reports whether there are folds beside the test partition's, and none holds out several speakers.
+func OneSpeakerEach(folds []Fold, clips []corpus.Clip) bool {
+	most := 0
+	for _, fold := range folds {
+		if fold.Name != results.TestFold {
+			most = max(most, len(divider{clips: clips}.speakers(fold.Test)))
+		}
+	}
+	return most == 1
 }

@@ -52,7 +52,7 @@ func (l Learner) withCopies(trainings ...[]int) (Learner, [][]int) {
 // Transfer is Learn for models that predict other versions of the learner's clips: visit gets one for each
 // version. They meet those clips as a stored model would.
 func (l Learner) Transfer(ctx context.Context, trainings [][]int, versions []feature.Inputs, visit func(int, []evaluate.Trained) error) error {
-	return l.Learn(ctx, trainings, func(i int, learnt evaluate.Trained) error {
+	return l.Learn(ctx, trainings, func(int, float64) {}, func(i int, learnt evaluate.Trained) error {
 		return visit(i, lists.Map(versions, func(version feature.Inputs) evaluate.Trained {
 			model := learnt.(trained)
 			model.features = model.applying(l.Set, version)

@@ -68,7 +68,7 @@ func (m *Model) describe() string {
 // Fit trains a learner's system on some rows, with the setting that inner folds chose.
 func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []string, chosen evaluate.Result) (*Model, error) {
 	l, trainings := l.withCopies(rows)
-	fitted, err := l.fitOne(ctx, trainings[0])
+	fitted, err := l.fitOne(ctx, trainings[0], func(int, float64) {})
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,8 @@ type Familiar struct {
 func newFamiliar(clips []matrix.Dense) Familiar {
 	measured := matrix.Measure(clips...)
 	f := Familiar{Spread: matrix.New(2, clips[0].Cols)}
-	for j, origin := range measured.Origin {
-		f.Spread.Row(0)[j], f.Spread.Row(1)[j] = origin+float32(measured.Shift[j]), float32(measured.Deviation[j])
+	for j, mean := range measured.Mean {
+		f.Spread.Row(0)[j], f.Spread.Row(1)[j] = float32(mean), float32(measured.Deviation[j])
 	}
 	distances := lists.Map(clips, f.distance)
 	slices.Sort(distances)

@@ -4,7 +4,9 @@ package progress
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"strconv"
 	"sync"
 	"time"
 
@@ -25,25 +27,29 @@ func (l Log) Note(format string, args ...any) {
 	}
 }
 
+// Parts is how many of them make a step.
+const Parts = 1000
+
 // Bar counts the steps of one task. It is safe for concurrent use.
 type Bar struct {
-	log         Log
-	task        string
-	lock        sync.Mutex
-	done, total int64
-	lastLine    time.Time
-	screen      *mpb.Progress
-	bar         *mpb.Bar
+	log  Log
+	task string
+	lock sync.Mutex
+	// done and total are in Parts.
+	done, total     int64
+	began, lastLine time.Time
+	screen          *mpb.Progress
+	bar             *mpb.Bar
 }
 
 // Start begins a task. The caller must Close the bar.
 func (l Log) Start(task string, total int) *Bar {
-	b := &Bar{log: l, task: task, total: int64(total), lastLine: time.Now()}
+	b := &Bar{log: l, task: task, total: int64(total) * Parts, began: time.Now(), lastLine: time.Now()}
 	if file, ok := l.To.(*os.File); ok && showsBars(file) {
 		b.screen = mpb.New(mpb.WithOutput(file), mpb.WithWidth(40))
 		b.bar = b.screen.AddBar(b.total,
 			mpb.PrependDecorators(decor.Name(task)),
-			mpb.AppendDecorators(decor.CountersNoUnit("%d/%d  "), decor.AverageETA(decor.ET_STYLE_GO)))
+			mpb.AppendDecorators(decor.Any(func(s decor.Statistics) string { return count(s.Current, s.Total) + "  " }), decor.AverageETA(decor.ET_STYLE_GO)))
 	} else {
 		l.Note("%s: 0/%d", task, total)
 	}
@@ -57,16 +63,32 @@ func showsBars(file *os.File) bool {
 }
 
 // Add counts steps as done.
-func (b *Bar) Add(steps int) {
+func (b *Bar) Add(steps int) { b.AddParts(steps * Parts) }
+
+// AddParts is Add for steps that take long.
+func (b *Bar) AddParts(parts int) {
 	b.lock.Lock()
 	defer b.lock.Unlock()
-	b.done += int64(steps)
-	if b.bar != nil {
+	b.done += int64(parts)
+	switch {
+	case b.bar != nil:
 		b.bar.SetCurrent(b.done)
-	} else if time.Since(b.lastLine) > lineInterval || (b.done == b.total && steps > 0) {
-		b.log.Note("%s: %d/%d", b.task, b.done, b.total)
+	case parts > 0 && b.done == b.total:
+		b.log.Note("%s: %s", b.task, count(b.done, b.total))
+	case parts > 0 && time.Since(b.lastLine) > lineInterval:
+		line := count(b.done, b.total)
+		if b.done < b.total {
+			left := time.Since(b.began).Seconds() * float64(b.total-b.done) / float64(b.done)
+			line += fmt.Sprintf(", about %v left", time.Duration(math.Ceil(left))*time.Second)
+		}
+		b.log.Note("%s: %s", b.task, line)
 		b.lastLine = time.Now()
 	}
+}
+
+// count shows tenths of a step.
+func count(done, total int64) string {
+	return fmt.Sprintf("%s/%d", strconv.FormatFloat(float64(done*10/Parts)/10, 'f', -1, 64), total/Parts)
 }
 
 // Close ends the task, finished or not.
@@ -97,7 +119,7 @@ func (d *Downloads) Report(name string, done, total int64) {
 		d.Close()
 		d.name, d.bar = name, d.log.Start("Downloading "+name+" (MB)", int(total/megabyte))
 	}
-	d.bar.Add(int(done/megabyte - d.bar.done))
+	d.bar.Add(int(done/megabyte - d.bar.done/Parts))
 }
 
 // Close ends the last file's bar.

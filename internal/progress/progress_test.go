@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -19,6 +20,15 @@ func TestALogGetsPlainLines(t *testing.T) {
 	bar.Add(0)
 	bar.Close()
 	assert.Equal(t, "100% work: 0/50\n100% work: 50/50\n", text.String())
+}
+
+func TestALineShowsPartOfAStepAndTheTimeLeft(t *testing.T) {
+	var text strings.Builder
+	bar := Log{&text}.Start("work", 2)
+	bar.began = time.Now().Add(-time.Hour)
+	bar.lastLine = bar.began
+	bar.AddParts(Parts / 2)
+	assert.Contains(t, text.String(), "work: 0.5/2, about 3h0m")
 }
 
 func TestDownloadsShowLargeFiles(t *testing.T) {

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"soundbite/corpus"
@@ -67,9 +68,16 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 }
 
 func (e *experiment) compile(ctx context.Context) (err error) {
-	split := cmp.Or(e.Plan.Split, evaluate.DefaultSplit(e.Corpus.Clips))
+	split, groups := cmp.Or(e.Plan.Split, evaluate.DefaultSplit(e.Corpus.Clips)), 0
+	if e.Plan.Adapt == feature.ByCluster {
+		groups = evaluate.FoldsOfSeveral(e.Corpus.Clips)
+		split = cmp.Or(e.Plan.Split, fmt.Sprint(evaluate.KFold, ":", groups))
+	}
 	if e.split, err = evaluate.ParseSplit(split); err != nil {
 		return err
+	}
+	if e.split.Kind == evaluate.Partition {
+		e.split.Folds = groups
 	}
 	e.split.Column, e.split.InnerFolds, e.split.Numeric = e.Corpus.Key(e.split.Column), e.Plan.InnerFolds, e.Plan.Regress
 	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.

@@ -2,12 +2,15 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"soundbite/internal/checksum"
 	"soundbite/internal/dataset"
 	"soundbite/internal/evaluate"
+	"soundbite/internal/feature"
 	"soundbite/internal/pipeline"
+	"soundbite/internal/progress"
 	"soundbite/internal/version"
 	"soundbite/results"
 )
@@ -41,6 +44,10 @@ func (e *experiment) newSweep(clips dataset.Clips) (s *sweep, err error) {
 	if s.folds, err = e.divide(e.split, clips.Clips); err != nil {
 		return nil, err
 	}
+	if e.Plan.Adapt == feature.ByCluster && evaluate.OneSpeakerEach(s.folds, clips.Clips) {
+		return nil, errors.New("--adapt cluster would be flattered: each fold holds out one speaker, which leaves no voices to tell apart " +
+			"(pass --split kfold:N with several speakers in a fold, or --adapt speaker)")
+	}
 	return s, s.task.Check(s.folds)
 }
 
@@ -68,7 +75,7 @@ func (s *sweep) fit(ctx context.Context, finished archive) error {
 				bar.Add(len(s.folds))
 				continue
 			}
-			folds, err := s.fitSystem(ctx, s.learner(seed, system), finished, data, bar.Add)
+			folds, err := s.fitSystem(ctx, s.learner(seed, system), finished, data, bar)
 			if err != nil {
 				return err
 			}
@@ -78,16 +85,16 @@ func (s *sweep) fit(ctx context.Context, finished archive) error {
 	return nil
 }
 
-func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished archive, data string, progress func(folds int)) ([]evaluate.Result, error) {
+func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished archive, data string, bar *progress.Bar) ([]evaluate.Result, error) {
 	// A threshold and covariates are fitted on inner folds, as the choice among systems is made.
 	rivals := len(s.systems[0]) > 1 || s.rule.Positive != "" || len(s.Plan.Covariates) > 0
 	key := checksum.Of(data, rivals, l.Set.Key, l.Call.String(), l.Settings())
 	if folds, found := finished.recall(key); found {
 		s.recalled++
-		progress(len(folds))
+		bar.Add(len(folds))
 		return folds, nil
 	}
-	folds, err := s.task.Run(ctx, l, s.folds, rivals, progress)
+	folds, err := s.task.Run(ctx, l, s.folds, rivals, bar.AddParts)
 	if err != nil {
 		return nil, err
 	}

@@ -1,29 +1,14 @@
 package transform
 
-import (
-	"math"
-
-	"soundbite/matrix"
-)
-
-// flatShare of a column's mean is the deviation that float32 rounding alone can cause.
-const flatShare = 1e-6
+import "soundbite/matrix"
 
 // A scaler turns each column into z-scores. A column that was constant becomes 0.
 type scaler struct{ mean, scale []float32 }
 
 // newScaler measures all the rows of parts.
 func newScaler(parts ...matrix.Dense) scaler {
-	spread := matrix.Measure(parts...)
-	s := scaler{make([]float32, len(spread.Origin)), make([]float32, len(spread.Origin))}
-	for j, deviation := range spread.Deviation {
-		mean := float64(spread.Origin[j]) + spread.Shift[j]
-		s.mean[j] = float32(mean)
-		if deviation > max(flatShare*math.Abs(mean), 1/math.MaxFloat32) {
-			s.scale[j] = float32(1 / deviation)
-		}
-	}
-	return s
+	mean, scale := matrix.Measure(parts...).Standard()
+	return scaler{mean, scale}
 }
 
 func readScaler(r *stateReader) scaler {
