@@ -8,15 +8,16 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/expr"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
 
 const (
 	maxWords = 1 << 14
-	// A block's scores against a codebook should stay in a core's cache.
-	cpuBlock = 256
-	gpuBlock = 4096
+	bagBlock = 256
+	// maxScores bounds those of a block of frames against a codebook.
+	maxScores = 1 << 25
 )
 
 // bag is a bag of audio words: for each group of columns, log10(count+1) of how many frames lie
@@ -60,33 +61,32 @@ func (b bag) Apply(ctx context.Context, runtime *torch.Runtime, state State, cli
 	if r.require("words", words.Rows <= b.words); r.err != nil {
 		return nil, r.err
 	}
-	return convertOnDevice(ctx, runtime, clips, scaler.width(), func(store *torch.Store) conversion {
+	return convertOnDevice(ctx, runtime, clips, scaler.width(), len(acoustic.Groups())*words.Rows, func(store *torch.Store) conversion {
 		var books []codebook
 		for _, columns := range members(groupOf) {
 			books = append(books, newCodebook(store, words, columns))
 		}
-		return func(clip matrix.Dense) matrix.Dense { return countWords(clip, scaler, words.Rows, books) }
+		return func(clips []matrix.Dense) []matrix.Dense { return countWords(clips, scaler, words.Rows, books) }
 	})
 }
 
-func countWords(clip matrix.Dense, scaler scaler, words int, books []codebook) matrix.Dense {
-	block := cpuBlock
-	if torch.CurrentDevice().IsCUDA() {
-		block = gpuBlock
-	}
-	counts := make([]int, len(books)*words)
-	eachBlock(clip, scaler, block, func(frames torch.Tensor) {
-		for group, book := range books {
-			for _, word := range book.nearest(frames) {
-				counts[group*words+word]++
+func countWords(clips []matrix.Dense, scaler scaler, words int, books []codebook) []matrix.Dense {
+	counts := make([]int, len(clips)*len(books)*words)
+	eachBlock(clips, scaler, min(blockFrames(bagBlock), maxScores/words), func(frames torch.Tensor, spans []span) {
+		nearest := torch.Values[int](torch.Stack(0, lists.Map(books, func(book codebook) torch.Tensor { return book.nearest(frames) })...))
+		for group, rows := range slices.Collect(slices.Chunk(nearest, frames.Size(0))) {
+			for _, s := range spans {
+				for _, row := range rows[s.first : s.first+s.count] {
+					counts[(s.clip*len(books)+group)*words+books[group].words[row]]++
+				}
 			}
 		}
 	})
-	histogram := matrix.New(1, len(counts))
+	histograms := matrix.New(len(clips), len(books)*words)
 	for i, count := range counts {
 		if count > 0 {
-			histogram.Data[i] = float32(math.Log10(float64(count + 1)))
+			histograms.Data[i] = float32(math.Log10(float64(count + 1)))
 		}
 	}
-	return histogram
+	return rowsOf(histograms)
 }

@@ -25,7 +25,7 @@ func zScores(state State, frame []float32) []float64 {
 
 func TestBagMatchesASearchOfEveryWord(t *testing.T) {
 	const size = 40
-	clips := noiseClips(3, cpuBlock+45, 65)
+	clips := noiseClips(3, bagBlock+45, 65)
 	for frame := 0; frame < clips[0].Rows; frame += 2 {
 		clear(clips[0].Row(frame)[59:]) // unvoiced frames give equal words
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/matrix"
 	"soundbite/torch"
@@ -45,46 +46,64 @@ func (c Clips) width() (int, error) {
 	return first.Cols, err
 }
 
-// A conversion maps one clip, and leaves it unchanged.
-type conversion func(clip matrix.Dense) matrix.Dense
+// enoughValues is about how many go into one conversion, or come out of it.
+const enoughValues = 1 << 23
 
-// A scheduler runs jobs 0 to count-1, and stops at the first error.
-type scheduler func(ctx context.Context, count int, job func(i int) error) error
+// A conversion maps some clips, each by itself, and leaves them unchanged.
+type conversion func(clips []matrix.Dense) []matrix.Dense
 
-// goroutines schedules work that needs no libtorch.
-func goroutines(runtime *torch.Runtime) scheduler {
-	return func(ctx context.Context, count int, job func(i int) error) error {
-		return parallel.Each(ctx, runtime.Threads(), count, job)
-	}
-}
-
-// convert maps clips of the given width, one at a time on each worker.
-func (c Clips) convert(ctx context.Context, each scheduler, width int, f conversion) ([]matrix.Dense, error) {
+// convert maps clips of the given width, one at a time on each core, without libtorch.
+func (c Clips) convert(ctx context.Context, runtime *torch.Runtime, width int, f func(matrix.Dense) matrix.Dense) ([]matrix.Dense, error) {
 	results := make([]matrix.Dense, c.Len)
-	err := each(ctx, c.Len, func(i int) error {
-		clip, err := c.load(i, width)
-		if err != nil {
-			return err
-		}
-		if results[i] = f(clip); !results[i].Finite() {
-			return fmt.Errorf("clip %d does not transform to finite values (its features are far outside the training range)", i+1)
-		}
-		return nil
+	return results, parallel.Each(ctx, runtime.Threads(), c.Len, func(i int) error {
+		return c.convertInto(results, i, i+1, width, func(clips []matrix.Dense) []matrix.Dense { return lists.Map(clips, f) })
 	})
-	return results, err
 }
 
-// convertOnDevice is convert on libtorch's workers. Each device prepares its conversion once, and
-// keeps the tensors that it needs in the store.
+// convertOnDevice maps clips on libtorch's workers. Each device prepares its conversion once, and keeps
+// the tensors that it needs in the store. A GPU takes many clips at once, as it waits after each result.
 func convertOnDevice(
-	ctx context.Context, runtime *torch.Runtime, clips Clips, width int, prepare func(*torch.Store) conversion,
+	ctx context.Context, runtime *torch.Runtime, clips Clips, width, outputs int, prepare func(*torch.Store) conversion,
 ) ([]matrix.Dense, error) {
 	var (
 		store    torch.Store
 		prepared torch.PerDevice[conversion]
 	)
 	defer store.Free()
-	return clips.convert(ctx, runtime.EachExact, width, func(clip matrix.Dense) matrix.Dense {
-		return prepared.Get(func() conversion { return prepare(&store) })(clip)
+	devices, err := runtime.Devices()
+	if err != nil {
+		return nil, err
+	}
+	results, together := make([]matrix.Dense, clips.Len), 1
+	if devices[0].IsCUDA() {
+		together = min(256, 1+enoughValues/outputs)
+	}
+	return results, runtime.EachExact(ctx, (clips.Len+together-1)/together, func(job int) error {
+		f := prepared.Get(func() conversion { return prepare(&store) })
+		return clips.convertInto(results, job*together, min((job+1)*together, clips.Len), width, func(clips []matrix.Dense) (mapped []matrix.Dense) {
+			torch.Scoped(func() { mapped = f(clips) })
+			return mapped
+		})
 	})
+}
+
+// convertInto maps the clips from first to before end, loading a bounded amount of them at a time.
+func (c Clips) convertInto(results []matrix.Dense, first, end, width int, f conversion) error {
+	for first < end {
+		var loaded []matrix.Dense
+		for values := 0; first+len(loaded) < end && values < enoughValues; {
+			clip, err := c.load(first+len(loaded), width)
+			if err != nil {
+				return err
+			}
+			loaded, values = append(loaded, clip), values+len(clip.Data)
+		}
+		for _, result := range f(loaded) {
+			if results[first] = result; !result.Finite() {
+				return fmt.Errorf("clip %d does not transform to finite values (its features are far outside the training range)", first+1)
+			}
+			first++
+		}
+	}
+	return nil
 }

@@ -31,16 +31,12 @@ func newCodebook(store *torch.Store, words matrix.Dense, columns []int) codebook
 	return codebook{columns: store.Keep(torch.From(columns)), weights: store.Keep(weights), words: distinct}
 }
 
-// nearest returns the word of each frame.
-func (c codebook) nearest(frames torch.Tensor) (words []int) {
-	torch.Scoped(func() {
+// nearest returns the row of weights that is nearest to each frame.
+func (c codebook) nearest(frames torch.Tensor) torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
 		x := torch.Call("aten::constant_pad_nd", frames.IndexSelect(1, c.columns), []int{0, 1}, 1.0)
-		words = torch.Values[int](highestRows(c.weights.MatMul(x.T())))
+		return highestRows(c.weights.MatMul(x.T()))
 	})
-	for t, row := range words {
-		words[t] = c.words[row]
-	}
-	return words
 }
 
 // highestRows returns the row of each column's maximum. On the CPU argmax takes one value at a time,

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"soundbite/expr"
+	"soundbite/internal/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -61,23 +62,29 @@ func (f fisher) Apply(ctx context.Context, runtime *torch.Runtime, state State, 
 	if r.require("centres", centres.Rows <= f.components && centres.Cols <= f.dims); r.err != nil {
 		return nil, r.err
 	}
-	return convertOnDevice(ctx, runtime, clips, scaler.width(), func(store *torch.Store) conversion {
+	return convertOnDevice(ctx, runtime, clips, scaler.width(), 2*len(centres.Data), func(store *torch.Store) conversion {
 		keep := func(m matrix.Dense) torch.Tensor { return store.Keep(torch.FromMatrix(m)) }
 		m := mixture{keep(weights), keep(centres), keep(variances)}
 		return fisherEncoder{scaler, keep(axes), m, store.Keep(m.scorer())}.encode
 	})
 }
 
-// encode returns the gradients by the centres, then by the deviations, each a component at a time.
-func (e fisherEncoder) encode(clip matrix.Dense) matrix.Dense {
-	m, sums := e.mixture, e.mixture.noSums()
-	eachBlock(clip, e.scaler, fisherBlock, func(frames torch.Tensor) {
-		sums.AddInPlace(expect(e.scorer, powers(frames.MatMul(e.axes.T()))))
+// encode returns for each clip the gradients by the centres, then by the deviations, each a component at a time.
+func (e fisherEncoder) encode(clips []matrix.Dense) []matrix.Dense {
+	m := e.mixture
+	sums := torch.Zeros(len(clips), e.scorer.Size(0), e.scorer.Size(1))
+	eachBlock(clips, e.scaler, blockFrames(fisherBlock), func(frames torch.Tensor, spans []span) {
+		expanded := powers(frames.MatMul(e.axes.T()))
+		weights := posteriors(e.scorer, expanded)
+		for _, s := range spans {
+			torch.Call("aten::addmm_", sums.Select(0, s.clip), weights.Narrow(1, s.first, s.count), expanded.Narrow(0, s.first, s.count))
+		}
 	})
-	mass, first, second := split(sums.Div(clip.Rows))
+	frames := torch.From(lists.Map(clips, func(clip matrix.Dense) float32 { return float32(clip.Rows) }), len(clips), 1, 1)
+	mass, first, second := split(sums.Div(frames))
 	shift := first.Sub(m.centres.Mul(mass))
 	spread := second.Sub(m.centres.Mul(first.Add(shift)))
 	byCentre := shift.Div(m.variances.Mul(m.weights).Sqrt())
 	byDeviation := spread.Div(m.variances).Sub(mass).Div(m.weights.Mul(2).Sqrt())
-	return torch.Cat(0, byCentre, byDeviation).Reshape(1, -1).Matrix()
+	return rowsOf(torch.Cat(1, byCentre, byDeviation).Reshape(len(clips), -1).Matrix())
 }

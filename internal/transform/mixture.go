@@ -30,11 +30,15 @@ func fitMixture(ctx context.Context, frames torch.Tensor, components int) (mixtu
 		centres:   frames.Narrow(0, 0, components),
 		variances: torch.Zeros(components, 1).Add(frames.Square().Mean(0)).Add(varianceFloor),
 	}
-	expanded := powers(frames)
+	expanded, block := powers(frames), blockFrames(fisherBlock)
 	for step := 0; step < emSteps && ctx.Err() == nil; step++ {
-		scorer, sums := m.scorer(), m.noSums()
-		for first := 0; first < count; first += fisherBlock {
-			torch.Scoped(func() { sums.AddInPlace(expect(scorer, expanded.Narrow(0, first, min(fisherBlock, count-first)))) })
+		scorer := m.scorer()
+		sums := torch.Zeros(scorer.Shape()...)
+		for first := 0; first < count; first += block {
+			torch.Scoped(func() {
+				some := expanded.Narrow(0, first, min(block, count-first))
+				sums.AddInPlace(posteriors(scorer, some).MatMul(some))
+			})
 		}
 		m = maximise(sums)
 	}
@@ -49,12 +53,8 @@ func powers(frames torch.Tensor) torch.Tensor {
 
 // split separates sums of powers into those of 1, x and x².
 func split(sums torch.Tensor) (mass, first, second torch.Tensor) {
-	dims := sums.Size(1) / 2
-	return sums.Narrow(1, 0, 1), sums.Narrow(1, 1, dims), sums.Narrow(1, 1+dims, dims)
-}
-
-func (m mixture) noSums() torch.Tensor {
-	return torch.Zeros(m.centres.Size(0), 1+2*m.centres.Size(1))
+	dims := sums.Size(-1) / 2
+	return sums.Narrow(-1, 0, 1), sums.Narrow(-1, 1, dims), sums.Narrow(-1, 1+dims, dims)
 }
 
 // scorer returns the coefficients of the powers in each component's weighted log-density, less a
@@ -65,10 +65,9 @@ func (m mixture) scorer() torch.Tensor {
 	return torch.Cat(1, constant, linear, torch.Call("aten::reciprocal", m.variances).Mul(-0.5))
 }
 
-// expect returns each component's sum of the frames' powers, weighted by its posteriors.
-func expect(scorer, powers torch.Tensor) torch.Tensor {
-	posteriors := powers.MatMul(scorer.T()).Softmax(1)
-	return torch.Call("aten::threshold_", posteriors, leastPosterior, 0.0).T().MatMul(powers)
+// posteriors returns each component's probability of each frame, as [components, frames].
+func posteriors(scorer, powers torch.Tensor) torch.Tensor {
+	return torch.Call("aten::threshold_", powers.MatMul(scorer.T()).Softmax(1), leastPosterior, 0.0).T()
 }
 
 func maximise(sums torch.Tensor) mixture {

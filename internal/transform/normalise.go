@@ -19,7 +19,7 @@ func (rowwise) Columns(_ State, input []string) []string { return input }
 func (rowwise) Fit(context.Context, *torch.Runtime, Training) (State, error) { return nil, nil }
 
 func (change rowwise) Apply(ctx context.Context, runtime *torch.Runtime, _ State, clips Clips) ([]matrix.Dense, error) {
-	return clips.convert(ctx, goroutines(runtime), anySize, func(clip matrix.Dense) matrix.Dense {
+	return clips.convert(ctx, runtime, anySize, func(clip matrix.Dense) matrix.Dense {
 		clip = matrix.Stack(clip)
 		for t := range clip.Rows {
 			change(clip.Row(t))

@@ -28,7 +28,7 @@ func (s selection) Fit(ctx context.Context, runtime *torch.Runtime, training Tra
 	if err != nil {
 		return nil, err
 	}
-	means, err := training.Clips.convert(ctx, goroutines(runtime), width, meanRow)
+	means, err := training.Clips.convert(ctx, runtime, width, meanRow)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (s selection) Apply(ctx context.Context, runtime *torch.Runtime, state Stat
 	if err != nil {
 		return nil, err
 	}
-	return clips.convert(ctx, goroutines(runtime), width, func(clip matrix.Dense) matrix.Dense { return pickColumns(clip, columns) })
+	return clips.convert(ctx, runtime, width, func(clip matrix.Dense) matrix.Dense { return pickColumns(clip, columns) })
 }
 
 func (s selection) Columns(state State, input []string) []string {

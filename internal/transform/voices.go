@@ -35,7 +35,7 @@ func (Voices) Fit(ctx context.Context, runtime *torch.Runtime, training Training
 	random := rand.New(rand.NewPCG(training.Seed, 0))
 	drawn := draw(random, training.Clips.Len, min(voiceClips, max(1, sampleValues/width)))
 	sample := Clips{len(drawn), func(i int) (matrix.Dense, error) { return training.Clips.Load(drawn[i]) }}
-	means, err := sample.convert(ctx, goroutines(runtime), width, meanRow)
+	means, err := sample.convert(ctx, runtime, width, meanRow)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +69,14 @@ func (Voices) Apply(ctx context.Context, runtime *torch.Runtime, state State, cl
 	if r.require("axes", axes.Rows <= voiceDims); r.err != nil {
 		return nil, r.err
 	}
-	return convertOnDevice(ctx, runtime, clips, scaler.width(), func(store *torch.Store) conversion {
+	return convertOnDevice(ctx, runtime, clips, scaler.width(), axes.Rows, func(store *torch.Store) conversion {
 		axes := store.Keep(torch.FromMatrix(axes))
-		return func(clip matrix.Dense) matrix.Dense {
-			return torch.FromMatrix(scaler.apply(clip)).MatMul(axes.T()).Matrix()
+		return func(clips []matrix.Dense) (projected []matrix.Dense) {
+			all, first := torch.FromMatrix(scaler.apply(matrix.Stack(clips...))).MatMul(axes.T()).Matrix(), 0
+			for _, clip := range clips {
+				projected, first = append(projected, all.Slice(first, first+clip.Rows)), first+clip.Rows
+			}
+			return projected
 		}
 	})
 }
