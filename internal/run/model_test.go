@@ -60,9 +60,9 @@ func TestAModelAdaptedByClusterPredictsAsTheEvaluationDid(t *testing.T) {
 	sample, err := corpus.Load(testenv.Repo("examples", "eating"), corpus.Options{})
 	require.NoError(t, err)
 	manifest, path := "file,speaker,label,partition\n", filepath.Join(t.TempDir(), "manifest.csv")
-	for _, clip := range sample.Clips[:5*21] {
+	for _, clip := range sample.Clips {
 		partition := corpus.Train
-		if clip.Speaker > "voice3" {
+		if clip.Speaker > "voice4" {
 			partition = corpus.Test
 		}
 		manifest += strings.Join([]string{clip.Path, clip.Speaker, clip.Label, partition}, ",") + "\n"
