@@ -12,10 +12,11 @@ import (
 
 	"soundbite/audio"
 	"soundbite/internal/cache"
+	"soundbite/internal/checksum"
 	"soundbite/internal/parallel"
 )
 
-// surveyGroup names the descriptions in the cache. Its number rises when their arithmetic changes.
+// surveyGroup names the descriptions in the cache. Its number rises when their arithmetic or the search for copies changes.
 const surveyGroup = "survey-1"
 
 // Survey is what the audio of some clips shows: what each is like, and which hold the same sound.
@@ -74,11 +75,33 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 		return nil, err
 	}
 	// Overlapping parts of one file are alike, as are its channels if one bleeds into another. Their times say more.
-	s.matches = slices.DeleteFunc(audio.FindCopies(prints), func(m audio.Match) bool {
+	s.matches = slices.DeleteFunc(s.findCopies(store, prints), func(m audio.Match) bool {
 		a, b := clips[m.A], clips[m.B]
 		return !m.Exact && s.recordings[m.A] == s.recordings[m.B] && a.Start < b.reach() && b.Start < a.reach()
 	})
 	return s, nil
+}
+
+// findCopies is audio.FindCopies through the cache, where an entry serves one list of clips.
+func (s *Survey) findCopies(store cache.Cache, prints []audio.Fingerprint) (matches []audio.Match) {
+	if store.Dir == "" {
+		return audio.FindCopies(prints)
+	}
+	keys := make([]string, len(s.Clips))
+	for i, clip := range s.Clips {
+		if s.Faults[i] == nil {
+			keys[i] = clip.Key(s.recordings[i])
+		}
+	}
+	key := "copies-" + checksum.Of(keys)
+	if entry, err := store.ReadBytes(surveyGroup, key); err == nil && json.Unmarshal(entry, &matches) == nil {
+		return matches
+	}
+	matches = audio.FindCopies(prints)
+	if entry, err := json.Marshal(matches); err == nil {
+		_ = store.WriteBytes(surveyGroup, key, entry) // A cache that cannot be written only costs time.
+	}
+	return matches
 }
 
 // describe is audio.Describe through the cache, where an entry is a line of JSON and then the fingerprint.
@@ -99,7 +122,7 @@ func describe(ctx context.Context, store cache.Cache, segment audio.Segment) (tr
 	line, noLine := json.Marshal(traits)
 	rest, noRest := print.MarshalBinary()
 	if noLine == nil && noRest == nil {
-		_ = store.WriteBytes(surveyGroup, key, slices.Concat(line, []byte("\n"), rest)) // A cache that cannot be written only costs time.
+		_ = store.WriteBytes(surveyGroup, key, slices.Concat(line, []byte("\n"), rest)) // likewise
 	}
 	return traits, print, nil
 }

@@ -85,10 +85,10 @@ func TestASurveyIsCachedByContent(t *testing.T) {
 	cold := surveyed(t, manifest, cache)
 	entries, err := filepath.Glob(filepath.Join(cache, "*", "*", "*"))
 	require.NoError(t, err)
-	require.Len(t, entries, 2)
+	require.Len(t, entries, 3, "two contents, and what matches")
 	before, err := os.Stat(entries[0])
 	require.NoError(t, err)
-	require.NoError(t, os.Truncate(entries[1], 99))
+	require.NoError(t, os.Truncate(entries[1], 9))
 
 	warm := surveyed(t, manifest, cache)
 	assert.Equal(t, cold.Traits, warm.Traits)
