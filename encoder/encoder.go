@@ -104,8 +104,6 @@ type Batch struct {
 	// Averaged has a function for each tap of which only means are wanted. It returns the end of the run
 	// of a clip's frames that one frame is averaged in. Each frame of such a piece may then be the piece's mean.
 	Averaged map[string]func(clip, frame int) (end int)
-	// Bulk says that the corpus is long enough to repay preparing the weights for throughput.
-	Bulk bool
 }
 
 // Piece is a run of one clip's frames at one tap. A clip's pieces come in order, and without

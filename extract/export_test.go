@@ -8,8 +8,7 @@ import (
 )
 
 const (
-	BulkSeconds = bulkSeconds
-	MaxWaiting  = maxWaiting
+	MaxWaiting = maxWaiting
 )
 
 // FillAsOneBatch encodes some clips together, in the order given.

@@ -38,8 +38,6 @@ type Job struct {
 	checked checked
 	// variants is set if the clips are made, not read.
 	variants []Variant
-	// warm says that the encoders serve many jobs, which repays preparing their weights.
-	warm bool
 }
 
 // NewJob hashes the clips' files. Log takes progress, and may be nil.

@@ -66,15 +66,6 @@ func TestBatchesAreTheSameOnAnyMachineAndInAnyOrder(t *testing.T) {
 	assert.ElementsMatch(t, want, batchesOn(torch.Config{Device: "cpu", Threads: 7}))
 }
 
-func TestBulkIsJudgedByTheWholeCorpus(t *testing.T) {
-	b, e := newBench(t), &fake{}
-	clips := saved(t, testenv.Noise(1, second), testenv.Noise(2, extract.BulkSeconds*second))
-	b.rows(clips[1:], everyPath(t, e))
-	newBench(t).rows(clips[:1], everyPath(t, e))
-	b.rows(clips, everyPath(t, e))
-	assert.Equal(t, []bool{true, false, true}, []bool{e.batches[0].Bulk, e.batches[1].Bulk, e.batches[2].Bulk})
-}
-
 // meeting is an encoder that waits until it is at work on two devices.
 type meeting struct {
 	fake

@@ -29,7 +29,6 @@ func Samples(ctx context.Context, runtime *torch.Runtime, leaves []*Leaf, clips 
 		}
 	}
 	j := NewVariantJob(runtime, nil, variants)
-	j.warm = true
 	if err := j.compute(ctx, rows, leaves, j.Order); err != nil {
 		return nil, err
 	}

@@ -132,8 +132,11 @@ func (o *output) miscounted() error {
 		o.leaf.Source.Location, o.frames, o.job.Clips[o.clip].File, o.leaf.Name)
 }
 
-func (o *output) discard() {
-	if o.entry != nil {
-		o.entry.Discard()
+// discard drops the entries that were not committed.
+func discard(outputs []*output) {
+	for _, o := range outputs {
+		if o.entry != nil {
+			o.entry.Discard()
+		}
 	}
 }

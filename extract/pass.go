@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
 	"soundbite/internal/lists"
@@ -19,8 +22,6 @@ import (
 )
 
 const (
-	// bulkSeconds is the length of corpus from which preparing weights for throughput pays.
-	bulkSeconds = 40
 	// A GPU takes one core's batch for every batchMemory bytes that it has free, up to maxBatchScale.
 	batchMemory   = 2 << 30
 	maxBatchScale = 16
@@ -37,8 +38,9 @@ type pass struct {
 	lacking map[int][]*Leaf
 	into    destination
 
-	bar  *progress.Bar
-	bulk bool
+	bar *progress.Bar
+	// writing finishes batches while the workers, and above all a GPU, go on to the next.
+	writing *errgroup.Group
 	// tooLarge is the samples of the last batch that did not fit on a device.
 	tooLarge atomic.Int64
 	// halvings is the encoder.Batch's. It rises when a clip does not fit alone.
@@ -63,7 +65,6 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	batches := p.plan(lengths, scale*p.source.Info.BatchSamples, len(devices))
-	p.bulk = p.warm || lists.Sum(lengths) >= bulkSeconds*encoder.SampleRate
 	p.tooLarge.Store(math.MaxInt64)
 	names := torch.DeviceList(slices.Compact(slices.Clone(devices)))
 	p.bar = p.log.Start(fmt.Sprintf("Extracting%s with %s on %s", strings.TrimRight(" "+p.Subject, " "), filepath.Base(p.source.Location), names), len(p.lacking))
@@ -75,6 +76,8 @@ func (p *pass) run(ctx context.Context) error {
 func (p *pass) work(ctx context.Context, runtime *torch.Runtime, workers int, batches []batch) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	p.writing, ctx = errgroup.WithContext(ctx)
+	p.writing.SetLimit(spareBatches)
 	decoded := make(chan batch)
 	var feeding sync.WaitGroup
 	feeding.Go(func() { p.feed(ctx, batches, decoded) })
@@ -91,7 +94,8 @@ func (p *pass) work(ctx context.Context, runtime *torch.Runtime, workers int, ba
 		stop(err)
 	}
 	feeding.Wait()
-	return context.Cause(ctx)
+	err = context.Cause(ctx) // before Wait ends ctx
+	return cmp.Or(err, p.writing.Wait())
 }
 
 // batchScale returns how many of one core's batches every device can take at once.
@@ -140,7 +144,7 @@ func (p *pass) encodeWithin(ctx context.Context, b batch) error {
 
 // encode asks for the taps of every leaf, lacking or not, as the deepest changes the rounding of the others.
 func (p *pass) encode(ctx context.Context, b batch) {
-	input := encoder.Batch{Bulk: p.bulk, KeepPadding: p.leaves[0].KeepPadding, Averaged: averaged(p.leaves, b)}
+	input := encoder.Batch{KeepPadding: p.leaves[0].KeepPadding, Averaged: averaged(p.leaves, b)}
 	for _, t := range b {
 		input.Clips = append(input.Clips, t.samples)
 	}
@@ -158,5 +162,5 @@ func (p *pass) encode(ctx context.Context, b batch) {
 		}
 		torch.Scoped(func() { pooler.take(piece) })
 	})
-	pooler.finish()
+	p.writing.Go(pooler.finish())
 }

@@ -5,7 +5,6 @@ import (
 
 	"soundbite/cbp"
 	"soundbite/encoder"
-	"soundbite/internal/lists"
 	"soundbite/torch"
 )
 
@@ -19,7 +18,13 @@ type pooler struct {
 	// unpaired holds the frames of a fused tap until those of the other tap come.
 	unpaired map[pairKey]*unpaired
 
+	// groups hold spans of the latest tap, which a GPU reduces together.
+	groups []*group
+	tap    string
+
+	// The values of the parts wait on the device, so many in all.
 	parts   []part
+	values  []torch.Tensor
 	waiting int
 	kept    torch.Store
 }
@@ -34,11 +39,10 @@ type unpaired struct {
 	kept   torch.Store
 }
 
-// part is what summarise made of so many frames: size values, which wait on the device.
+// part is what summarise made of so many frames: size values.
 type part struct {
 	output       *output
 	frames, size int
-	values       torch.Tensor
 }
 
 func newPooler(job *Job, into destination, b batch) *pooler {
@@ -55,6 +59,10 @@ func newPooler(job *Job, into destination, b batch) *pooler {
 }
 
 func (p *pooler) take(piece encoder.Piece) {
+	if piece.Tap != p.tap { // a group's views would keep the last layer alive
+		p.reduceGroups()
+		p.tap = piece.Tap
+	}
 	for _, out := range p.outputs[piece.Clip] {
 		taps := out.leaf.Taps
 		switch isFirst, isLast := taps[0].Name == piece.Tap, taps[len(taps)-1].Name == piece.Tap; {
@@ -93,15 +101,19 @@ func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
 	for at := 0; at < total; {
 		span := min(total-at, max(1, maxWaiting/out.leaf.Width), out.rowEnd(first+at)-(first+at))
 		torch.Scoped(func() {
+			if out.leaf.Fusion == nil && out.leaf.Pool.Kind != Frames && torch.CurrentDevice().IsCUDA() {
+				p.addToGroup(out, x.Narrow(0, at, span))
+				return
+			}
 			values := p.summarise(out.leaf, x.Narrow(0, at, span), y.Narrow(0, at, span)).Reshape(-1)
-			size := values.Size(0)
-			p.parts = append(p.parts, part{output: out, frames: span, size: size, values: p.kept.Keep(values)})
-			p.waiting += size
+			p.wait(values, part{out, span, values.Size(0)})
 		})
 		at += span
 		// Frames do not wait, as a view of them keeps the whole layer's output alive.
 		if p.waiting >= maxWaiting || out.leaf.Pool.Kind == Frames {
-			p.download()
+			if err := p.download()(); err != nil {
+				torch.Abort(err)
+			}
 		}
 	}
 }
@@ -126,34 +138,51 @@ func (p *pooler) summarise(leaf *Leaf, x, y torch.Tensor) torch.Tensor {
 	return torch.Cat(0, mean, deviations.MulInPlace(deviations).Mean(0))
 }
 
-// download brings the waiting parts to their outputs, in one transfer.
-func (p *pooler) download() {
-	if len(p.parts) == 0 {
-		return
-	}
-	all := p.parts[0].values
-	if len(p.parts) > 1 {
-		tensors := lists.Map(p.parts, func(part part) torch.Tensor { return part.values })
-		all = p.kept.Keep(torch.Cat(0, tensors...))
-	}
-	values := torch.Values[float32](all)
-	for _, part := range p.parts {
-		if err := part.output.add(values[:part.size], part.frames); err != nil {
-			torch.Abort(err)
-		}
-		values = values[part.size:]
-	}
-	p.kept.Free()
-	p.parts, p.waiting = p.parts[:0], 0
+// wait keeps the values of some parts for the next transfer.
+func (p *pooler) wait(values torch.Tensor, parts ...part) {
+	p.waiting += values.Size(0)
+	p.parts, p.values = append(p.parts, parts...), append(p.values, p.kept.Keep(values))
 }
 
-// finish writes what still waits, and checks that the encoder gave the frames that it promised.
-func (p *pooler) finish() {
-	p.download()
-	for _, out := range slices.Concat(p.outputs...) {
-		if out.seen != out.frames {
-			torch.Abort(out.miscounted())
+// download fetches the waiting parts in one transfer. It returns the rest of the work, which needs no
+// device: handing them to their outputs.
+func (p *pooler) download() (write func() error) {
+	var values []float32
+	switch {
+	case len(p.values) == 1:
+		values = torch.Values[float32](p.values[0])
+	case len(p.values) > 1:
+		values = torch.Values[float32](p.kept.Keep(torch.Cat(0, p.values...)))
+	}
+	parts := p.parts
+	p.kept.Free()
+	p.parts, p.values, p.waiting = nil, nil, 0
+	return func() error {
+		for _, part := range parts {
+			if err := part.output.add(values[:part.size], part.frames); err != nil {
+				return err
+			}
+			values = values[part.size:]
 		}
+		return nil
+	}
+}
+
+// finish fetches what still waits. Its result, which must be called, writes that and checks that the encoder
+// gave the frames that it promised.
+func (p *pooler) finish() (write func() error) {
+	p.reduceGroups()
+	writeParts, outputs := p.download(), slices.Concat(p.outputs...)
+	p.outputs = nil
+	return func() error {
+		defer discard(outputs)
+		if err := writeParts(); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(outputs, func(out *output) bool { return out.seen != out.frames }); i >= 0 {
+			return outputs[i].miscounted()
+		}
+		return nil
 	}
 }
 
@@ -163,7 +192,8 @@ func (p *pooler) close() {
 	for _, held := range p.unpaired {
 		held.kept.Free()
 	}
-	for _, out := range slices.Concat(p.outputs...) {
-		out.discard()
+	for _, g := range p.groups {
+		g.kept.Free()
 	}
+	discard(slices.Concat(p.outputs...))
 }

@@ -9,9 +9,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/encoder"
+	"soundbite/encoder/glu"
 	"soundbite/extract"
 	"soundbite/internal/feature"
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
 )
 
@@ -100,4 +103,19 @@ func TestAnEncoderThatMiscountsIsCaught(t *testing.T) {
 		assert.ErrorContains(t, err, "frames that it promised of 0.wav at x")
 		assert.Empty(t, b.entries("*"))
 	}
+}
+
+func TestAGPUPoolsManyClipsInAsFewKernelsAsTwo(t *testing.T) {
+	count, b := tensors.PretendGPU(t, 4096), newBench(t)
+	network, err := glu.Open(testenv.Repo("testdata", "wav2letter", "torch7", "toy-gpu61.bin"))
+	require.NoError(t, err)
+	defer network.Close()
+	leaves := leavesOf(t, feature.Planner{}, network, "conv2,glu2", "meanstd", "chunks:250ms")
+	work := func(clips int) tensors.Work {
+		require.NoError(t, b.job(saved(t, noises(clips)...)).FillAsOneBatch(t.Context(), t.TempDir(), leaves, lists.UpTo(clips)))
+		return count()
+	}
+	work(1) // loads the weights
+	two := work(2)
+	assert.Equal(t, tensors.Work{Kernels: two.Kernels, BlockingReads: 1, FFTPlans: 1}, work(12))
 }

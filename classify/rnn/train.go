@@ -92,6 +92,7 @@ func (t *trainer) run(ctx context.Context) error {
 				return fmt.Errorf("%s diverged in epoch %d (lower lr, or use scale=standard)", t.kind, epoch+1)
 			}
 			fold.model.Losses = append(fold.model.Losses, losses[i]/float64(len(fold.Rows)))
+			fold.Report(float64(epoch+1) / float64(t.epochs))
 		}
 	}
 	t.weights.download(t.models...)
