@@ -25,7 +25,8 @@ type mixer struct {
 }
 
 // mixOverlay adds windows to the recorded ones, if the plan has an overlay. Each gets a degraded copy. Each window of another
-// class also lies over a window of the overlay, and every third lends its length to background alone.
+// class also lies over a window of the overlay, and every second lends its length to background alone and
+// to the overlay alone.
 func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 	d := e.Dataset
 	if d.Plan.Overlay == "" {
@@ -54,10 +55,17 @@ func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 			continue
 		}
 		m.add(i, clip.Label, "degraded", m.degraded)
-		if under := sounds[clip.Speaker]; clip.Label != m.overlay && len(under) > 0 {
-			m.addMixture(i, under[checksum.Seed(m.seed, d.Job.Keys[i])%uint64(len(under))])
+		if clip.Label == m.overlay {
+			continue
 		}
-		if clip.Label != m.overlay && n%3 == 0 {
+		if under := sounds[clip.Speaker]; len(under) > 0 {
+			sound := under[checksum.Seed(m.seed, d.Job.Keys[i])%uint64(len(under))]
+			m.add(i, m.overlay, "over "+m.overlay, m.over(sound, true), d.Job.Keys[sound])
+			if n%2 == 0 {
+				m.add(i, m.overlay, m.overlay+" alone", m.over(sound, false), d.Job.Keys[sound])
+			}
+		}
+		if n%2 == 0 {
 			m.add(i, rest[0], background, m.backgroundAlone)
 		}
 	}
@@ -85,32 +93,29 @@ func (m *mixer) add(window int, label, kind string, change edit, sources ...stri
 	})
 }
 
-func between(random *rand.Rand, low, high float64) float64 { return low + (high-low)*random.Float64() }
-
-// addMixture lays the overlay from 0 to 20 dB under a window.
-func (m *mixer) addMixture(window, sound int) {
-	m.add(window, m.overlay, "over "+m.overlay, func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-		under, err := m.recorded.Read(ctx, sound)
+// over makes a variation of an overlay's window, under the window or in its place.
+func (m *mixer) over(sound int, mixed bool) edit {
+	return func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+		made, err := m.recorded.Read(ctx, sound)
+		if err == nil {
+			made, err = degrade.Varied(random, made, len(samples))
+		}
 		if err != nil {
 			return nil, err
 		}
-		mixture := degrade.Mix(samples, degrade.Excerpt(random, under, len(samples)), between(random, 0, 20))
-		if random.IntN(2) == 0 {
-			return mixture, nil
+		if mixed {
+			if made = degrade.Under(random, samples, made); random.IntN(2) == 0 {
+				return made, nil
+			}
 		}
-		return m.degraded(ctx, random, mixture)
-	}, m.recorded.Keys[sound])
+		return m.degraded(ctx, random, made)
+	}
 }
 
-// degraded puts a background under a window, as the overlay's recordings bring their own, which must tell nothing.
 func (m *mixer) degraded(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-	if random.IntN(3) == 0 {
-		samples = degrade.Room(random, samples)
-	}
-	samples = degrade.Mix(samples, m.noise.Draw(random, len(samples)), between(random, 10, 35))
-	return degrade.AtLevel(samples, between(random, -45, -18)), nil
+	return degrade.Elsewhere(random, samples, m.noise), nil
 }
 
 func (m *mixer) backgroundAlone(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-	return degrade.AtLevel(m.noise.Draw(random, len(samples)), between(random, -65, -25)), nil
+	return m.noise.Alone(random, len(samples)), nil
 }

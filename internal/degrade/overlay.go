@@ -1,0 +1,38 @@
+package degrade
+
+import (
+	"math/rand/v2"
+
+	"soundbite/audio"
+)
+
+// The windows that a detector learns from. They vary all that should tell it nothing.
+
+// Varied returns so many samples of a sound as another source might make it: higher or lower, and of another colour.
+func Varied(random *rand.Rand, sound []float32, length int) ([]float32, error) {
+	sound, err := audio.Resample(sound, rate, 100*int(logUniform(random, 0.8, 1.25)*rate/100))
+	if err != nil {
+		return nil, err
+	}
+	return colour(random, Excerpt(random, sound, length), 6), nil
+}
+
+// Under lays a sound of the same length from 0 to 20 dB under the samples.
+func Under(random *rand.Rand, samples, sound []float32) []float32 {
+	return Mix(samples, sound, uniform(random, 0, 20))
+}
+
+// Elsewhere puts the samples at any level over a background, and perhaps in a room. A sound's recordings
+// bring their own background, which must not give it away.
+func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float32 {
+	if chance(random, 0.3) {
+		samples = Room(random, samples)
+	}
+	samples = Mix(samples, noise.Draw(random, len(samples)), uniform(random, 8, 35))
+	return AtLevel(samples, uniform(random, -45, -18))
+}
+
+// Alone returns so many samples of a background, at any level.
+func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
+	return AtLevel(b.Draw(random, length), uniform(random, -65, -25))
+}
