@@ -11,6 +11,9 @@ import (
 // maxWaiting is how many values may wait on the device for one transfer, which stalls a GPU.
 const maxWaiting = 1 << 22
 
+// maxTensors is how many tensors may hold them: narrow ones cost more than their values.
+const maxTensors = 4096
+
 // pooler reduces a batch's pieces on the device, to one part for each span of a row, and hands the parts to outputs.
 type pooler struct {
 	outputs [][]*output // by the batch's clip
@@ -110,7 +113,7 @@ func (p *pooler) reduce(out *output, first int, x, y torch.Tensor) {
 		})
 		at += span
 		// Frames do not wait, as a view of them keeps the whole layer's output alive.
-		if p.waiting >= maxWaiting || out.leaf.Pool.Kind == Frames {
+		if p.waiting >= maxWaiting || len(p.values) >= maxTensors || out.leaf.Pool.Kind == Frames {
 			if err := p.download()(); err != nil {
 				torch.Abort(err)
 			}
