@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -55,8 +54,9 @@ func AboveChance(observed float64, shuffled []float64) float64 {
 // the variance of a linear model's score. And a single feature that happens to go with the labels helps whichever
 // way it points, which doubles p. This allows for the worse of the two.
 func CrossValidatedAboveChance(observed float64, shuffled []float64) float64 {
+	const widening = 1.5 // √2, and a margin for the skew of few speakers and for settings that were chosen
 	chance := stat.Mean(shuffled, nil)
-	return min(1, max(AboveChance(chance+(observed-chance)/math.Sqrt2, shuffled), 2*AboveChance(observed, shuffled)))
+	return min(1, max(AboveChance(chance+(observed-chance)/widening, shuffled), 2*AboveChance(observed, shuffled)))
 }
 
 // Association returns how far the labels go with some groups, which are numbered from 0: Pearson's φ² if the labels

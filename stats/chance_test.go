@@ -49,7 +49,7 @@ func TestOnlyTheCrossValidatedTestKeepsItsLevelOnFolds(t *testing.T) {
 			}
 		}
 		t.Logf("%d features: plain %.3f, corrected %.3f", width, plain, corrected)
-		assert.LessOrEqual(t, corrected, 0.06, "0.05, and the noise of these rounds")
+		assert.LessOrEqual(t, corrected, 0.05)
 		assert.True(t, width == 1 || plain > 0.08)
 	}
 }

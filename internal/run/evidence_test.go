@@ -1,11 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -36,6 +38,31 @@ func TestNoiseScoresChanceWithOneLabelASpeaker(t *testing.T) {
 		mean += headline.Score.Value / seeds
 	}
 	assert.InDelta(t, 50, mean, 12)
+}
+
+// SOUNDBITE_ROUNDS raises the number of corpora, for the figures in docs/statistics.md.
+func TestNoiseIsSeldomAboveChance(t *testing.T) {
+	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("SOUNDBITE_ROUNDS"), "10"))
+	for name, label := range map[string]func(clip int) string{
+		"one class a speaker":  func(clip int) string { return fmt.Sprint(clip / 3 % 2) },
+		"both classes":         func(clip int) string { return fmt.Sprint(clip % 2) },
+		"one number a speaker": func(clip int) string { return fmt.Sprint(clip / 3) },
+	} {
+		yes := 0
+		for seed := range uint64(rounds) {
+			c := patients(seed, 10, 10, 30, 0)
+			for i := range c {
+				c[i].label = label(i)
+			}
+			r := on(gridOf("X", "ridge"), c.write(t))
+			r.Split, r.Regress = "kfold:5", name == "one number a speaker"
+			if chance, _ := predictionsOf(t, r).AboveChance(); chance.Above {
+				yes++
+			}
+		}
+		t.Logf("%s: %d of %d", name, yes, rounds)
+		assert.LessOrEqual(t, yes, 2+rounds/20, name)
+	}
 }
 
 func TestAFoldsThresholdOwesNothingToItsOwnSpeakers(t *testing.T) {
