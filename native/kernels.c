@@ -103,25 +103,28 @@ static void attend(const sb_head *h) {
   free(keys);
 }
 
-static void quantise(const float *x, int64_t width, uint8_t *bytes, float *range) {
+static void quantise(const float *x, int64_t width, uint8_t *bytes, float *range, float share, float *mean) {
   float low = x[0], high = x[0];
 #pragma omp simd reduction(min : low) reduction(max : high)
   for (int64_t i = 0; i < width; i++) low = x[i] < low ? x[i] : low, high = x[i] > high ? x[i] : high;
   float step = (high - low) / 255, inverse = step > 1e-30f ? 1 / step : 0;
 #pragma omp simd
-  for (int64_t i = 0; i < width; i++) bytes[i] = (int32_t)((x[i] - low) * inverse + 0.5f);
+  for (int64_t i = 0; i < width; i++) bytes[i] = (int32_t)((x[i] - low) * inverse + 0.5f), mean[i] += share * x[i];
   range[0] = low, range[1] = step;
 }
 
-static void quantise_weight(const float *w, int64_t width, int levels, int8_t *integers, float *scale, float *sum) {
+static void quantise_weight(float *w, int64_t width, int levels, int8_t *integers, float *scale, float *sum) {
   float top = 1e-20f;
   int32_t total = 0;
 #pragma omp simd reduction(max : top)
   for (int64_t i = 0; i < width; i++) top = fabsf(w[i]) > top ? fabsf(w[i]) : top;
-  const float inverse = levels / top;
+  const float step = top / levels, inverse = levels / top;
 #pragma omp simd reduction(+ : total)
-  for (int64_t i = 0; i < width; i++) total += integers[i] = (int32_t)(w[i] * inverse + 128.5f) - 128;
-  *scale = top / levels, *sum = total * *scale;
+  for (int64_t i = 0; i < width; i++) {
+    int32_t integer = (int32_t)(w[i] * inverse + 128.5f) - 128;
+    integers[i] = integer, total += integer, w[i] -= step * integer;
+  }
+  *scale = step, *sum = step * total;
 }
 
 static void rescale(float *y, int64_t width, const float *range, const float *sums, const float *bias, int gelu) {

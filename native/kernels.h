@@ -21,10 +21,10 @@ typedef struct {
 typedef struct {
   const sb_spectral *spectral;
   void (*attend)(const sb_head *head);
-  // Writes a row as low + step * byte, and range as {low, step}.
-  void (*quantise)(const float *x, int64_t width, uint8_t *bytes, float *range);
-  // Writes a row of weights as scale * integer, up to levels, and gives the sum of what those stand for.
-  void (*quantise_weight)(const float *w, int64_t width, int levels, int8_t *integers, float *scale, float *sum);
+  // Writes a row as low + step * byte, and range as {low, step}. Adds the row's share to a mean.
+  void (*quantise)(const float *x, int64_t width, uint8_t *bytes, float *range, float share, float *mean);
+  // Writes a row of weights as scale * integer, up to levels, with the sum of what those stand for. Leaves the rest in w.
+  void (*quantise_weight)(float *w, int64_t width, int levels, int8_t *integers, float *scale, float *sum);
   // Turns the product of such bytes and weights into that of the row.
   void (*rescale)(float *y, int64_t width, const float *range, const float *sums, const float *bias, int gelu);
 } sb_kernels;

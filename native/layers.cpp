@@ -4,6 +4,7 @@
 #include <ATen/ceil_div.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
 #include <torch/library.h>
 
 #include <numeric>
@@ -39,11 +40,18 @@ const float *floats(Optional x, at::IntArrayRef shape) {
   return x->const_data_ptr<float>();
 }
 
+// Returns the first row of each sequence, and then the number of rows.
+std::vector<int64_t> starts_of(at::IntArrayRef lengths) {
+  TORCH_CHECK(!lengths.empty() && *std::min_element(lengths.begin(), lengths.end()) >= 0, "no sequences have the lengths ", lengths);
+  std::vector<int64_t> starts{0};
+  std::partial_sum(lengths.begin(), lengths.end(), std::back_inserter(starts));
+  return starts;
+}
+
 // nn.Context explains the arguments.
 Tensor attend(const Tensor &query, const Tensor &key, const Tensor &value, at::IntArrayRef lengths, Optional gates,
               Optional distances, Optional stored_key, Optional stored_value, Optional stored_bias) {
-  std::vector<int64_t> starts{0};
-  std::partial_sum(lengths.begin(), lengths.end(), std::back_inserter(starts));
+  const auto starts = starts_of(lengths);
   const int64_t frames = starts.back(), heads = query.size(1), size = query.size(2), sequences = lengths.size();
   const int64_t longest = *std::max_element(lengths.begin(), lengths.end()), stored = stored_key ? stored_key->size(1) : 0;
   auto q = floats(query, {frames, heads, size}), k = floats(key, query.sizes()), v = floats(value, query.sizes());
@@ -64,35 +72,43 @@ Tensor attend(const Tensor &query, const Tensor &key, const Tensor &value, at::I
   return out;
 }
 
-// Returns the bytes of a matrix, whose rows may overlap, and each row's low and step.
-std::tuple<Tensor, Tensor> quantise(const Tensor &x) {
-  TORCH_CHECK(x.is_cpu() && x.dim() == 2 && (x.stride(1) == 1 || x.size(1) == 1), "expected rows, not strides of ", x.strides());
-  const int64_t rows = x.size(0), width = x.size(1), stride = x.stride(0);
-  auto bytes = at::empty({rows, width}, at::kByte), ranges = at::empty({rows, 2}, at::kFloat);
-  auto from = x.const_data_ptr<float>();
-  each(rows, [&, to = bytes.data_ptr<uint8_t>(), range = ranges.data_ptr<float>()](int64_t i) {
-    kernels().quantise(from + i * stride, width, to + i * width, range + 2 * i);
+// Returns the bytes of a matrix, whose rows may overlap, each row's low and step, and each sequence's mean.
+std::tuple<Tensor, Tensor, Tensor> quantise(const Tensor &x, at::IntArrayRef lengths) {
+  const auto starts = starts_of(lengths);
+  TORCH_CHECK(x.is_cpu() && x.dim() == 2 && x.size(0) == starts.back(), x.sizes(), " is not sequences of ", lengths);
+  const auto rows = x.stride(1) == 1 ? x : x.contiguous();
+  const int64_t width = x.size(1), stride = rows.stride(0), sequences = lengths.size();
+  auto bytes = at::empty(x.sizes(), at::kByte), ranges = at::empty({x.size(0), 2}, at::kFloat), means = at::zeros({sequences, width}, at::kFloat);
+  each(sequences, [&, from = rows.const_data_ptr<float>(), to = bytes.data_ptr<uint8_t>(), range = ranges.data_ptr<float>()](int64_t s) {
+    float *mean = means.data_ptr<float>() + s * width;
+    for (int64_t i = starts[s]; i < starts[s + 1]; i++) kernels().quantise(from + i * stride, width, to + i * width, range + 2 * i, 1.f / lengths[s], mean);
   });
-  return {bytes, ranges};
+  return {bytes, ranges, means};
 }
 
-// Returns the integers of a weight, and each row's scale and sum.
+// Returns the integers of a weight, and each row's scale and sum. Beside them are the same of what was rounded off.
 std::tuple<Tensor, Tensor, Tensor> quantise_weight(const Tensor &weight, int64_t levels) {
   const int64_t rows = weight.size(0), width = weight.size(1);
-  auto integers = at::empty({rows, width}, at::kChar), scales = at::empty({rows}, at::kFloat), sums = at::empty({rows}, at::kFloat);
-  each(rows, [&, from = floats(weight, {rows, width})](int64_t i) {
-    kernels().quantise_weight(from + i * width, width, levels, integers.data_ptr<int8_t>() + i * width,
-                              scales.data_ptr<float>() + i, sums.data_ptr<float>() + i);
+  auto integers = at::empty({2, rows, width}, at::kChar), scales = at::empty({2, rows}, at::kFloat), sums = at::empty({2, rows}, at::kFloat);
+  each(rows, [&, from = floats(weight, {rows, width})](int64_t row) {
+    std::vector<float> rest(from + row * width, from + (row + 1) * width);
+    for (int64_t i : {row, rows + row}) {
+      kernels().quantise_weight(rest.data(), width, levels, integers.data_ptr<int8_t>() + i * width,
+                                scales.data_ptr<float>() + i, sums.data_ptr<float>() + i);
+    }
   });
   return {integers, scales, sums};
 }
 
-void rescale(const Tensor &y, const Tensor &ranges, const Tensor &sums, const Tensor &bias, bool gelu) {
-  const int64_t rows = y.size(0), width = y.size(1);
+// Biases has a row for each sequence.
+void rescale(const Tensor &y, at::IntArrayRef lengths, const Tensor &ranges, const Tensor &sums, const Tensor &biases, bool gelu) {
+  const auto starts = starts_of(lengths);
+  const int64_t rows = starts.back(), width = y.size(1);
   auto values = const_cast<float *>(floats(y, {rows, width}));
-  auto range = floats(ranges, {rows, 2}), sum = floats(sums, {width}), offset = floats(bias, {width});
+  auto range = floats(ranges, {rows, 2}), sum = floats(sums, {width}), bias = floats(biases, {std::ssize(lengths), width});
   each(rows, [&](int64_t i) {
-    kernels().rescale(values + i * width, width, range + 2 * i, sum, offset, gelu);
+    const int64_t sequence = std::upper_bound(starts.begin(), starts.end(), i) - starts.begin() - 1;
+    kernels().rescale(values + i * width, width, range + 2 * i, sum, bias + sequence * width, gelu);
   });
 }
 

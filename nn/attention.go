@@ -28,17 +28,13 @@ type Context struct {
 // Forward maps [frames, width] to the same.
 func (a Attention) Forward(x torch.Tensor, c Context) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		q, k, v := a.Project(x)
-		return a.Output.Forward(attend(q, k, v, c).Reshape(x.Size(0), -1))
+		byHead := func(l Linear) torch.Tensor { return l.Forward(x, c.Lengths...).Reshape(x.Size(0), a.Heads, -1) }
+		mixed := attend(byHead(a.Query), byHead(a.Key), byHead(a.Value), c)
+		return a.Output.Forward(mixed.Reshape(x.Size(0), -1), c.Lengths...)
 	})
 }
 
-// Project returns the queries, keys and values, each [frames, heads, size].
-func (a Attention) Project(x torch.Tensor) (q, k, v torch.Tensor) {
-	byHead := func(l Linear) torch.Tensor { return l.Forward(x).Reshape(x.Size(0), a.Heads, -1) }
-	return byHead(a.Query), byHead(a.Key), byHead(a.Value)
-}
-
+// attend maps queries, keys and values of [frames, heads, size] to the same.
 func attend(q, k, v torch.Tensor, c Context) torch.Tensor {
 	switch {
 	case torch.CurrentDevice().IsCUDA():

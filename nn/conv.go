@@ -32,7 +32,7 @@ func (c Conv1d) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 		if c.suitsBlocks() {
 			return c.Activation.Forward(c.inBlocks(x.To(torch.Float32), lengths))
 		}
-		return Linear{Weight: c.Weight, Bias: c.Bias, Activation: c.Activation}.Forward(c.patches(x, lengths))
+		return Linear{Weight: c.Weight, Bias: c.Bias, Activation: c.Activation, neverInt8: true}.Forward(c.patches(x, lengths))
 	})
 }
 

@@ -25,13 +25,15 @@ type Linear struct {
 	Activation   Activation
 	// Down, [rank, in], and Up, [out, rank], are optional: LoRA adds Up·Down to the Weight.
 	Down, Up Parameter
+	// neverInt8 is for convolutions, whose inputs differ too much in size from channel to channel.
+	neverInt8 bool
 }
 
-// Forward maps [frames, in] to [frames, out].
-func (l Linear) Forward(x torch.Tensor) torch.Tensor {
+// Forward maps [frames, in] to [frames, out]. The lengths of the sequences in x, if given, make int8 more exact.
+func (l Linear) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
 		if !torch.GradEnabled() && !l.Up.Defined() {
-			return l.form(x.Size(1)).activated(x, l.Activation)
+			return l.form(x.Size(1)).forward(x, lengths, l.Activation)
 		}
 		y := torch.Product(operand(x), l.Weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
 		if l.Up.Defined() {
@@ -49,21 +51,21 @@ const fewInputs = 16
 
 // inference is a form of a Linear that gives no gradients.
 type inference interface {
-	activated(x torch.Tensor, activation Activation) torch.Tensor
+	forward(x torch.Tensor, lengths []int, activation Activation) torch.Tensor
 }
 
 func (l Linear) form(inputs int) inference {
 	switch {
 	case inputs < fewInputs:
-		return Packed{asMatrix(l.Weight.Tensor()), l.Bias.Tensor()}
+		return floating{weight: asMatrix(l.Weight.Tensor()), bias: l.Bias.Tensor(), exact: true}
 	case !l.Weight.IsFrozen() || l.Bias.Defined() && !l.Bias.IsFrozen():
-		return Packed{operand(asMatrix(l.Weight.Tensor())), l.Bias.Tensor()}
+		return floating{weight: operand(asMatrix(l.Weight.Tensor())), bias: l.Bias.Tensor()}
 	}
 	return Prepared(l.Weight, "linear", func(store *torch.Store, weight torch.Tensor) inference {
-		if torch.CurrentPrecision() == torch.Int8 && torch.UsesOneDNN() {
+		if torch.CurrentPrecision() == torch.Int8 && torch.UsesOneDNN() && !l.neverInt8 {
 			return quantise(store, asMatrix(weight), l.Bias.Tensor(), weightLevels())
 		}
-		return Pack(store, asMatrix(weight), l.Bias.Tensor())
+		return pack(store, asMatrix(weight), l.Bias.Tensor())
 	})
 }
 

@@ -50,6 +50,23 @@ func TestFrozenLinearMatchesMatMulAtEachPrecision(t *testing.T) {
 	}
 }
 
+func TestInt8NeitherSaturatesNorShiftsTheMean(t *testing.T) {
+	run(t, torch.Int8, func(frozen func(uint64, ...int) Parameter) {
+		if !torch.UsesOneDNN() {
+			t.Skip("int8 is for the CPU")
+		}
+		var store torch.Store
+		defer store.Free()
+		ones := Linear{Weight: Frozen("", &store, func() torch.Tensor { return torch.Zeros(70, 256).Add(1) })}
+		assert.InDelta(t, 255, ones.Forward(torch.Zeros(30, 255).Add(1).Pad(1, 0)).Mean().Item(), 0.01)
+
+		layer := Linear{Weight: frozen(1, 70, 256)}
+		x := torch.Cat(0, noise(2, 400, 256).Add(noise(3, 256)), noise(4, 400, 256).Add(noise(5, 256)))
+		means := func(y torch.Tensor) torch.Tensor { return y.Reshape(2, 400, -1).Mean(1) }
+		assert.Less(t, distance(means(x.MatMul(layer.Weight.Tensor().T())), means(layer.Forward(x, 400, 400))), 1e-3)
+	})
+}
+
 func TestLoRAHasTheGradientsOfItsFormula(t *testing.T) {
 	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Auto: 3e-2} {
 		run(t, precision, func(frozen func(uint64, ...int) Parameter) {

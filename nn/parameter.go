@@ -46,6 +46,9 @@ func (p Parameter) Tensor() torch.Tensor {
 	return p.Derived("plain", func(weight torch.Tensor) torch.Tensor { return weight })
 }
 
+// Load is Tensor for a frozen weight that is used once: nothing is kept.
+func (p Parameter) Load() torch.Tensor { return p.frozen.load() }
+
 // Derived returns a function of the weight. For a frozen weight it is computed once for each name.
 func (p Parameter) Derived(name string, derive func(weight torch.Tensor) torch.Tensor) torch.Tensor {
 	if !p.IsFrozen() {
@@ -58,7 +61,7 @@ func (p Parameter) Derived(name string, derive func(weight torch.Tensor) torch.T
 // Its tensors must be kept in the store.
 func Prepared[T any](p Parameter, name string, build func(store *torch.Store, weight torch.Tensor) T) T {
 	forms, _ := p.frozen.forms.LoadOrStore(form{name, torch.CurrentPrecision()}, new(torch.PerDevice[T]))
-	return forms.(*torch.PerDevice[T]).Get(func() T { return build(p.frozen.store, p.frozen.load()) })
+	return forms.(*torch.PerDevice[T]).Get(func() T { return build(p.frozen.store, p.Load()) })
 }
 
 // Parameters returns the weights in the exported fields of the layer or slice of layers that module

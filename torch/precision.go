@@ -10,7 +10,7 @@ const (
 	Full Precision = "float32"
 	TF32 Precision = "tf32"
 	BF16 Precision = "bfloat16"
-	// Int8 is for the frozen layers that have such a form. Other products are as under BF16.
+	// Int8 is for the frozen layers that have such a form. Other products are bfloat16 where the device has it.
 	Int8 Precision = "int8"
 	// Auto is the fastest of the others on each device.
 	Auto Precision = "auto"
@@ -20,24 +20,43 @@ const (
 var Precisions = []Precision{Auto, Full, TF32, BF16, Int8}
 
 var (
-	hasOneDNN   = sync.OnceValue(func() bool { return Call("soundbite::has_onednn").Item() != 0 })
-	hasBFloat16 = sync.OnceValue(func() bool {
-		return hasOneDNN() && Call("mkldnn::_is_mkldnn_bf16_supported").Item() != 0
-	})
+	hasOneDNN      = answer("soundbite::has_onednn")
+	gpuHasBFloat16 = answer("soundbite::gpu_has_bfloat16")
+	// oneDNN may be told to use less than the processor has.
+	cpuHasBFloat16, oneDNNHasBFloat16 = answer("soundbite::cpu_has_bfloat16"), answer("mkldnn::_is_mkldnn_bf16_supported")
 )
+
+func answer(operator string) func() bool {
+	return sync.OnceValue(func() bool { return Call(operator).Item() != 0 })
+}
 
 // CurrentPrecision returns the calling worker's precision, which is never Auto.
 func CurrentPrecision() Precision {
-	if asked := current().precision; asked != Auto {
+	switch asked := current().precision; {
+	case asked != Auto:
 		return asked
+	case UsesOneDNN():
+		return Int8
+	case hasBFloat16():
+		return BF16
 	}
-	return BF16
+	return Full
 }
+
+func hasBFloat16() bool {
+	if CurrentDevice().IsCUDA() {
+		return gpuHasBFloat16()
+	}
+	return hasOneDNN() && cpuHasBFloat16() && oneDNNHasBFloat16()
+}
+
+// WithPrecision runs work at another precision, and without autograd.
+func WithPrecision(precision Precision, work func()) { current().with(precision, false, work) }
 
 // ProductType returns the type of the operands of floating-point products. It is float32 at any precision on
 // a processor without bfloat16 arithmetic, where libtorch's emulation would be many times slower.
 func ProductType() DType {
-	if p := CurrentPrecision(); (p == BF16 || p == Int8) && (CurrentDevice().IsCUDA() || hasBFloat16()) {
+	if p := CurrentPrecision(); (p == BF16 || p == Int8) && hasBFloat16() || p == BF16 && CurrentDevice().IsCUDA() {
 		return BFloat16
 	}
 	return Float32

@@ -103,14 +103,15 @@ func Compute(work func() Tensor) Tensor {
 }
 
 // WithGrad runs work with autograd recording, which is otherwise off.
-func WithGrad(work func()) {
-	w := current()
-	defer func(before bool) {
-		w.grad = before
+func WithGrad(work func()) { current().with(current().precision, true, work) }
+
+func (w *worker) with(precision Precision, grad bool, work func()) {
+	set := func(precision Precision, grad bool) {
+		w.precision, w.grad = precision, grad
 		w.configure()
-	}(w.grad)
-	w.grad = true
-	w.configure()
+	}
+	defer set(w.precision, w.grad)
+	set(precision, grad)
 	work()
 }
 

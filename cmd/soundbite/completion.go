@@ -20,7 +20,7 @@ var flagWords = map[string][]string{
 	"dtype":      {"float32", "float16"},
 	"format":     featurefile.Formats,
 	"pool":       {extract.MeanStd, extract.Mean, extract.Chunks, extract.Frames},
-	"precision":  {"float32", "tf32", "bfloat16"},
+	"precision":  {"auto", "float32", "tf32", "bfloat16", "int8"},
 	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
 	"submission": results.SubmissionFormats,
 }

@@ -22,7 +22,7 @@ var common struct {
 func machineFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&common.Device, "device", "auto", "auto, cpu, cuda, or a list such as cuda:0,cuda:1")
 	flags.IntVar(&common.Threads, "threads", 0, "cores to use (default all)")
-	flags.StringVar(&common.precision, "precision", "", "arithmetic of the encoders: float32 (default), tf32 or bfloat16")
+	flags.StringVar(&common.precision, "precision", "", "arithmetic of the encoders: float32, tf32, bfloat16, int8, or auto for the fastest (default auto to evaluate and train, else float32)")
 	flags.IntVar(&common.seed, "seed", 0, "seed of all that is random")
 	flags.BoolVar(&common.skipBad, "skip-bad", false, "leave out clips that cannot be used, instead of failing")
 	flags.BoolVar(&common.NoCache, "no-cache", false, "neither read nor fill the feature cache")

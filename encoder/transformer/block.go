@@ -21,10 +21,10 @@ type Block struct {
 func (b Block) Forward(x torch.Tensor, c nn.Context) torch.Tensor {
 	if b.PreNorm {
 		x = x.Add(b.attend(b.AttentionNorm.Forward(x), c))
-		return x.Add(b.feed(b.FeedNorm.Forward(x)))
+		return x.Add(b.feed(b.FeedNorm.Forward(x), c))
 	}
 	x = b.AttentionNorm.Forward(x.Add(b.attend(x, c)))
-	return b.FeedNorm.Forward(x.Add(b.feed(x)))
+	return b.FeedNorm.Forward(x.Add(b.feed(x, c)))
 }
 
 func (b Block) attend(x torch.Tensor, c nn.Context) torch.Tensor {
@@ -34,7 +34,9 @@ func (b Block) attend(x torch.Tensor, c nn.Context) torch.Tensor {
 	return b.Attention.Forward(x, c)
 }
 
-func (b Block) feed(x torch.Tensor) torch.Tensor { return b.Contract.Forward(b.Expand.Forward(x)) }
+func (b Block) feed(x torch.Tensor, c nn.Context) torch.Tensor {
+	return b.Contract.Forward(b.Expand.Forward(x, c.Lengths...), c.Lengths...)
+}
 
 // Gate is WavLM's layer by which a query scales each head's bias by distance.
 type Gate struct {

@@ -87,7 +87,7 @@ func (n *Network) Forward(depth int, x torch.Tensor, lengths []int) torch.Tensor
 		case Final:
 			return n.Final.Forward(x)
 		case encoder.Scores:
-			return n.Scores.Forward(x).To(torch.Float32)
+			return n.Scores.Forward(x, lengths...).To(torch.Float32)
 		}
 		y := n.Blocks[depth-1].Forward(x, n.Front.Context(depth-1, lengths))
 		if depth == len(n.Blocks) {

@@ -20,7 +20,7 @@ import (
 // Each gradient is held against the change in the loss, from the inference forms, for a step along it.
 func TestEveryWeightOfABlockCanBeTrained(t *testing.T) {
 	for name, open := range map[string]check.Opener{
-		"encoder.layers.1.fc1.weight":                  func() (encoder.Encoder, error) { return whisper.Open("../whisper/testdata/small", whisper.Trimmed) },
+		"encoder.layers.1.fc1.weight":                  func() (encoder.Encoder, error) { return whisper.Open("../whisper/testdata/small", whisper.Stored, "") },
 		"encoder.layers.1.attention.gru_rel_pos_const": func() (encoder.Encoder, error) { return wav2vec2.Open("../wav2vec2/testdata/wavlm") },
 	} {
 		hidden := check.Alone(t, open, check.Speech(t), "block1")["block1"]

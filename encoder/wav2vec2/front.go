@@ -60,7 +60,7 @@ func newPosition(m weights.Module, c config) nn.Conv1d {
 
 func (f *frontEnd) Embed(pass transformer.Pass) torch.Tensor {
 	x := torch.Cat(0, lists.Map(pass, f.features.forward)...)
-	x = f.projection.Forward(f.projectionNorm.Forward(x)).To(torch.Float32)
+	x = f.projection.Forward(f.projectionNorm.Forward(x), pass.Lengths()...).To(torch.Float32)
 	return f.norm.Forward(x.Add(f.position.Forward(x, pass.Lengths()...)))
 }
 

@@ -18,15 +18,17 @@ const (
 
 // frontEnd is all that comes before the first block: the spectrogram, two convolutions, positions.
 type frontEnd struct {
-	form Form
-	// rows is the number of frames of a full window.
-	rows          int
+	// rows is the number of frames of a full window, and margin the most that are computed after the audio.
+	rows, margin int
+	// padding, if any, stands in for the rest.
+	padding       *padding
 	spectrogram   spectrogram
 	first, second nn.Conv1d
 	positions     nn.Parameter
 }
 
-func newFrontEnd(m weights.Module, c config, form Form) *frontEnd {
+// newFrontEnd returns that of the Padded form.
+func newFrontEnd(m weights.Module, c config) *frontEnd {
 	convolution := func(m weights.Module, in, stride int) nn.Conv1d {
 		return nn.Conv1d{
 			Weight: m.Parameter("weight", c.Width, in, kernel), Bias: m.Parameter("bias", c.Width),
@@ -34,7 +36,7 @@ func newFrontEnd(m weights.Module, c config, form Form) *frontEnd {
 		}
 	}
 	return &frontEnd{
-		form: form, rows: c.Positions,
+		rows: c.Positions, margin: c.Positions,
 		spectrogram: newSpectrogram(m, c),
 		first:       convolution(m.Sub("conv1"), c.Bands, 1),
 		second:      convolution(m.Sub("conv2"), c.Width, stride),
@@ -42,11 +44,11 @@ func newFrontEnd(m weights.Module, c config, form Form) *frontEnd {
 	}
 }
 
-// Frames counts those that are centred on audio, unless there is padding and it is kept.
+// Frames counts those that are centred on audio, and those computed after it if padding is kept.
 func (f *frontEnd) Frames(samples int, keepPadding bool) int {
 	frames := encoder.CeilDiv(samples, frameSamples)
-	if keepPadding && f.form == Padded {
-		return encoder.CeilDiv(frames, f.rows) * f.rows
+	if keepPadding {
+		return min(frames+f.margin, encoder.CeilDiv(frames, f.rows)*f.rows)
 	}
 	return frames
 }
@@ -71,4 +73,9 @@ func (f *frontEnd) Embed(pass transformer.Pass) torch.Tensor {
 	return nn.Gather(f.positions.Tensor(), places).AddInPlace(x)
 }
 
-func (f *frontEnd) Context(_ int, lengths []int) nn.Context { return nn.Context{Lengths: lengths} }
+func (f *frontEnd) Context(block int, lengths []int) nn.Context {
+	if f.padding == nil {
+		return nn.Context{Lengths: lengths}
+	}
+	return f.padding.context(block, lengths)
+}

@@ -27,14 +27,16 @@ type Form string
 
 // The forms, which are the suffixes of an encoder's name.
 const (
+	// Stored attends to a summary of the silence, which is computed once.
+	Stored Form = ""
 	// Padded computes all of the silence, as transformers does.
 	Padded Form = "@padded"
 	// Trimmed sees the audio alone.
 	Trimmed Form = "@trimmed"
 )
 
-// Open reads the encoder in a folder.
-func Open(dir string, form Form) (encoder.Encoder, error) {
+// Open reads the encoder in a folder. The Stored form keeps its summary in cacheDir, unless that is empty.
+func Open(dir string, form Form, cacheDir string) (encoder.Encoder, error) {
 	c, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -45,7 +47,8 @@ func Open(dir string, form Form) (encoder.Encoder, error) {
 	}
 	// The checksum depends on the order in which weights are taken.
 	body := findEncoder(checkpoint.Root())
-	n := &transformer.Network{Front: newFrontEnd(body, c, form), Closing: body.Sub("layer_norm").LayerNorm(c.Width, epsilon), Closer: checkpoint}
+	front := newFrontEnd(body, c)
+	n := &transformer.Network{Front: front, Closing: body.Sub("layer_norm").LayerNorm(c.Width, epsilon), Closer: checkpoint}
 	for i := range c.Blocks {
 		n.Blocks = append(n.Blocks, newBlock(body.Sub("layers", i), c))
 	}
@@ -53,6 +56,14 @@ func Open(dir string, form Form) (encoder.Encoder, error) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.About = encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize, Checksum: checkpoint.Checksum(c.identity(), form == Padded)}
+	if form == Stored {
+		n.About.Checksum = checksum.Of(n.About.Checksum, "stored padding", marginRows, clusters, iterations)
+		padded, whole := n.Copy(), *front
+		padded.Front = &whole
+		front.margin, front.padding = marginRows, newPadding(padded, body, c, cacheDir)
+	} else if form == Trimmed {
+		front.margin = 0
+	}
 	n.Describe(c.Width, frameSamples, c.Positions*frameSamples)
 	return n, nil
 }

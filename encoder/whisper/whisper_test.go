@@ -1,6 +1,8 @@
 package whisper
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,7 +19,7 @@ const small = "testdata/small"
 var forms = map[string]Form{"padded": Padded, "trimmed": Trimmed}
 
 func opener(dir string, form Form) check.Opener {
-	return func() (encoder.Encoder, error) { return Open(dir, form) }
+	return func() (encoder.Encoder, error) { return Open(dir, form, "") }
 }
 
 func TestBothFormsMatchTransformers(t *testing.T) {
@@ -42,6 +44,32 @@ func TestRealModelMatchesTransformers(t *testing.T) {
 	}
 }
 
+func TestStoredPaddingIsNearTheRealOne(t *testing.T) {
+	dir, speech := check.Download(t, "openai/whisper-tiny"), check.Speech(t)
+	padded := check.Alone(t, opener(dir, Padded), speech)
+	check.AssertClose(t, padded, check.Alone(t, opener(dir, Stored), speech), 0.15)
+	assert.Greater(t, testenv.RelativeError(padded["block4"].Data, check.Alone(t, opener(dir, Trimmed), speech)["block4"].Data), 0.3)
+}
+
+func TestStoredPaddingIsTheSameFromTheCache(t *testing.T) {
+	check.Conform(t, opener(small, Stored))
+	dir, clip := t.TempDir(), check.Speech(t)[:4000]
+	open := func() (encoder.Encoder, error) { return Open(small, Stored, dir) }
+	want := check.Alone(t, opener(small, Stored), clip)
+	check.Encode(t, open, torch.Int8, encoder.Batch{Clips: [][]float32{clip}})
+	kept, err := filepath.Glob(filepath.Join(dir, "*", "*", "block*"))
+	require.NoError(t, err)
+	require.Len(t, kept, 2)
+	assert.Equal(t, want, check.Alone(t, open, clip))
+	require.NoError(t, os.WriteFile(kept[1], []byte("damaged"), 0o600))
+	assert.Equal(t, want, check.Alone(t, open, clip))
+}
+
+func TestAFullWindowHasNoPadding(t *testing.T) {
+	clip := check.Speech(t)[:50*frameSamples]
+	check.AssertClose(t, check.Alone(t, opener(small, Padded), clip), check.Alone(t, opener(small, Stored), clip), check.Tolerance)
+}
+
 func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
 	dir := check.Download(t, "openai/whisper-tiny")
 	long := testenv.Noise(1, 31*encoder.SampleRate)
@@ -56,13 +84,13 @@ func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
 
 func TestFormsHaveTheirOwnChecksums(t *testing.T) {
 	checksums := map[string]bool{}
-	for _, form := range forms {
-		e, err := Open(small, form)
+	for _, form := range []Form{Stored, Padded, Trimmed} {
+		e, err := Open(small, form, "")
 		require.NoError(t, err)
 		checksums[e.Info().Checksum] = true
 		require.NoError(t, e.Close())
 	}
-	assert.Len(t, checksums, 2)
+	assert.Len(t, checksums, 3)
 }
 
 func TestFaultyFoldersAreRefused(t *testing.T) {
@@ -73,7 +101,7 @@ func TestFaultyFoldersAreRefused(t *testing.T) {
 		{"config.json", `"model_type": "whisper"`, `"model_type": "bert"`, `model_type is "bert"`},
 		{"preprocessor_config.json", `"hop_length": 160`, `"hop_length": 80`, "Hop:80"},
 	} {
-		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), Padded)
+		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), Padded, "")
 		assert.ErrorContains(t, err, fault.message)
 	}
 }

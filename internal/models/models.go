@@ -103,7 +103,7 @@ func (l Loader) Open(ctx context.Context, location string) (encoder.Encoder, err
 	_, form := splitForm(location)
 	switch {
 	case kind == whisper.ModelType:
-		return whisper.Open(path, form)
+		return whisper.Open(path, form, filepath.Join(l.Dir, "padding"))
 	case form != "" && form != whisper.Trimmed: // the others never pad
 		return nil, fmt.Errorf("%s: only Whisper has the form %s", location, form)
 	case kind == gatedConvNet:

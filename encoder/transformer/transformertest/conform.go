@@ -19,7 +19,7 @@ func Conform(t *testing.T, open Opener) {
 		"batch-mates change nothing":     checkBatchMates,
 		"other taps change nothing":      checkTapsAlone,
 		"odd clips give finite frames":   checkOddClips,
-		"bfloat16 stays near float32":    checkBFloat16,
+		"rounding stays near float32":    checkPrecisions,
 		"workers share the same weights": checkWorkers,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, open) })
@@ -67,9 +67,16 @@ func checkOddClips(t *testing.T, open Opener) {
 	}
 }
 
-func checkBFloat16(t *testing.T, open Opener) {
+func checkPrecisions(t *testing.T, open Opener) {
 	speech := Speech(t)
-	AssertClose(t, Alone(t, open, speech), Encode(t, open, torch.BF16, encoder.Batch{Clips: [][]float32{speech}})[0], 0.1)
+	for _, precision := range []torch.Precision{torch.BF16, torch.Int8} {
+		alone := Encode(t, open, precision, encoder.Batch{Clips: [][]float32{speech}})[0]
+		AssertClose(t, Alone(t, open, speech), alone, 0.1)
+		if gpus, _ := torch.GPUs(); precision == torch.Int8 && gpus == 0 {
+			together := Encode(t, open, precision, encoder.Batch{Clips: [][]float32{testenv.Noise(1, 9000), speech}})[1]
+			AssertClose(t, alone, together, Tolerance)
+		}
+	}
 }
 
 func checkWorkers(t *testing.T, open Opener) {
