@@ -1,11 +1,13 @@
-"""The rows of scripts/bench that fit the classifiers of Sertolli et al., on a corpus of that paper's size."""
+"""The rows of scripts/bench that fit classifiers: those of Sertolli et al. at that paper's size, and ridge."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 from bench_setup import (
     OUT,
     PLAIN,
+    Array,
     Bench,
     Row,
     Rows,
@@ -17,6 +19,10 @@ from bench_setup import (
     read_model,
     write_csv,
 )
+from scipy.fft import dct
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.class_weight import compute_sample_weight
 
 SET_A = "cbp(layer10,layer13,1000)"
 SET_B = f"cbp({SET_A},cbp(layer13,layer16,1000),1500)"
@@ -110,7 +116,41 @@ def svm(bench: Bench) -> Row:
 
     corpus = paper_sized(bench, "svm", SET_A, "mean")
     theirs = bench.run("LinearSVC", peer("svm", corpus / "x.npy", corpus, f"{OUT}/svm.csv"))
-    return Row(evaluation(bench, corpus, "svm(balanced=false)"), [theirs], 5, check)
+    costs = ",".join(str(2.0**power) for power in range(-7, 2))
+    return Row(evaluation(bench, corpus, f"svm(c=list({costs}),balanced=false)"), [theirs], 5, check)
 
 
-ROWS: Rows = {"rnn2": rnn2, "svm": svm}
+def ridge(bench: Bench) -> Row:
+    """Nested selection on synthetic features whose variances fall as 1/k, as a network's roughly do."""
+
+    def check() -> Verdict:
+        choice = json.loads((ours.out / "results.json").read_text())["headline"]["choices"][0]
+        train, alpha = speakers != int(choice["fold"]), float(choice["setting"].removeprefix("alpha="))
+        weights = compute_sample_weight("balanced", labels[train])
+        z = StandardScaler().fit(x[train], sample_weight=weights).transform(x.astype(float))
+        want = Ridge(alpha * width).fit(z[train], np.eye(7)[labels[train]], weights).predict(z[~train])
+        rows = [row for row in read_csv(ours.out / "predictions.csv") if row["speaker"] == choice["fold"]]
+        got = np.array([[float(row[f"score_c{c}"]) for c in range(7)] for row in rows])
+        error = np.linalg.norm(got - want) / np.linalg.norm(want)
+        return bool(error <= 1e-4), f"error {error:.0e} in one fold against scikit-learn"
+
+    def draw(count: int) -> Array:
+        return np.asarray(dct(random.standard_normal((count, width), np.float32) * deviations, norm="ortho"))
+
+    clips, width, random, corpus = 10_000, 9216, np.random.default_rng(0), bench.work / "ridge"
+    deviations = random.permutation(np.arange(1, width + 1, dtype=np.float32) ** -0.5)
+    speakers, labels = np.arange(clips) % 20, random.integers(7, size=clips)
+    x = draw(clips) + draw(20)[speakers] / 2 + draw(7)[labels] / 20
+    write_csv(
+        corpus / "manifest.csv",
+        "file,speaker,label",
+        ((f"{i}.wav", speakers[i], f"c{labels[i]}") for i in range(clips)),
+    )
+    write_csv(corpus / "index.csv", "file,row,rows", ((f"{i}.wav", i, 1) for i in range(clips)))
+    np.save(corpus / "x.npy", x)
+    ours = evaluation(bench, corpus, "ridge")
+    theirs = bench.run("one X @ X.T", peer("gram", corpus / "x.npy", bench.device, OUT), inference_alone=True)
+    return Row(ours, [theirs], 0.1, check)
+
+
+ROWS: Rows = {"rnn2": rnn2, "svm": svm, "ridge": ridge}

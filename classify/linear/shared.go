@@ -21,6 +21,8 @@ const (
 	batchColumns = 128
 	// batchMemory bounds what the fits of one batch hold.
 	batchMemory = 1 << 30
+	// setupShare is about how much of the work goes into the preconditioners.
+	setupShare = 0.25
 )
 
 // shared solves ridge for many training sets that overlap, as those of nested folds do. Each
@@ -41,6 +43,7 @@ type shared struct {
 	vectors [][]float32
 	// dual says that the unknowns are one amount of each example, and not the weights.
 	dual bool
+	fits []*sharedFit
 }
 
 func newShared(l *linear, data classify.Dataset, fits []classify.Fit) *shared {
@@ -92,7 +95,6 @@ func (s *shared) pays(fits []classify.Fit) bool {
 // train fills in the models of the fits that it can solve.
 func (s *shared) train(ctx context.Context, each cores, fits []classify.Fit, models [][]*classify.Model) error {
 	var (
-		all    []*sharedFit
 		t      *task
 		err    error
 		widest int
@@ -106,7 +108,7 @@ func (s *shared) train(ctx context.Context, each cores, fits []classify.Fit, mod
 		if _, t, err = s.examples(s.data, fit.Rows); err != nil {
 			return err
 		}
-		all, widest = append(all, &sharedFit{Fit: fit, models: &models[i], unused: s.size - len(t.weights)}), max(widest, s.size-len(t.weights))
+		s.fits, widest = append(s.fits, &sharedFit{Fit: fit, models: &models[i], unused: s.size - len(t.weights)}), max(widest, s.size-len(t.weights))
 		for j, example := range s.examplesOf(fit.Rows) {
 			weights[example] += t.weights[j]
 			uses[example]++
@@ -122,9 +124,9 @@ func (s *shared) train(ctx context.Context, each cores, fits []classify.Fit, mod
 	if s.dual {
 		memory = 4*maxBlocks*s.outputs*(2*s.size+s.x.width) + 4*widest*widest
 	}
-	preconditioners := s.preconditioners(weights, all)
-	batches := max(1, len(all)*s.outputs/batchColumns, (len(all)*memory+batchMemory-1)/batchMemory)
-	for batch := range slices.Chunk(all, (len(all)+batches-1)/batches) {
+	preconditioners := s.preconditioners(weights)
+	batches := max(1, len(s.fits)*s.outputs/batchColumns, (len(s.fits)*memory+batchMemory-1)/batchMemory)
+	for batch := range slices.Chunk(s.fits, (len(s.fits)+batches-1)/batches) {
 		torch.Scoped(func() { s.solve(ctx, batch, preconditioners) })
 	}
 	return nil
@@ -184,7 +186,7 @@ func (s *shared) solve(ctx context.Context, fits []*sharedFit, preconditioners [
 				s.converge(ctx, fits, alpha, roughly)
 				s.x.each(len(fits), func(i int) { fits[i].found = append(fits[i].found, s.modelOf(fits[i])) })
 				for _, f := range fits {
-					f.Report(float64(len(f.found)) / float64(len(s.grid)))
+					f.Report(setupShare + (1-setupShare)*float64(len(f.found))/float64(len(s.grid)))
 				}
 			}
 		})

@@ -19,15 +19,15 @@ type roughSolver func(fits []*sharedFit, alpha float64) torch.Tensor
 
 // preconditioners covers the grid. An inverse at a setting's own penalty solves it in two or three steps,
 // and one at thrice or a third of that in five. So the more an inverse costs, the more settings share one.
-func (s *shared) preconditioners(weights []float64, fits []*sharedFit) (all []preconditioner) {
+func (s *shared) preconditioners(weights []float64) (all []preconditioner) {
 	rows, width, grid := float64(s.size), float64(s.x.width), s.grid
-	columns := float64(max(len(fits)*s.outputs, batchColumns/4))
+	columns := float64(max(len(s.fits)*s.outputs, batchColumns/4))
 	if !s.dual {
 		// Here the rows that are held out cost more steps than another penalty does.
 		return s.inverses(s.x.covariance(weights), torch.Zeros(1).Add(1), grid, max(11, width*width/(columns*rows)), s.primalSolver)
 	}
 	cost := rows * rows * rows
-	for _, f := range fits {
+	for _, f := range s.fits {
 		cost += math.Pow(float64(f.unused), 3) * 2 / 3
 	}
 	reach := 1 + cost/(columns*rows*(4*width+3*rows))
@@ -56,6 +56,9 @@ func (s *shared) inverses(square, ridge torch.Tensor, grid []float64, reach floa
 	}
 	diagonal(inverse).AddInPlace(ridge.Mul(math.Sqrt(grid[first]*least) * s.x.power))
 	s.x.each.invert(inverse)
+	for _, f := range s.fits {
+		f.Report(setupShare * float64(len(s.grid)-first) / float64(len(s.grid)))
+	}
 	last := preconditioner{grid[first:], func(fits []*sharedFit) roughSolver { return solver(inverse, fits) }}
 	return append(s.inverses(square, ridge, grid[:first], reach, solver), last)
 }

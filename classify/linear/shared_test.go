@@ -96,7 +96,8 @@ func TestLargeFitsShareWorkAndLearnNothingFromHeldOutClips(t *testing.T) {
 		return models
 	}
 	models := train(1)
-	assert.Equal(t, []float64{1. / 3, 2. / 3, 1}, progress)
+	assert.IsIncreasing(t, progress)
+	assert.Equal(t, []float64{0.5, 0.75, 1}, progress[len(progress)-3:])
 	assert.True(t, assert.ObjectsAreEqual(models, train(3)), "the models depend on the threads")
 
 	// A wild value in a clip that fit 0 holds out leaves the shared design too coarse for it.

@@ -1,6 +1,10 @@
 package linear
 
-import "soundbite/torch"
+import (
+	"slices"
+
+	"soundbite/torch"
+)
 
 // gramSpace holds weights as amounts of the examples, w = amounts·X, and needs only X·Xᵀ. It suits
 // fewer examples than features.
@@ -9,6 +13,8 @@ type gramSpace struct {
 	gram torch.Tensor
 	// products is the type in which X is multiplied, which may be coarser than that of gram.
 	products torch.DType
+	// A system with more than safeRidge on its diagonal is factored in float32.
+	safeRidge float64
 }
 
 // newGramSpace works in float32, which is several times as fast, wherever the smallest eigenvalue of
@@ -16,14 +22,15 @@ type gramSpace struct {
 func newGramSpace(x *design, penalty float64) *gramSpace {
 	const safeEigenvalue = 1e-6 // of the trace; rounding moves eigenvalues by a few 1e-9 of it
 	rough, lacking := x.gram(torch.Float32), safeEigenvalue*x.trace()-penalty
+	safeRidge := 10 * safeEigenvalue * x.trace()
 	if lacking <= 0 {
-		return &gramSpace{x, rough, torch.Float32}
+		return &gramSpace{x, rough, torch.Float32, safeRidge}
 	}
 	defer rough.Free()
 	if eigenvaluesExceed(rough, lacking) {
-		return &gramSpace{x, rough.To(torch.Float64), torch.Float32}
+		return &gramSpace{x, rough.To(torch.Float64), torch.Float32, safeRidge}
 	}
-	return &gramSpace{x, x.gram(torch.Float64), torch.Float64}
+	return &gramSpace{x, x.gram(torch.Float64), torch.Float64, safeRidge}
 }
 
 func eigenvaluesExceed(square torch.Tensor, bound float64) (exceed bool) {
@@ -58,6 +65,9 @@ func (g *gramSpace) step(w, duals torch.Tensor, counts []float64, curvature floa
 	}
 	solved := torch.Compute(func() torch.Tensor {
 		system := g.among(index)
+		if 1/(curvature*slices.Max(counts)) > g.safeRidge {
+			system = system.To(torch.Float32)
+		}
 		diagonal(system).AddInPlace(ridge)
 		return solvePositive(system, wanted)
 	})
@@ -76,7 +86,7 @@ func (g *gramSpace) dot(a, b point) float64 { return a.coordinates.Mul(b.scores)
 
 func (g *gramSpace) restrict(rows []int) (space, func(torch.Tensor) torch.Tensor) {
 	index := torch.From(rows)
-	return &gramSpace{gram: g.among(index)}, func(amounts torch.Tensor) torch.Tensor {
+	return &gramSpace{gram: g.among(index), safeRidge: g.safeRidge}, func(amounts torch.Tensor) torch.Tensor {
 		return torch.Call("aten::index_copy_", origin(g, amounts.Size(0)), 1, index, amounts)
 	}
 }

@@ -63,11 +63,19 @@ def classification(x: Array, y: Array, test: Array) -> Iterator[Case]:
             yield f"smo(c=tune{flag})", f"c={c:g}", smo.decision_function(unit.transform(test))
             if c == 0.1:
                 yield f"smo(c=0.1{flag})", "", smo.decision_function(unit.transform(test))
-        yield f"svm(c=1{flag})", "", svm.fit(standard.transform(x), y, weights).decision_function(standard.transform(test))
+        yield (
+            f"svm(c=1{flag})",
+            "",
+            svm.fit(standard.transform(x), y, weights).decision_function(standard.transform(test)),
+        )
         for alpha in (10, 0.01):
             yield f"ridge(alpha=0.01..10{flag})", f"alpha={alpha}", ridge(x, one_hot, test, alpha, weights)
         for components in (2, 8):
-            yield f"pls(components=list(2,8){flag})", f"components={components}", pls(x, one_hot, test, components, weights)
+            yield (
+                f"pls(components=list(2,8){flag})",
+                f"components={components}",
+                pls(x, one_hot, test, components, weights),
+            )
 
 
 def regression(x: Array, y: Array, test: Array) -> Iterator[Case]:
