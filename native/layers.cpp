@@ -5,6 +5,7 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
+#include <sys/mman.h>
 #include <torch/library.h>
 
 #include <numeric>
@@ -112,6 +113,16 @@ void rescale(const Tensor &y, at::IntArrayRef lengths, const Tensor &ranges, con
   });
 }
 
+// Returns room that is read or written in many streams at once, for which small pages would overflow the TLB.
+Tensor on_huge_pages(at::IntArrayRef shape) {
+  constexpr uintptr_t page = 2 << 20;
+  auto room = at::empty(shape, at::kFloat);
+  const uintptr_t start = reinterpret_cast<uintptr_t>(room.data_ptr());
+  const uintptr_t first = at::round_up(start, page), end = (start + room.nbytes()) / page * page;
+  if (first < end) madvise(reinterpret_cast<void *>(first), end - first, MADV_HUGEPAGE);
+  return room;
+}
+
 // Convolves each of the sequences that lie end to end in x.
 Tensor convolve(const Tensor &x, at::IntArrayRef lengths, const Tensor &weight, const Tensor &bias) {
   const int64_t out = weight.size(0), in = weight.size(1), kernel = weight.size(2), yields = SB_BLOCK - kernel + 1;
@@ -126,12 +137,12 @@ Tensor convolve(const Tensor &x, at::IntArrayRef lengths, const Tensor &weight, 
   }
   const int64_t padded_blocks = at::round_up<int64_t>(blocks.size(), SB_TILE_BLOCKS), padded_in = at::round_up<int64_t>(in, SB_TILE_CHANNELS);
   blocks.resize(padded_blocks);
-  auto y = at::empty({outputs, out}, at::kFloat), spectra = at::empty({SB_PLANES, padded_blocks, padded_in}, at::kFloat);
+  auto y = on_huge_pages({outputs, out}), spectra = on_huge_pages({SB_PLANES, padded_blocks, padded_in});
   const sb_convolution c{floats(x, {inputs, in}), floats(weight, {out, in, kernel}), floats(bias, {out}), y.data_ptr<float>(),
                          spectra.data_ptr<float>(), blocks.data(), in, out, kernel, padded_blocks, padded_in};
   each(padded_blocks, [&](int64_t block) { kernels().spectral->analyse(&c, block); });
   each(at::ceil_div<int64_t>(out, SB_PANEL), [&](int64_t panel) {
-    auto room = at::empty({SB_PLANES * in + SB_BLOCK * padded_blocks, SB_PANEL}, at::kFloat);
+    auto room = on_huge_pages({SB_PLANES * in + SB_BLOCK * padded_blocks, SB_PANEL});
     kernels().spectral->filter(&c, panel, room.data_ptr<float>());
   });
   return y;
