@@ -1,4 +1,4 @@
-"""The rows of scripts/bench that fit classifiers: those of Sertolli et al. at that paper's size, and ridge."""
+"""The rows of scripts/bench that fit classifiers: those of Sertolli et al. at their size, and ridge."""
 
 import json
 from pathlib import Path

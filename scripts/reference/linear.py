@@ -40,7 +40,7 @@ def ridge(x: Array, targets: Array, test: Array, alpha: float, weights: Array) -
 
 
 def pls(x: Array, targets: Array, test: Array, components: int, weights: Array) -> Array:
-    """PLSRegression takes no weights, so scale centred rows by their roots, mirrored to keep the mean at 0."""
+    """PLSRegression takes no weights, so scale centred rows by their roots, mirrored for a mean of 0."""
     scaler, means = StandardScaler().fit(x, sample_weight=weights), np.average(targets, 0, weights)
     rows, wanted = ((np.sqrt(weights) * centred.T).T for centred in (scaler.transform(x), targets - means))
     model = PLSRegression(components, scale=False, tol=1e-16, max_iter=10**5)
