@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"soundbite/audio"
+	"soundbite/internal/activity"
 )
 
 // The windows that a detector learns from. They vary all that should tell it nothing.
@@ -32,7 +33,11 @@ func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float3
 	return AtLevel(samples, uniform(random, -45, -18))
 }
 
-// Alone returns so many samples of a background, at any level.
+// Alone returns so many samples of a background, at any level. It prefers one with a signal, as no model is asked about the rest.
 func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
-	return AtLevel(b.Draw(random, length), uniform(random, -65, -25))
+	noise := b.Draw(random, length)
+	for tries := 0; tries < 5 && !activity.HasSignal(noise); tries++ {
+		noise = b.Draw(random, length)
+	}
+	return AtLevel(noise, uniform(random, -65, -25))
 }
