@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 
 	"soundbite/audio"
-	"soundbite/internal/activity"
 )
 
 // The windows that a detector learns from. They vary all that should tell it nothing.
@@ -33,11 +32,7 @@ func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float3
 	return AtLevel(samples, uniform(random, -45, -18))
 }
 
-// Alone returns so many samples of a background, at any level. It prefers one with a signal, as no model is asked about the rest.
+// Alone returns so many samples of a background, at any level.
 func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
-	noise := b.Draw(random, length)
-	for tries := 0; tries < 5 && !activity.HasSignal(noise); tries++ {
-		noise = b.Draw(random, length)
-	}
-	return AtLevel(noise, uniform(random, -65, -25))
+	return AtLevel(b.Draw(random, length), uniform(random, -65, -25))
 }

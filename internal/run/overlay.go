@@ -7,6 +7,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/extract"
+	"soundbite/internal/activity"
 	"soundbite/internal/checksum"
 	"soundbite/internal/dataset"
 	"soundbite/internal/degrade"
@@ -116,6 +117,11 @@ func (m *mixer) degraded(_ context.Context, random *rand.Rand, samples []float32
 	return degrade.Elsewhere(random, samples, m.noise), nil
 }
 
+// backgroundAlone prefers one with a signal, as no model is asked about the rest.
 func (m *mixer) backgroundAlone(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-	return m.noise.Alone(random, len(samples)), nil
+	noise := m.noise.Alone(random, len(samples))
+	for tries := 0; tries < 5 && !activity.HasSignal(noise); tries++ {
+		noise = m.noise.Alone(random, len(samples))
+	}
+	return noise, nil
 }
