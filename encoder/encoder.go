@@ -86,8 +86,6 @@ type Alphabet struct {
 	Blank int
 	// Transitions holds ASG's score for [to, from].
 	Transitions matrix.Dense
-	// Hidden is the deepest tap before the scores, on which a recogniser is adapted.
-	Hidden string
 }
 
 // Batch is work for one call of Encode.

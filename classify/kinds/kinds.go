@@ -7,10 +7,11 @@ import (
 	"soundbite/classify"
 	"soundbite/classify/linear"
 	"soundbite/classify/rnn"
+	"soundbite/internal/finetune"
 )
 
 // All holds the kinds that --classifier takes. Read it through its methods.
-var All = join(linear.Kinds, rnn.Kinds)
+var All = join(linear.Kinds, rnn.Kinds, finetune.Kinds)
 
 // Register adds a program's own classifier to All. Recipes then take its name, and its models are
 // stored and opened like any other. It is safe for concurrent use.

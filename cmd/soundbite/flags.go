@@ -94,7 +94,7 @@ func decodingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 
 func trainingFlags(flags *pflag.FlagSet, r *recipe.Recipe) {
 	featureFlags(flags, r)
-	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, with settings as in svm(c=0.125)")
+	flags.StringArrayVar(&r.Classifier, "classifier", nil, "`LIST` of ridge (default), svm, smo, pls, svr, rnn1, rnn2, cnnrnn, finetune, with settings as in svm(c=0.125)")
 	flags.Var(optional[int]{&r.Augment}, "augment", fmt.Sprintf("degraded copies of each training clip; 0 for none (default %d)", recipe.DefaultAugment))
 	flags.StringVar(&r.Noise, "noise", "", "`CORPUS` of real backgrounds, for the copies and for --stress")
 	flags.BoolVar(&r.WholeClips, "whole-clips", false, "give the encoder each clip as it is, with its pauses and at its full length")

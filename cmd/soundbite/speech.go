@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/asr"
 	"soundbite/internal/recipe"
 	"soundbite/internal/speech"
 )
@@ -39,7 +38,7 @@ func transcribeCommand() *cobra.Command {
 
 func adaptCommand() *cobra.Command {
 	var r recipe.Recipe
-	var options asr.AdaptOptions
+	options := speech.AdaptOptions{Options: speech.DefaultAdaptation}
 	var out string
 	command := bind(&cobra.Command{
 		Use:     "adapt-asr CORPUS --out DIR",
@@ -55,7 +54,9 @@ func adaptCommand() *cobra.Command {
 			return rates.Print(stdout)
 		}),
 	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(speech.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
-	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default 4 in 30, drawn by the seed)")
-	command.Flags().IntVar(&options.Epochs, "epochs", asr.DefaultEpochs, "passes over each training set")
+	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default the test partition's, or 4 in 30, drawn by the seed)")
+	command.Flags().IntVar(&options.Epochs, "epochs", options.Epochs, "most passes over each training set")
+	command.Flags().IntVar(&options.Blocks, "blocks", options.Blocks, "how many of the top blocks to train")
+	command.Flags().Float64Var(&options.Rate, "lr", options.Rate, "peak learning rate")
 	return command
 }

@@ -85,7 +85,6 @@ func TestBothFormatsGiveTheSameAlphabet(t *testing.T) {
 	require.NotNil(t, alphabet)
 	assert.Equal(t, []string{"|", "'", "a"}, alphabet.Tokens[:3])
 	assert.Equal(t, []string{"z", "1", "2"}, alphabet.Tokens[27:])
-	assert.Equal(t, "glu18", alphabet.Hidden)
 	assert.Equal(t, -1, alphabet.Blank)
 	assert.Equal(t, alphabet, open(t, fixture(flashlightToy)).Info().Alphabet)
 }

@@ -50,7 +50,7 @@ func (c *checkpoint) alphabet() *encoder.Alphabet {
 	}
 	_, _ = binary.Decode(c.transitions, binary.LittleEndian, transitions.Data) // the lengths agree
 	return &encoder.Alphabet{
-		Tokens: strings.Split(letters, ""), Blank: -1, Transitions: transitions, Hidden: fmt.Sprint("glu", len(c.layers)-1),
+		Tokens: strings.Split(letters, ""), Blank: -1, Transitions: transitions,
 	}
 }
 

@@ -33,11 +33,7 @@ func readAlphabet(dir string, c config) (*encoder.Alphabet, error) {
 		}
 	}
 	boundary, err := readBoundary(dir)
-	alphabet := &encoder.Alphabet{Tokens: tokens, Boundary: slices.Index(tokens, boundary), Blank: c.Blank, Hidden: transformer.Final}
-	if !c.PreNorm {
-		alphabet.Hidden = transformer.BlockName(c.Blocks)
-	}
-	return alphabet, err
+	return &encoder.Alphabet{Tokens: tokens, Boundary: slices.Index(tokens, boundary), Blank: c.Blank}, err
 }
 
 // readBoundary returns the token between words.

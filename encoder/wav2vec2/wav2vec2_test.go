@@ -53,9 +53,8 @@ func TestInfo(t *testing.T) {
 	assert.Equal(t, 400, info.MinSamples)
 	assert.Equal(t, encoder.Tap{Name: "block0", Width: 16, Step: 20 * time.Millisecond, Window: 40 * time.Second}, info.Taps[0])
 	assert.Equal(t, &encoder.Alphabet{
-		Tokens: []string{"a", "ß", "|", "[UNK]", "[PAD]", "<unk>", "<unk>"}, Boundary: 2, Blank: 4, Hidden: "final",
+		Tokens: []string{"a", "ß", "|", "[UNK]", "[PAD]", "<unk>", "<unk>"}, Boundary: 2, Blank: 4,
 	}, info.Alphabet)
-	assert.Equal(t, "block2", describe(t, base).Alphabet.Hidden)
 	assert.Nil(t, describe(t, "testdata/hubert").Alphabet)
 }
 

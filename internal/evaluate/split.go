@@ -117,3 +117,22 @@ func OneSpeakerEach(folds []Fold, clips []corpus.Clip) bool {
 	}
 	return most == 1
 }
+
+// Stopping returns the inner fold by which a network knows when to stop. It joins the first inner folds until
+// it holds out a sixth of the rows, and holds out none if there is one speaker.
+func (f Fold) Stopping() (joined Fold) {
+	held, inner := map[int]bool{}, f.Inner()
+	for i := 0; i < len(inner)-1 && 6*len(held) < len(f.Train); i++ {
+		for _, row := range inner[i].Test {
+			held[row] = true
+		}
+	}
+	for _, row := range f.Train {
+		if held[row] {
+			joined.Test = append(joined.Test, row)
+		} else {
+			joined.Train = append(joined.Train, row)
+		}
+	}
+	return joined
+}

@@ -30,7 +30,7 @@ func (o outline) Info() encoder.Info {
 	}
 	if strings.HasPrefix(o.location, "recogniser") {
 		info.Taps = append(info.Taps, encoder.Tap{Name: encoder.Scores, Width: 3, Step: 20 * time.Millisecond})
-		info.Alphabet = &encoder.Alphabet{Tokens: []string{"<pad>", "|", "a"}, Boundary: 1, Hidden: "conv4"}
+		info.Alphabet = &encoder.Alphabet{Tokens: []string{"<pad>", "|", "a"}, Boundary: 1}
 	}
 	return info
 }

@@ -123,3 +123,11 @@ func splitTap(typed string) (owner, name string) {
 	}
 	return "", typed
 }
+
+// Replacing returns the same sources, but for the encoder of one. It needs no closing.
+func (s *Sources) Replacing(source *extract.Source, by encoder.Encoder) *Sources {
+	replaced := *s
+	replaced.networks = slices.Clone(s.networks)
+	replaced.networks[slices.Index(s.networks, source)] = &extract.Source{Name: source.Name, Location: source.Location, Encoder: by, Info: by.Info()}
+	return &replaced
+}

@@ -17,7 +17,9 @@ import (
 
 	"soundbite/classify"
 	"soundbite/classify/kinds"
+	"soundbite/internal/disk"
 	"soundbite/internal/evaluate"
+	"soundbite/internal/finetune"
 	"soundbite/internal/outdir"
 	"soundbite/internal/pipeline"
 	"soundbite/internal/recipe"
@@ -92,7 +94,7 @@ func Write(w io.Writer, m *pipeline.Model) error {
 		}
 		return binary.Write(file, binary.LittleEndian, content)
 	}
-	err = errors.Join(add(headerFile, described), add(recipe.File, []byte(m.Recipe.Text())), add(weightsFile, stored.values))
+	err = errors.Join(add(headerFile, described), add(recipe.File, []byte(m.Recipe.Text())), add(weightsFile, stored.values), m.Tuning.Write(add))
 	for i, other := range m.Others {
 		var file bytes.Buffer
 		err = errors.Join(err, Write(&file, other), add(fmt.Sprintf("%s%d.model", targetsDir, i+2), file.Bytes()))
@@ -118,21 +120,8 @@ func Load(path string) (*pipeline.Model, error) {
 	return m, nil
 }
 
-func readStored(archive *zip.Reader, name string) ([]byte, error) {
-	i := slices.IndexFunc(archive.File, func(file *zip.File) bool { return file.Name == name && file.Method == zip.Store })
-	if i < 0 {
-		return nil, fmt.Errorf("it holds no uncompressed %s", name)
-	}
-	file, err := archive.File[i].Open()
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(file)
-}
-
 func readHeader(archive *zip.Reader) (h header, err error) {
-	data, err := readStored(archive, headerFile)
+	data, err := disk.ReadStored(archive, headerFile)
 	if err != nil {
 		return h, err
 	}
@@ -144,7 +133,7 @@ func readHeader(archive *zip.Reader) (h header, err error) {
 }
 
 func readModelRecipe(archive *zip.Reader) (recipe.Recipe, error) {
-	data, err := readStored(archive, recipe.File)
+	data, err := disk.ReadStored(archive, recipe.File)
 	if err != nil {
 		return recipe.Recipe{}, err
 	}
@@ -169,7 +158,7 @@ func Read(from io.ReaderAt, size int64) (*pipeline.Model, error) {
 		if !strings.HasPrefix(file.Name, targetsDir) {
 			continue
 		}
-		data, err := readStored(archive, file.Name)
+		data, err := disk.ReadStored(archive, file.Name)
 		if size -= int64(len(data)); err != nil || size < 0 {
 			return nil, cmp.Or(err, errors.New("its targets overlap"))
 		}
@@ -193,6 +182,9 @@ func readTarget(archive *zip.Reader) (*pipeline.Model, error) {
 	}
 	m := &pipeline.Model{Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns, Calibration: h.Calibration, Target: h.Target}
 	if m.Recipe, err = readModelRecipe(archive); err != nil {
+		return nil, err
+	}
+	if m.Tuning, err = finetune.Read(archive); err != nil {
 		return nil, err
 	}
 	stored, err := readWeights(archive)

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"soundbite/internal/disk"
 	"soundbite/matrix"
 )
 
@@ -35,7 +36,7 @@ func (w *weights) add(matrices map[string]matrix.Dense) map[string]extent {
 }
 
 func readWeights(archive *zip.Reader) (*weights, error) {
-	data, err := readStored(archive, weightsFile)
+	data, err := disk.ReadStored(archive, weightsFile)
 	if err != nil {
 		return nil, err
 	}

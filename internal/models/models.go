@@ -42,6 +42,9 @@ type Loader struct {
 	Log     progress.Log
 	// TrainedOn holds a stored model's checksums, if the encoders are for one.
 	TrainedOn []string
+
+	// underTuning keeps a model file from naming itself as its encoder.
+	underTuning bool
 }
 
 // InForm gives a location one of Whisper's forms, unless it names one.
@@ -95,6 +98,9 @@ func (l Loader) Open(ctx context.Context, location string) (encoder.Encoder, err
 	path, err := l.Get(ctx, location)
 	if err != nil {
 		return nil, err
+	}
+	if tuned, err := l.openTuned(ctx, path); tuned != nil || err != nil {
+		return tuned, err
 	}
 	kind, err := modelType(path)
 	if err != nil {

@@ -51,12 +51,17 @@ func (l Learner) withCopies(trainings ...[]int) (Learner, [][]int) {
 
 // Transfer is Learn for models that predict other versions of the learner's clips: visit gets one for each
 // version. They meet those clips as a stored model would.
-func (l Learner) Transfer(ctx context.Context, trainings [][]int, versions []feature.Inputs, visit func(int, []evaluate.Trained) error) error {
-	return l.Learn(ctx, trainings, func(int, float64) {}, func(i int, learnt evaluate.Trained) error {
-		return visit(i, lists.Map(versions, func(version feature.Inputs) evaluate.Trained {
-			model := learnt.(trained)
-			model.features = model.applying(l.Set, version)
-			return model
-		}))
+func (l Learner) Transfer(ctx context.Context, folds []evaluate.Fold, versions []feature.Inputs, visit func(int, []evaluate.Trained) error) error {
+	done := 0
+	return l.Tuned(ctx, folds, func(l Learner, some []evaluate.Fold) error {
+		defer func() { done += len(some) }()
+		trainings := lists.Map(some, func(fold evaluate.Fold) []int { return fold.Train })
+		return l.Learn(ctx, trainings, func(int, float64) {}, func(i int, learnt evaluate.Trained) error {
+			return visit(done+i, lists.Map(versions, func(version feature.Inputs) evaluate.Trained {
+				model := learnt.(trained)
+				model.features = model.applying(l.Set, l.throughTop(version))
+				return model
+			}))
+		})
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"soundbite/internal/feature"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
+	"soundbite/internal/progress"
 	"soundbite/internal/recipe"
 	"soundbite/torch"
 )
@@ -27,6 +28,11 @@ type Learner struct {
 	Copies Copies
 	Task   evaluate.Task
 	Seed   int
+	// Cache is the folder that keeps fine-tunings, and Log is told how they went.
+	Cache string
+	Log   progress.Log
+
+	tuned *tuned
 }
 
 // Settings names the classifier's candidates.

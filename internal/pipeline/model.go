@@ -9,6 +9,7 @@ import (
 	"soundbite/classify"
 	"soundbite/internal/evaluate"
 	"soundbite/internal/feature"
+	"soundbite/internal/finetune"
 	"soundbite/internal/lists"
 	"soundbite/internal/recipe"
 	"soundbite/internal/transform"
@@ -29,6 +30,8 @@ type Model struct {
 	// Columns identifies the features' names, and State holds what they learnt.
 	Columns string
 	State   transform.State
+	// Tuning holds the encoder's weights that fine-tuning has changed, if there was any.
+	Tuning *finetune.Tuning
 	// Members holds a classifier, or one for each operand of a vote.
 	Members []*classify.Model
 	// Calibration and Familiar are zero in a model with raw scores.
@@ -74,7 +77,7 @@ func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []str
 	}
 	m := &Model{
 		Classes: classes, Setting: l.Settings()[chosen.Setting], Recipe: p.Plan.OfModel(),
-		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns, Calibration: chosen.Calibration,
+		Checksums: p.checksums(l.Set), State: fitted.state, Columns: fitted.columns, Calibration: chosen.Calibration, Tuning: l.tuning(),
 	}
 	if !p.Plan.RawScores {
 		if p.Plan.Adapt != feature.ByCluster { // where copies would be clustered as voices of their own

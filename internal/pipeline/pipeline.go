@@ -43,6 +43,8 @@ type Pipeline struct {
 type usage struct {
 	sync.RWMutex
 	closed bool
+	// tuned are the encoders that models have made of the sources.
+	tuned []encoder.Encoder
 }
 
 // NewLoader returns what a recipe's encoders come from.
@@ -93,6 +95,9 @@ func (p *Pipeline) Close() error {
 		return nil
 	}
 	p.use.closed = true
+	for _, tuned := range p.use.tuned {
+		_ = tuned.Close() // it has no file
+	}
 	return p.Sources.Close()
 }
 

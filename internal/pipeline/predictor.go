@@ -48,7 +48,7 @@ func (p *Pipeline) compile(m *Model, planner *feature.Planner) (*Predictor, erro
 		//nolint:errorlint // not wrapped: a fault in the model's recipe is none of the user's usage
 		return nil, fmt.Errorf("%v (if the model's encoder or table has moved, pass --encoder or --table)", err)
 	}
-	if len(systems) != 1 || systems[0].Set.Members() != len(m.Members) {
+	if len(systems) != 1 || systems[0].Set.Members() != len(m.Members) || (systems[0].top == nil) != (m.Tuning == nil) {
 		return nil, errors.New("the model's features do not match its classifiers (train it again)")
 	}
 	sums := p.checksums(systems[0].Set)
@@ -61,7 +61,11 @@ func (p *Pipeline) compile(m *Model, planner *feature.Planner) (*Predictor, erro
 	if sums[lmKey] != m.Checksums[lmKey] {
 		return nil, fmt.Errorf("%s is not the language model that the model was trained with (pass that with --lm)", p.Plan.LM)
 	}
-	return &Predictor{Pipeline: p, Model: m, Set: systems[0].Set}, nil
+	predictor := &Predictor{Pipeline: p, Model: m, Set: systems[0].Set}
+	if m.Tuning != nil {
+		predictor.Set, err = p.tunedSet(*planner, systems[0], m.Tuning.Weights)
+	}
+	return predictor, err
 }
 
 // Open loads a model's encoders, to predict from samples. The caller must Close the predictor.

@@ -10,6 +10,7 @@ import (
 	"soundbite/expr"
 	"soundbite/extract"
 	"soundbite/internal/feature"
+	"soundbite/internal/finetune"
 	"soundbite/internal/recipe"
 )
 
@@ -22,6 +23,9 @@ type System struct {
 	Pool       string
 	Call       expr.Expr
 	Classifier classify.Classifier
+
+	// top is what the classifier fine-tunes, if anything.
+	top *finetune.Top
 }
 
 // Systems compiles and names every distinct combination in the recipe's grids.
@@ -63,7 +67,11 @@ func (p *Pipeline) combine(planner *feature.Planner, grid recipe.Grid) (all []Sy
 	}
 	err = p.eachSet(planner, grid, func(set *feature.Set, pool string) error {
 		for i, spec := range specs {
-			all = append(all, System{Set: set, Pool: pool, Call: spec, Classifier: classifiers[i]})
+			top, err := topOf(set, classifiers[i])
+			if err != nil {
+				return err
+			}
+			all = append(all, System{Set: set, Pool: pool, Call: spec, Classifier: classifiers[i], top: top})
 		}
 		return nil
 	})

@@ -129,3 +129,13 @@ func (d *Downloads) Close() {
 		d.bar = nil
 	}
 }
+
+// InParts returns a function that is told what share of one step is done, and adds the new Parts.
+func InParts(add func(parts int)) func(done float64) {
+	told := 0
+	return func(done float64) {
+		now := int(done * Parts)
+		add(now - told)
+		told = now
+	}
+}

@@ -32,7 +32,7 @@ func (e *experiment) planDegraded(noise dataset.Noise) error {
 	var leaves []*extract.Leaf
 	for _, system := range slices.Concat(e.systems...) {
 		if system.Set.OfAudioAlone() {
-			leaves = lists.AppendNew(leaves, system.Set.Leaves...)
+			leaves = lists.AppendNew(leaves, system.Leaves()...)
 		} else if e.Plan.Stress {
 			return recipe.Usage(fmt.Errorf("%s reads a table or a manifest's text, which cannot be degraded (leave out --stress)", system.Set.Name))
 		}

@@ -110,7 +110,11 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 		e.systems = append(e.systems, systems)
 		planner.Seed++
 	}
-	if e.leaves = planner.Leaves; len(e.leaves) > 0 && !e.Plan.WholeClips {
+	e.leaves = planner.Leaves
+	for _, system := range slices.Concat(e.systems...) {
+		e.leaves = lists.AppendNew(e.leaves, system.Leaves()...)
+	}
+	if len(e.leaves) > 0 && !e.Plan.WholeClips {
 		e.leaves = append(e.leaves, pipeline.SilenceLeaf)
 	}
 	if err := e.planDegraded(noise); err != nil {

@@ -45,8 +45,7 @@ func (s *sweep) under(ctx context.Context, conditions []feature.Inputs) ([][]eva
 	stressed := lists.Map(conditions, func(feature.Inputs) []evaluate.Result { return make([]evaluate.Result, len(s.folds)) })
 	for _, system := range lists.Distinct(chosen) {
 		folds := slices.DeleteFunc(lists.UpTo(len(s.folds)), func(f int) bool { return chosen[f] != system })
-		trainings := lists.Map(folds, func(f int) []int { return s.folds[f].Train })
-		err := s.learner(0, system).Transfer(ctx, trainings, conditions, func(i int, models []evaluate.Trained) error {
+		err := s.learner(0, system).Transfer(ctx, lists.Pick(s.folds, folds), conditions, func(i int, models []evaluate.Trained) error {
 			f, clean := folds[i], s.results[0][system][folds[i]]
 			for condition, model := range models {
 				outcomes, err := model.Predict(ctx, s.folds[f].Test)

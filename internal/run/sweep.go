@@ -52,7 +52,9 @@ func (e *experiment) newSweep(clips dataset.Clips) (s *sweep, err error) {
 }
 
 func (s *sweep) learner(seed, system int) pipeline.Learner {
-	return pipeline.Learner{System: s.systems[seed][system], Inputs: s.clips.Inputs, Copies: s.copies, Task: s.task, Seed: s.Plan.Seed + seed}
+	return pipeline.Learner{
+		System: s.systems[seed][system], Inputs: s.clips.Inputs, Copies: s.copies, Task: s.task, Seed: s.Plan.Seed + seed, Cache: s.Cache, Log: s.Log,
+	}
 }
 
 // needsSignal reports whether a system's model of a fold leaves silence unanswered.
@@ -94,7 +96,7 @@ func (s *sweep) fitSystem(ctx context.Context, l pipeline.Learner, finished arch
 		bar.Add(len(folds))
 		return folds, nil
 	}
-	folds, err := s.task.Run(ctx, l, s.folds, rivals, bar.AddParts)
+	folds, err := l.Run(ctx, s.folds, rivals, bar.AddParts)
 	if err != nil {
 		return nil, err
 	}

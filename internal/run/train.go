@@ -31,7 +31,11 @@ func (e *experiment) train(ctx context.Context) (*pipeline.Model, error) {
 		return nil, err
 	}
 	best := s.best(0)[0]
-	m, err := e.Fit(ctx, s.learner(0, best), s.folds[0].Train, s.classes, s.results[0][best][0])
+	var m *pipeline.Model
+	err = s.learner(0, best).Tuned(ctx, s.folds, func(l pipeline.Learner, folds []evaluate.Fold) (err error) {
+		m, err = e.Fit(ctx, l, folds[0].Train, s.classes, s.results[0][best][0])
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

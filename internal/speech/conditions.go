@@ -2,49 +2,61 @@ package speech
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"soundbite/asr"
 	"soundbite/corpus"
-	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/checksum"
 	"soundbite/internal/disk"
+	"soundbite/internal/finetune"
 	"soundbite/internal/outdir"
 	"soundbite/internal/recipe"
-	"soundbite/matrix"
 )
 
 const conditionsFile = "wer.csv"
 
+// AdaptOptions describe a study by condition.
+type AdaptOptions struct {
+	// TestSpeakers are held out.
+	TestSpeakers []string
+	finetune.Options
+}
+
+// DefaultAdaptation is how a recogniser is tuned.
+var DefaultAdaptation = finetune.Options{Blocks: 2, Epochs: 5, Batch: 2, Rate: 1e-4}
+
 // AdaptRecogniser adapts a recogniser to each label of the recipe's corpus and to all, and writes the word
 // error rates by training and test condition to out. Clips without a text or a label are left out.
-func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options asr.AdaptOptions, out string) (*asr.ConditionMatrix, error) {
+func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options AdaptOptions, out string) (*ConditionMatrix, error) {
+	if options.Blocks < 1 || options.Epochs < 1 || !(options.Rate > 0) {
+		return nil, recipe.Usage(errors.New("--blocks, --epochs and --lr must be above 0"))
+	}
 	r, err := openRecogniser(ctx, asked, []string{asked.Corpus}, keepTranscribed)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	dir, err := outdir.Open(out, checksum.Of(r.Plan.Text(), options.TestSpeakers, options.Epochs), r.Plan.Overwrite, conditionsFile)
+	a, err := r.newAdaptation(options)
+	if err != nil {
+		return nil, err
+	}
+	identity := checksum.Of(r.Plan.Text(), options.TestSpeakers, options.Blocks, options.Epochs, options.Rate)
+	dir, err := outdir.Open(out, identity, r.Plan.Overwrite, conditionsFile)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	c, leaves, err := r.frames(ctx, r.alphabet.Hidden, encoder.Scores)
-	if err != nil {
+	if a.inputs, err = r.Extract(ctx, []*extract.Leaf{a.top.Input}); err != nil {
 		return nil, err
 	}
-	utterances := make([]asr.Utterance, len(c.Clips))
-	for row, clip := range c.Clips {
-		utterances[row] = asr.Utterance{
-			Name: clip.File, Speaker: clip.Speaker, Condition: clip.Label, Text: clip.Text,
-			Hidden: func() (matrix.Dense, error) { return c.Load(leaves[0], row) },
-			Scores: func() (matrix.Dense, error) { return c.Load(leaves[1], row) },
-		}
+	if a.study, err = newStudy(a.inputs.Clips, options.TestSpeakers, a.seed); err != nil {
+		return nil, err
 	}
-	options.Decoding, options.Seed = r.Decoding, uint64(r.Plan.Seed)
-	rates, err := asr.AdaptByCondition(ctx, r.Runtime, r.alphabet, utterances, options)
+	rates, err := a.byCondition(ctx)
 	if err == nil {
 		err = disk.Write(filepath.Join(dir.Stage(), conditionsFile), rates.WriteCSV)
 	}
@@ -52,6 +64,29 @@ func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options asr.Adapt
 		return nil, err
 	}
 	return rates, dir.Publish(conditionsFile)
+}
+
+// newAdaptation checks all that needs no audio.
+func (r *recogniser) newAdaptation(options AdaptOptions) (a adaptation, err error) {
+	if a.recogniser = r; r.alphabet.Blank < 0 {
+		return a, errors.New("only a CTC recogniser can be adapted (use one such as " + DefaultRecogniser + ")")
+	}
+	if a.decoder, err = asr.NewDecoder(r.alphabet, r.Decoding); err != nil {
+		return a, recipe.Usage(err)
+	}
+	for _, clip := range r.Corpus.Clips {
+		if a.decoder.Normalise(clip.Text) == "" || clip.Speaker == "" {
+			return a, fmt.Errorf("%s: adaptation needs a speaker, and a text with words (fill the row, or leave it out)", clip.Origin)
+		}
+	}
+	if a.study, err = newStudy(r.Corpus.Clips, options.TestSpeakers, uint64(r.Plan.Seed)); err != nil {
+		return a, err
+	}
+	scores, err := r.scores()
+	if err == nil {
+		a.top, err = finetune.NewTop(scores, options.Options)
+	}
+	return a, err
 }
 
 // keepTranscribed leaves out the clips that lack a text or a label.

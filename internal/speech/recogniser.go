@@ -48,14 +48,9 @@ func openRecogniser(ctx context.Context, asked recipe.Recipe, inputs []string, p
 	return &recogniser{d, network, *network.Info.Alphabet}, nil
 }
 
-// frames extracts taps, and returns the leaf of each.
-func (r *recogniser) frames(ctx context.Context, taps ...string) (dataset.Clips, []*extract.Leaf, error) {
+// scores returns the one leaf of the recogniser's letter scores.
+func (r *recogniser) scores() ([]*extract.Leaf, error) {
 	planner := r.Planner(nil)
-	for _, tap := range taps {
-		if _, err := planner.Compile(r.network.Qualified(tap), extract.Pool{Kind: extract.Frames}); err != nil {
-			return dataset.Clips{}, nil, err
-		}
-	}
-	c, err := r.Extract(ctx, planner.Leaves)
-	return c, planner.Leaves, err
+	_, err := planner.Compile(r.network.Qualified(encoder.Scores), extract.Pool{Kind: extract.Frames})
+	return planner.Leaves, err
 }

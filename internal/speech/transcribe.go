@@ -7,7 +7,6 @@ import (
 
 	"soundbite/asr"
 	"soundbite/corpus"
-	"soundbite/encoder"
 	"soundbite/internal/lists"
 	"soundbite/internal/parallel"
 	"soundbite/internal/recipe"
@@ -32,7 +31,11 @@ func Transcribe(ctx context.Context, asked recipe.Recipe, inputs ...string) (*Tr
 	if err != nil {
 		return nil, recipe.Usage(err)
 	}
-	c, leaves, err := r.frames(ctx, encoder.Scores)
+	leaves, err := r.scores()
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.Extract(ctx, leaves)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@
 package optim
 
 import (
+	"slices"
+
 	"soundbite/internal/lists"
 	"soundbite/torch"
 )
@@ -11,6 +13,12 @@ import (
 // parameter, in order, and is called with autograd off.
 type Optimiser interface {
 	Step(gradients []torch.Tensor, rate float64)
+}
+
+// Resumable is an Optimiser whose State can be read and written, to go on from a checkpoint.
+type Resumable interface {
+	Optimiser
+	State() []torch.Tensor
 }
 
 type sgd struct {
@@ -39,8 +47,12 @@ type adam struct {
 }
 
 // Adam returns the optimiser of Kingma and Ba, with their constants.
-func Adam(parameters []torch.Tensor) Optimiser {
+func Adam(parameters []torch.Tensor) Resumable {
 	return &adam{parameters, zerosLike(parameters), zerosLike(parameters), torch.Zeros(1)}
+}
+
+func (o *adam) State() []torch.Tensor {
+	return slices.Concat(o.means, o.squares, []torch.Tensor{o.steps})
 }
 
 func (o *adam) Step(gradients []torch.Tensor, rate float64) {

@@ -1,6 +1,6 @@
 // Command simulate-eating writes a simulation of speech while eating: every clip of one corpus as it
 // is, and mixed with the chewing of each food in another. It adds the sound of eating, and not its
-// effect on articulation. scripts/simulate-eating runs it.
+// effect on articulation. The test partition has speakers and chewing recordings of its own. scripts/simulate-eating runs it.
 package main
 
 import (
@@ -22,11 +22,15 @@ import (
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
 	"soundbite/internal/disk"
+	"soundbite/internal/lists"
 	"soundbite/internal/table"
 	"soundbite/internal/wav"
 )
 
 const noFood = "No_Food"
+
+// One speaker in testEvery is held out.
+const testEvery = 4
 
 func main() {
 	log.SetFlags(0)
@@ -56,23 +60,28 @@ func simulate(ctx context.Context, speechPath, chewingPath, out string, decibels
 		return fmt.Errorf("%w (name a new folder)", err)
 	}
 	conditions := append([]string{noFood}, slices.Sorted(maps.Keys(foods))...)
+	speakers := lists.Distinct(lists.Map(speech.Clips, func(clip corpus.Clip) string { return clip.Speaker }))
 	var rows [][]string
 	for i, clip := range speech.Clips {
 		samples, err := audio.Read(ctx, clip.Segment, encoder.SampleRate)
 		if err != nil {
 			return fmt.Errorf("%s: %w", clip.Origin, err)
 		}
+		partition := corpus.Train
+		if slices.Index(speakers, clip.Speaker)%testEvery == 0 {
+			partition = corpus.Test
+		}
 		for c, condition := range conditions {
 			file := fmt.Sprintf("simulated_%05d_%d.wav", i, c)
-			mixed := mix(samples, foods[condition], checksum.Seed(clip.File, condition), decibels)
+			mixed := mix(samples, foods[condition][partition], checksum.Seed(clip.File, condition), decibels)
 			if err := os.WriteFile(filepath.Join(out, file), wav.Encode(mixed, encoder.SampleRate), 0o666); err != nil {
 				return err
 			}
-			rows = append(rows, []string{file, clip.Speaker, condition, clip.Text})
+			rows = append(rows, []string{file, clip.Speaker, condition, partition, clip.Text})
 		}
 	}
 	return disk.Write(filepath.Join(out, "manifest.csv"), func(w io.Writer) error {
-		return table.Write(w, []string{"file", "speaker", "label", "text"}, rows)
+		return table.Write(w, []string{"file", "speaker", "label", "partition", "text"}, rows)
 	})
 }
 
@@ -84,13 +93,14 @@ func load(path string, columns ...string) (*corpus.Corpus, error) {
 	return loaded, loaded.Require(columns...)
 }
 
-// readFoods joins the recordings of each label. It names and passes over those that are missing.
-func readFoods(ctx context.Context, path string) (map[string][]float32, error) {
+// readFoods returns each label's chewing by partition: its last recording for the test, and the others joined.
+// It names and passes over missing recordings, and labels that have only one.
+func readFoods(ctx context.Context, path string) (map[string]map[string][]float32, error) {
 	chewing, err := load(path, "label")
 	if err != nil {
 		return nil, err
 	}
-	foods := map[string][]float32{}
+	recordings := map[string][][]float32{}
 	for _, clip := range chewing.Clips {
 		samples, err := audio.Read(ctx, clip.Segment, encoder.SampleRate)
 		switch {
@@ -99,11 +109,19 @@ func readFoods(ctx context.Context, path string) (map[string][]float32, error) {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", clip.Origin, err)
 		case clip.Label != "" && clip.Label != noFood:
-			foods[clip.Label] = append(foods[clip.Label], samples...)
+			recordings[clip.Label] = append(recordings[clip.Label], samples)
+		}
+	}
+	foods := map[string]map[string][]float32{}
+	for food, all := range recordings {
+		if last := len(all) - 1; last > 0 {
+			foods[food] = map[string][]float32{corpus.Train: slices.Concat(all[:last]...), corpus.Test: all[last]}
+		} else {
+			log.Printf("%s: left out, as its one recording cannot serve both training and test", food)
 		}
 	}
 	if len(foods) == 0 {
-		return nil, fmt.Errorf("%s has no recording that is labelled with a food", path)
+		return nil, fmt.Errorf("%s has no food with two recordings", path)
 	}
 	return foods, nil
 }

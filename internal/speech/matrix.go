@@ -1,4 +1,4 @@
-package asr
+package speech
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"soundbite/asr"
 	"soundbite/internal/table"
 )
 
@@ -31,11 +32,11 @@ type ConditionRow struct {
 	Training string
 	Clips    int
 	// Errors has a count for each of the matrix's Conditions.
-	Errors []Errors
+	Errors []asr.Errors
 }
 
 // Total sums the errors of all test conditions.
-func (r ConditionRow) Total() (total Errors) {
+func (r ConditionRow) Total() (total asr.Errors) {
 	for _, errors := range r.Errors {
 		total = total.Add(errors)
 	}
@@ -44,7 +45,7 @@ func (r ConditionRow) Total() (total Errors) {
 
 // cells lays out the word error rates in per cent, with each condition's name passed through quote.
 func (m *ConditionMatrix) cells(quote func(string) string) [][]string {
-	percent := func(e Errors) string { return fmt.Sprintf("%.2f", 100*e.Rate()) }
+	percent := func(e asr.Errors) string { return fmt.Sprintf("%.2f", 100*e.Rate()) }
 	header := []string{"training", "clips"}
 	for _, condition := range m.Conditions {
 		header = append(header, quote(condition))

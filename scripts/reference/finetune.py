@@ -1,0 +1,77 @@
+"""Write PyTorch's gradients for the small random encoders, under a fixed loss on two pooled taps.
+
+Usage: python scripts/reference/finetune.py (needs the package torchfile)
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import torchfile
+import transformers as tf
+from transformer_encoders import ROOT, SPEECH, WAV2VEC2, WHISPER, whisper_taps
+
+OUT = ROOT / "internal/finetune/testdata"
+WAV2LETTER = ROOT / "testdata/wav2letter/torch7"
+
+
+def save(name: str, taps: list[torch.Tensor], weights: dict[str, torch.Tensor]) -> None:
+    pooled = torch.cat([part for tap in taps for part in (tap.mean(0), tap.std(0, correction=0))])
+    loss = pooled @ torch.arange(len(pooled)).cos()
+    gradients = torch.autograd.grad(loss, list(weights.values()))
+    arrays: dict[str, Any] = {key: g.numpy().ravel() for key, g in zip(weights, gradients, strict=True)}
+    np.savez(OUT / f"{name}.npz", **arrays)
+
+
+def of_blocks(encoder: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """WavLM's table of biases lies in its first block, but all blocks share it, and it stays frozen."""
+    named = encoder.named_parameters("encoder")
+    return {key: w for key, w in named if ".layers." in key and "rel_attn_embed" not in key}
+
+
+def write_wav2vec2(folder: Path) -> None:
+    model = tf.AutoModel.from_pretrained(folder).float().eval()
+    extractor = tf.AutoFeatureExtractor.from_pretrained(folder)
+    values = extractor(SPEECH, sampling_rate=16000, return_tensors="pt").input_values
+    states = model(values, output_hidden_states=True).hidden_states
+    save(folder.name, [states[1][0], states[2][0]], of_blocks(model.encoder))
+
+
+def write_whisper(folder: Path) -> None:
+    encoder = tf.AutoModel.from_pretrained(folder).eval().encoder
+    taps = whisper_taps(encoder, tf.AutoFeatureExtractor.from_pretrained(folder), True, False)
+    save("whisper", [taps["block1"], taps["block2"]], of_blocks(encoder))
+
+
+def write_convnet() -> None:
+    """Run the second and third convolution on Torch7's own output of the first gate."""
+    with (WAV2LETTER / "toy-cpu55-plain.bin").open("rb") as file:
+        reader = torchfile.T7Reader(file)
+        _options, network = reader.read_obj(), reader.read_obj()
+    layers = [m for m in network[b"network"].modules if m.weight is not None]
+    x = torch.from_numpy(np.load(WAV2LETTER / "modules/05.npy"))[:, 0]
+    frames = len(np.load(WAV2LETTER / "mfsc_raw.npy").ravel()) // 40
+    taps, weights = [], {}
+    for number in [2, 3]:
+        layer = layers[number - 1]
+        weight = torch.tensor(layer.weight).reshape(len(layer.bias), -1, len(x)).transpose(1, 2)
+        weight, bias = weight.contiguous().requires_grad_(), torch.tensor(layer.bias, requires_grad=True)
+        weights |= {f"conv{number}.weight": weight, f"conv{number}.bias": bias}
+        x = torch.nn.functional.conv1d(x, weight, bias)
+        margin = (x.shape[1] - frames + 1) // 2
+        taps.append(x.T[margin : margin + frames])
+        x = torch.nn.functional.glu(x, 0)
+    save("convnet", taps, weights)
+
+
+def main() -> None:
+    OUT.mkdir(exist_ok=True)
+    for name in ["base", "xls-r", "wavlm"]:
+        write_wav2vec2(WAV2VEC2 / name)
+    write_whisper(WHISPER / "small")
+    write_convnet()
+
+
+if __name__ == "__main__":
+    main()
