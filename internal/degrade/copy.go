@@ -14,8 +14,9 @@ func Copy(random *rand.Rand, samples []float32, noise Backgrounds) []float32 {
 	if chance(random, 0.35) {
 		samples = slices.Concat(make([]float32, count(uniform(random, 0, 0.3))), samples, make([]float32, count(uniform(random, 0, 0.6))))
 	}
-	if chance(random, 0.6) {
-		samples = Room(random, samples)
+	onLine := 0.75
+	if chance(random, 0.55) {
+		samples, onLine = Room(random, samples), 0.25 // a telephone is mostly held close
 	}
 	if chance(random, 0.5) {
 		samples = Mix(samples, noise.Draw(random, len(samples)), uniform(random, 8, 28))
@@ -23,7 +24,7 @@ func Copy(random *rand.Rand, samples []float32, noise Backgrounds) []float32 {
 	if chance(random, 0.4) {
 		samples = colour(random, samples, 6)
 	}
-	if chance(random, 0.35) {
+	if chance(random, onLine) {
 		samples = channel(random, samples)
 	}
 	return AtLevel(samples, level+uniform(random, -12, 4))

@@ -14,7 +14,7 @@ import (
 )
 
 // Version rises when any result of this package changes, so that cached copies are not reused.
-const Version = 2
+const Version = 3
 
 const rate = encoder.SampleRate
 
