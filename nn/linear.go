@@ -23,8 +23,6 @@ func (a Activation) Forward(x torch.Tensor) torch.Tensor {
 type Linear struct {
 	Weight, Bias Parameter
 	Activation   Activation
-	// Down, [rank, in], and Up, [out, rank], are optional: LoRA adds Up·Down to the Weight.
-	Down, Up Parameter
 	// neverInt8 is for convolutions, whose inputs differ too much in size from channel to channel.
 	neverInt8 bool
 }
@@ -32,13 +30,10 @@ type Linear struct {
 // Forward maps [frames, in] to [frames, out]. The lengths of the sequences in x, if given, make int8 more exact.
 func (l Linear) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		if !torch.GradEnabled() && !l.Up.Defined() {
+		if !torch.GradEnabled() {
 			return l.form(x.Size(1)).forward(x, lengths, l.Activation)
 		}
 		y := torch.Product(operand(x), l.Weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
-		if l.Up.Defined() {
-			y = y.Add(Linear{Weight: l.Up}.Forward(Linear{Weight: l.Down}.Forward(x)))
-		}
 		if l.Bias.Defined() {
 			y = y.Add(operand(l.Bias.Tensor()))
 		}

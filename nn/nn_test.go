@@ -67,14 +67,14 @@ func TestInt8NeitherSaturatesNorShiftsTheMean(t *testing.T) {
 	})
 }
 
-func TestLoRAHasTheGradientsOfItsFormula(t *testing.T) {
+func TestLinearHasTheGradientsOfItsFormula(t *testing.T) {
 	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Auto: 3e-2} {
 		run(t, precision, func(frozen func(uint64, ...int) Parameter) {
 			torch.WithGrad(func() {
-				x, down, up := noise(1, 9, 40).RequireGrad(), noise(2, 4, 40).RequireGrad(), noise(3, 24, 4).RequireGrad()
-				layer := Linear{Weight: frozen(4, 24, 40), Down: Variable("down", down), Up: Variable("up", up), Activation: GELU}
-				inputs := []torch.Tensor{x, down, up}
-				want := torch.Gradients(x.MatMul(layer.Weight.Tensor().Add(up.MatMul(down)).T()).GELU().Square().Sum(), inputs)
+				x, weight := noise(1, 9, 40).RequireGrad(), noise(2, 24, 40).RequireGrad()
+				layer := Linear{Weight: Variable("weight", weight), Bias: frozen(3, 24), Activation: GELU}
+				inputs := []torch.Tensor{x, weight}
+				want := torch.Gradients(x.MatMul(weight.T()).Add(layer.Bias.Tensor()).GELU().Square().Sum(), inputs)
 				for i, got := range torch.Gradients(layer.Forward(x).Square().Sum(), inputs) {
 					assert.Less(t, distance(want[i], got), tolerance, precision)
 				}

@@ -109,8 +109,9 @@ type round struct {
 
 // nested is an outer fold with the inner ones that choose for it.
 type nested struct {
-	outer *heldOut
-	inner []*heldOut
+	outer   *heldOut
+	inner   []*heldOut
+	setting *int
 	// bySpeaker says that the inner folds hold speakers out. Otherwise they serve only to calibrate.
 	bySpeaker bool
 }
@@ -123,7 +124,7 @@ type heldOut struct {
 }
 
 func (r *round) add(fold Fold, choice bool) {
-	n := nested{outer: r.plan(fold)}
+	n := nested{outer: r.plan(fold), setting: fold.Setting}
 	var inner []Fold
 	if choice || r.Calibrate {
 		inner = fold.Inner()
@@ -189,8 +190,12 @@ func (r *round) choose(fold nested) Result {
 		result.InnerRows = append(result.InnerRows, t.rows...)
 	}
 	truth := lists.Pick(r.Targets, result.InnerRows)
-	for setting := 0; setting < r.settings && fold.bySpeaker && len(truth) > 0; setting++ {
-		if score := r.score(truth, outcomesOf(fold.inner, setting)); setting == 0 || score > result.Inner {
+	first, end := 0, r.settings
+	if fold.setting != nil {
+		first, end = *fold.setting, *fold.setting+1
+	}
+	for setting := first; setting < end && fold.bySpeaker && len(truth) > 0; setting++ {
+		if score := r.score(truth, outcomesOf(fold.inner, setting)); setting == first || score > result.Inner {
 			result.Setting, result.Inner = setting, score
 		}
 	}

@@ -64,6 +64,8 @@ type Fold struct {
 	// Inner returns the folds within Train on which settings are chosen. They depend on Train alone,
 	// and are made on demand, as those of all folds together are large.
 	Inner func() []Fold
+	// Setting, unless nil, has been chosen already, and the inner folds only score and calibrate it.
+	Setting *int
 }
 
 // Divide returns the folds of the clips outside the test partition, and then one for that partition if it has clips.

@@ -50,18 +50,33 @@ func (l Learner) Run(ctx context.Context, folds []evaluate.Fold, rivals bool, fi
 		_, err := l.tune(ctx, folds[i], progress.InParts(finished))
 		return err
 	})
+	if err == nil {
+		all, err = l.Task.Run(ctx, l, folds, rivals, func(int) {})
+	}
 	for i := 0; i < len(folds) && err == nil; i++ {
-		err = l.Tuned(ctx, folds[i:i+1], func(l Learner, fold []evaluate.Fold) error {
+		err = l.Tuned(ctx, folds[i:i+1], func(l Learner, _ []evaluate.Fold) (err error) {
 			l.Log.Note("Fold %s keeps %s.", folds[i].Name, l.tuned.Result)
-			results, err := l.Task.Run(ctx, l, fold, rivals, func(int) {})
-			for _, result := range results {
-				result.Losses = l.tuned.Losses
-				all = append(all, result)
-			}
+			all[i], err = l.improve(ctx, folds[i], all[i], rivals)
 			return err
 		})
 	}
 	return all, err
+}
+
+// improve returns a fold's result on the tuned features, given that on the frozen ones. Only the speakers that
+// the encoder has not learnt from can calibrate it. They are too few to choose the setting, which stays.
+func (l Learner) improve(ctx context.Context, fold evaluate.Fold, result evaluate.Result, rivals bool) (evaluate.Result, error) {
+	if l.tuned.Epoch > 0 {
+		inner := fold.Stopping()
+		fold.Inner, fold.Setting = func() []evaluate.Fold { return []evaluate.Fold{inner} }, new(result.Setting)
+		results, err := l.Task.Run(ctx, l, []evaluate.Fold{fold}, rivals, func(int) {})
+		if err != nil {
+			return result, err
+		}
+		result = results[0]
+	}
+	result.Losses = l.tuned.Losses
+	return result, nil
 }
 
 // tuned is a fold's fine-tuning.
@@ -71,8 +86,7 @@ type tuned struct {
 }
 
 // Tuned calls use with a learner for some of the folds, in order, until it has had them all. One that fine-tunes
-// gets a single fold, and has the features of that fold's encoder. Its one inner fold holds out the speakers that
-// the encoder has not learnt from.
+// gets a single fold, and has the features of that fold's encoder.
 func (l Learner) Tuned(ctx context.Context, folds []evaluate.Fold, use func(Learner, []evaluate.Fold) error) error {
 	if l.top == nil {
 		return use(l, folds)
@@ -91,9 +105,6 @@ func (l Learner) Tuned(ctx context.Context, folds []evaluate.Fold, use func(Lear
 		}
 		own.tuned = t
 		own.Inputs, own.Copies.Inputs = own.throughTop(l.Inputs), own.throughTop(l.Copies.Inputs)
-		if inner := fold.Stopping(); t.Epoch > 0 {
-			fold.Inner = func() []evaluate.Fold { return []evaluate.Fold{inner} }
-		}
 		err = use(own, []evaluate.Fold{fold})
 		if _ = t.encoder.Close(); err != nil { // it has no file to close
 			return err
