@@ -238,7 +238,7 @@ func TestTrainingKeepsItsBestEpoch(t *testing.T) {
 		ruined, err := newTask(t, e, classes, "finetune(lr=1,blocks=1,epochs=8)").train(t.Context(), t)
 		require.NoError(t, err)
 		assert.Empty(t, ruined.Weights)
-		assert.Len(t, ruined.Losses, patience)
+		assert.Less(t, len(ruined.Losses), 8)
 	}
 }
 

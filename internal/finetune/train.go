@@ -19,10 +19,10 @@ import (
 
 const (
 	// The peak rates of whole weights, and of LoRA's factors.
-	wholeRate, factorRate = 1e-4, 1e-3
+	wholeRate, factorRate = 3e-5, 3e-4
 	// The rate rises for the share warmUp of the steps, and then falls to zero.
 	warmUp = 0.1
-	// patience is how many epochs may follow the best one.
+	// patience is how many epochs may follow the best one, and more while the loss is falling again.
 	patience = 3
 )
 
@@ -94,7 +94,7 @@ func (t *Top) Train(ctx context.Context, job Job) (Result, error) {
 		if len(job.Stop) == 0 || s.StopLosses[epoch] < s.StopLosses[s.Epoch] {
 			s.Epoch, s.Weights = epoch, r.trainee.values()
 		}
-		s.Finished = epoch == t.options.Epochs || epoch == s.Epoch+patience
+		s.Finished = epoch == t.options.Epochs || epoch >= s.Epoch+patience && s.StopLosses[epoch] >= s.StopLosses[epoch-1]
 		if err := r.Checkpoint.write(s, changing); err != nil {
 			return Result{}, err
 		}
