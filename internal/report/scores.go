@@ -23,7 +23,7 @@ func scorePanels(part results.Part, rows results.Predictions, listen Listener) [
 		panels = append(panels, groupPanel(score, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
 	}
 	metrics := &panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + score.Size() + ".", Table: score.MetricsTable()}
-	panels = append(panels, reliabilityPanel(score), metrics, mistakePanel(rows, listen))
+	panels = append(panels, mistakePanel(rows, listen), reliabilityPanel(score), metrics)
 	for _, p := range panels {
 		if p != nil && part.Test {
 			p.Name = "test-" + p.Name
