@@ -40,7 +40,7 @@ func TestNoiseScoresChanceWithOneLabelASpeaker(t *testing.T) {
 	assert.InDelta(t, 50, mean, 12)
 }
 
-// SOUNDBITE_ROUNDS raises the number of corpora, for the figures in docs/statistics.md.
+// SOUNDBITE_ROUNDS raises the number of corpora, to measure the level closely.
 func TestNoiseIsSeldomAboveChance(t *testing.T) {
 	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("SOUNDBITE_ROUNDS"), "10"))
 	for name, label := range map[string]func(clip int) string{
