@@ -60,7 +60,7 @@ func TestChanceGoesBySpeakersWhereEachHasOneLabel(t *testing.T) {
 }
 
 func TestAShortcutIsFoundAndItsStrataTellWhatIsLeft(t *testing.T) {
-	for remainder, heard := range map[string]float64{"nothing is shown to be left": 0, "it hears more than that": 2} {
+	for remainder, heard := range map[string]float64{"nothing is shown to be left": 0, "this shortcut does not explain all of it": 2} {
 		p, folds := study(func(random *rand.Rand, row *Prediction, ill float64) {
 			site := ill
 			if random.Float64() < 0.2 {

@@ -204,7 +204,7 @@ func (s Shortcut) Remainder(like *Score) string {
 	}
 	verdict := "nothing is shown to be left"
 	if s.Within.Interval != nil && s.Within.Interval.Low > s.Within.Chance {
-		verdict = "it hears more than that"
+		verdict = "this shortcut does not explain all of it"
 	}
 	return fmt.Sprintf("Among clips that are alike in %s, the model has %s against chance %s: %s.",
 		s.Name, like.phrase(s.Within.Group), like.Format(s.Within.Chance), verdict)
