@@ -2,9 +2,9 @@
 
 Usage: robustness.py CORPUS NOISE WORK PROGRAM [TRAINING FLAGS...]
 
-CORPUS and NOISE are folders with a manifest.csv. It writes every third clip under each condition into WORK, unless
-that is done. Then it trains with each speaker left out, predicts that speaker's clips, and prints each condition's UAR.
-It needs numpy, pandas, scipy, scikit-learn, soundfile and pyroomacoustics.
+CORPUS and NOISE are folders with a manifest.csv. It writes every third clip under each condition into WORK,
+unless that is done. Then it trains with each speaker left out, predicts that speaker's clips, and prints each
+condition's UAR. It needs numpy, pandas, scipy, scikit-learn, soundfile and pyroomacoustics.
 """
 
 import io
@@ -43,7 +43,8 @@ def pauses(clip: np.ndarray, noises: list[np.ndarray]) -> np.ndarray:
     """3 s before and after, and 2 s in the middle, with hiss and a real background 40 dB down."""
     first, second = np.array_split(clip, 2)
     paused = np.concatenate([np.zeros(3 * RATE), first, np.zeros(2 * RATE), second, np.zeros(3 * RATE)])
-    return paused + below(random.normal(size=len(paused)), clip, 40) + below(background(noises, len(paused)), clip, 40)
+    hiss = below(random.normal(size=len(paused)), clip, 40)
+    return paused + hiss + below(background(noises, len(paused)), clip, 40)
 
 
 def telephone(clip: np.ndarray) -> np.ndarray:
@@ -58,7 +59,8 @@ def impulse_response() -> np.ndarray:
     """A shoebox with a reverberation time of 0.5 to 0.8 s, heard from anywhere in it."""
     size = random.uniform([4, 4, 2.5], [9, 7, 3.5])
     absorption, order = pyroomacoustics.inverse_sabine(random.uniform(0.5, 0.8), size)
-    box = pyroomacoustics.ShoeBox(size, RATE, materials=pyroomacoustics.Material(absorption), max_order=min(order, 50))
+    walls = pyroomacoustics.Material(absorption)
+    box = pyroomacoustics.ShoeBox(size, RATE, materials=walls, max_order=min(order, 50))
     box.add_source(size * random.uniform(0.15, 0.85, 3)).add_microphone(size * random.uniform(0.15, 0.85, 3))
     box.compute_rir()
     return box.rir[0][0]
@@ -86,7 +88,8 @@ def degrade(corpus: Path, noise: Path, work: Path) -> None:
         for name, condition in conditions.items():
             rows.append((f"{name}-{Path(row.file).stem}.wav", row.speaker, row.label, name))
             soundfile.write(work / rows[-1][0], condition(clip), RATE, "FLOAT")
-    pd.DataFrame(rows, columns=["file", "speaker", "label", "condition"]).to_csv(work / "manifest.csv", index=False)
+    manifest = pd.DataFrame(rows, columns=["file", "speaker", "label", "condition"])
+    manifest.to_csv(work / "manifest.csv", index=False)
 
 
 def main(corpus: Path, noise: Path, work: Path, program: str, flags: list[str]) -> None:
@@ -99,9 +102,9 @@ def main(corpus: Path, noise: Path, work: Path, program: str, flags: list[str]) 
     for speaker, held in clips.groupby("speaker"):
         originals[originals["speaker"] != speaker].to_csv(training, index=False)
         held.to_csv(test, index=False)
-        subprocess.run([program, "train", training, "--out", model, "--overwrite", "--quiet", *flags], check=True)
-        predictions = subprocess.check_output([program, "predict", model, test, "--quiet"])
-        clips.loc[held.index, "predicted"] = pd.read_csv(io.BytesIO(predictions), dtype=str)["predicted"].to_numpy()
+        subprocess.run([program, "train", training, "--out", model, "--overwrite", "-q", *flags], check=True)
+        output = io.BytesIO(subprocess.check_output([program, "predict", model, test, "-q"]))
+        clips.loc[held.index, "predicted"] = pd.read_csv(output, dtype=str)["predicted"].to_numpy()
     for name, rows in clips.fillna("").groupby("condition", sort=False):
         print(f"{name}\t{100 * balanced_accuracy_score(rows['label'], rows['predicted']):.1f}")
 
