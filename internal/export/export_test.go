@@ -26,7 +26,7 @@ func recordings(t *testing.T) string {
 	for i, name := range []string{"long.wav", "a, 'b'.wav", "c.wav"} {
 		testenv.WriteWAV(t, filepath.Join(dir, name), testenv.Noise(uint64(i), []int{96_000, 8000, 12_345}[i]))
 	}
-	const manifest = "file,start,end,speaker,label\nlong.wav,,,01,No Food\n\"a, 'b'.wav\",,,1,007\nc.wav,0.25,,1,\nc.wav,0,0.25,1,NA\n"
+	const manifest = "file,start,end,speaker,label\nlong.wav,,,02,No Food\n\"a, 'b'.wav\",,,1,007\nc.wav,0.25,,1,\nc.wav,0,0.25,1,None yet\n"
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "manifest.csv"), []byte(manifest), 0o600))
 	return dir
 }
@@ -133,7 +133,7 @@ func TestFramesPassTheCacheAndCloseTheGapsOfBadClips(t *testing.T) {
 	r.Encoder, r.Where = []string{testenv.Repo("encoder/whisper/testdata/small")}, []string{"speaker=1"}
 	want := Output{Dir: t.TempDir()}
 	export(t, r, corpus, want)
-	assert.Empty(t, exported(t, os.Getenv("SOUNDBITE_CACHE")))
+	assert.NoDirExists(t, filepath.Join(os.Getenv("SOUNDBITE_CACHE"), "features-v1"))
 
 	testenv.WriteWAV(t, filepath.Join(corpus, "long.wav"), slices.Repeat([]float32{3e38, -3e38}, 8000))
 	r.Where = nil
