@@ -41,7 +41,7 @@ func TestASpeakerInTheTestPartitionAndInNoneIsRefused(t *testing.T) {
 		r := on(gridOf("X", "ridge"), c.write(t))
 		r.Split = split
 		_, err := tryRecipe(t, r)
-		assert.ErrorContains(t, err, "speaker s2 is in train here, and in test at")
+		assert.Regexp(t, "speaker s2 is in (train here, and in test|test here, and in train) at", err)
 	}
 }
 

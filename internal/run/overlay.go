@@ -11,6 +11,7 @@ import (
 	"soundbite/internal/checksum"
 	"soundbite/internal/dataset"
 	"soundbite/internal/degrade"
+	"soundbite/internal/lists"
 )
 
 // background is the class of background alone, unless one class is all that is not the overlay.
@@ -61,9 +62,9 @@ func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 		}
 		if under := sounds[clip.Speaker]; len(under) > 0 {
 			sound := under[checksum.Seed(m.seed, d.Job.Keys[i])%uint64(len(under))]
-			m.add(i, m.overlay, "over "+m.overlay, m.over(sound, true), d.Job.Keys[sound])
+			m.add(i, m.overlay, "over", m.over(sound, true), sound)
 			if n%2 == 0 {
-				m.add(i, m.overlay, m.overlay+" alone", m.over(sound, false), d.Job.Keys[sound])
+				m.add(i, m.overlay, "replaced by", m.over(sound, false), sound)
 			}
 		}
 		if n%2 == 0 {
@@ -77,10 +78,14 @@ func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 // edit makes a window from a recorded one.
 type edit func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error)
 
-func (m *mixer) add(window int, label, kind string, change edit, sources ...string) {
+func (m *mixer) add(window int, label, kind string, change edit, sounds ...int) {
 	clip, key := m.recorded.Clips[window], m.recorded.Keys[window]
 	if clip.Label = label; change != nil {
-		clip.File, key = clip.File+" ("+kind+")", key+"-"+checksum.Of(m.seed, kind, sources)
+		key += "-" + checksum.Of(m.seed, kind, lists.Pick(m.recorded.Keys, sounds))
+		for _, sound := range sounds {
+			kind += " " + m.recorded.Clips[sound].File
+		}
+		clip.File += " (" + kind + ")"
 	}
 	m.variants = append(m.variants, extract.Variant{
 		Clip: clip, Key: key, Samples: int((clip.End - clip.Start) * encoder.SampleRate),

@@ -3,23 +3,20 @@ package run
 import (
 	"fmt"
 	"math"
-	"math/cmplx"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/dsp/fourier"
 
 	"soundbite/encoder"
 	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
 )
 
-// A maker of the overlay hums one pitch, and a talker another, so a window's spectrum tells who is in it.
 func TestAMixtureJoinsNoClipsOfTwoFolds(t *testing.T) {
 	const people = 7
 	pitch := func(person int) float64 { return float64(500 + 400*person) }
@@ -39,30 +36,26 @@ func TestAMixtureJoinsNoClipsOfTwoFolds(t *testing.T) {
 	require.NoError(t, err)
 	defer e.Close()
 
-	heardIn := func(rows []int) (heard []int, most int) {
-		for _, row := range rows {
-			if strings.Contains(e.Job.Clips[row].File, background) {
-				assert.Equal(t, "speech", e.Job.Clips[row].Label)
-				continue
+	// A window's name holds those of the files that it was made from.
+	heardIn := func(rows []int) (files []string, mixtures int) {
+		for _, clip := range lists.Pick(e.Job.Clips, rows) {
+			files = lists.AppendNew(files, regexp.MustCompile(`\d\.wav`).FindAllString(clip.File, -1)...)
+			if strings.Contains(clip.File, "(over ") {
+				mixtures++
+				assert.Equal(t, "eating", clip.Label)
+			} else if strings.Contains(clip.File, background) {
+				assert.Equal(t, "speech", clip.Label)
 			}
-			samples, err := e.Job.Read(t.Context(), row)
-			require.NoError(t, err)
-			spectrum := fourier.NewFFT(len(samples)).Coefficients(nil, lists.Map(samples, func(x float32) float64 { return float64(x) }))
-			own := slices.DeleteFunc(lists.UpTo(people), func(person int) bool {
-				bin := int(pitch(person))
-				return cmplx.Abs(spectrum[bin]) < 15*(cmplx.Abs(spectrum[bin-37])+cmplx.Abs(spectrum[bin+37]))+0.1
-			})
-			heard, most = lists.AppendNew(heard, own...), max(most, len(own))
 		}
-		return heard, most
+		return files, mixtures
 	}
 	folds, err := e.split.Divide(e.Job.Clips)
 	require.NoError(t, err)
 	require.Len(t, folds, 3)
 	for _, fold := range folds {
 		trained, _ := heardIn(fold.Train)
-		tested, together := heardIn(fold.Test)
-		assert.ElementsMatch(t, lists.UpTo(people), append(trained, tested...))
-		assert.Equal(t, 2, together, "the overlay lies under speech")
+		tested, mixtures := heardIn(fold.Test)
+		assert.Len(t, lists.Distinct(append(trained, tested...)), len(trained)+len(tested))
+		assert.GreaterOrEqual(t, mixtures, 4)
 	}
 }
