@@ -69,12 +69,11 @@ func TestInt8NeitherSaturatesNorShiftsTheMean(t *testing.T) {
 
 func TestLinearHasTheGradientsOfItsFormula(t *testing.T) {
 	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Auto: 3e-2} {
-		run(t, precision, func(frozen func(uint64, ...int) Parameter) {
+		run(t, precision, func(func(uint64, ...int) Parameter) {
 			torch.WithGrad(func() {
-				x, weight := noise(1, 9, 40).RequireGrad(), noise(2, 24, 40).RequireGrad()
-				layer := Linear{Weight: Variable("weight", weight), Bias: frozen(3, 24), Activation: GELU}
-				inputs := []torch.Tensor{x, weight}
-				want := torch.Gradients(x.MatMul(weight.T()).Add(layer.Bias.Tensor()).GELU().Square().Sum(), inputs)
+				x, weight, bias := noise(1, 9, 40).RequireGrad(), noise(2, 24, 40).RequireGrad(), noise(3, 24).RequireGrad()
+				layer, inputs := Linear{Weight: Variable("", weight), Bias: Variable("", bias), Activation: GELU}, []torch.Tensor{x, weight, bias}
+				want := torch.Gradients(x.MatMul(weight.T()).Add(bias).GELU().Square().Sum(), inputs)
 				for i, got := range torch.Gradients(layer.Forward(x).Square().Sum(), inputs) {
 					assert.Less(t, distance(want[i], got), tolerance, precision)
 				}
