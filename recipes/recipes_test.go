@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
+	"soundbite/internal/lists"
 	"soundbite/internal/recipe"
 	"soundbite/internal/run"
 	"soundbite/internal/testenv"
@@ -29,9 +30,10 @@ var (
 
 const clipsPerSpeaker = 14
 
-// release lays out three training speakers and one test speaker, whose labels are withheld.
-func (l layout) release(t *testing.T) string {
-	sample, err := corpus.Load(testenv.Repo("examples", "eating"), corpus.Options{Where: []string{"speaker=voice1", "speaker=voice2", "speaker=voice3", "speaker=voice4"}})
+// release lays out some training speakers and one test speaker, whose labels are withheld.
+func (l layout) release(t *testing.T, training int) string {
+	voices := lists.Map(lists.UpTo(training+1), func(i int) string { return fmt.Sprint("speaker=voice", i+1) })
+	sample, err := corpus.Load(testenv.Repo("examples", "eating"), corpus.Options{Where: voices})
 	require.NoError(t, err)
 	dir, table := t.TempDir(), l.header
 	place := func(name string) string {
@@ -40,7 +42,7 @@ func (l layout) release(t *testing.T) string {
 	}
 	for i, clip := range sample.Clips {
 		partition, speaker := corpus.Train, strings.TrimPrefix(clip.Speaker, "voice")
-		if speaker == "4" {
+		if speaker == fmt.Sprint(training+1) {
 			partition, clip.Label = corpus.Test, "?"
 		}
 		if !strings.HasSuffix(clip.File, "_2.flac") {
@@ -74,7 +76,6 @@ var systems = map[string]int{
 
 func TestEveryRecipeGivesOneResultInBothLayouts(t *testing.T) {
 	t.Setenv("SOUNDBITE_CACHE", t.TempDir())
-	releases := []string{compare2015.release(t), eat2018.release(t)}
 	names, err := filepath.Glob("*.toml")
 	require.NoError(t, err)
 	manual, err := os.ReadFile(testenv.Repo("docs", "papers.md"))
@@ -83,8 +84,12 @@ func TestEveryRecipeGivesOneResultInBothLayouts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			assert.Contains(t, string(manual), name)
 			var values []float64
-			for _, dir := range releases {
-				values = append(values, check(t, shortened(t, name, dir), max(1, systems[name])))
+			speakers := 3
+			if name == "after-kaya.toml" { // whose folds each hold out several voices to tell apart
+				speakers = 5
+			}
+			for _, layout := range []layout{compare2015, eat2018} {
+				values = append(values, check(t, shortened(t, name, layout.release(t, speakers)), max(1, systems[name]), speakers))
 			}
 			assert.Equal(t, values[0], values[1])
 		})
@@ -92,12 +97,12 @@ func TestEveryRecipeGivesOneResultInBothLayouts(t *testing.T) {
 }
 
 // check runs a recipe, and returns its headline figure.
-func check(t *testing.T, r recipe.Recipe, systems int) float64 {
+func check(t *testing.T, r recipe.Recipe, systems, speakers int) float64 {
 	out := t.TempDir()
 	scored, err := run.Evaluate(t.Context(), r, out)
 	require.NoError(t, err)
 	assert.Len(t, scored.Systems, systems)
-	assert.Len(t, scored.Headline.Score.BySpeaker, 3)
+	assert.Len(t, scored.Headline.Score.BySpeaker, speakers)
 	assert.Len(t, scored.Headline.Score.ByColumn, len(r.By))
 	if r.Split == "partition" {
 		submissions, err := filepath.Glob(filepath.Join(out, "systems", "*", "submission.*"))
@@ -115,7 +120,7 @@ func TestARecipeNamesTheColumnThatAReleaseLacks(t *testing.T) {
 	for name, column := range map[string]string{"hantke-table11.toml": "speech_type", "hantke-table9-read.toml": "text"} {
 		without := eat2018
 		without.header = strings.Replace(without.header, column, "other", 1)
-		_, err := run.Evaluate(t.Context(), shortened(t, name, without.release(t)), t.TempDir())
+		_, err := run.Evaluate(t.Context(), shortened(t, name, without.release(t, 3)), t.TempDir())
 		assert.ErrorContains(t, err, "has no "+column+" column")
 	}
 }
