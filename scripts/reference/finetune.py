@@ -52,7 +52,8 @@ def write_convnet() -> None:
     layers = [m for m in network[b"network"].modules if m.weight is not None]
     x = torch.from_numpy(np.load(WAV2LETTER / "modules/05.npy"))[:, 0]
     frames = len(np.load(WAV2LETTER / "mfsc_raw.npy").ravel()) // 40
-    taps, weights = [], {}
+    taps = []
+    weights: dict[str, torch.Tensor] = {}
     for number in [2, 3]:
         layer = layers[number - 1]
         weight = torch.tensor(layer.weight).reshape(len(layer.bias), -1, len(x)).transpose(1, 2)

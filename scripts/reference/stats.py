@@ -104,7 +104,9 @@ def detection() -> Case:
     return {
         "positive": positive,
         "scores": scores,
-        "curve": [dict(zip(("threshold", "sensitivity", "specificity", "precision"), c, strict=True)) for c in cuts],
+        "curve": [
+            dict(zip(("threshold", "sensitivity", "specificity", "precision"), c, strict=True)) for c in cuts
+        ],
         "auc": metrics.roc_auc_score(positive, scores),
         "averagePrecision": metrics.average_precision_score(positive, scores),
         "bestBalanced": max(metrics.balanced_accuracy_score(positive, scores >= t) for t in scores),
