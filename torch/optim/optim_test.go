@@ -18,7 +18,7 @@ func TestTwoSteps(t *testing.T) {
 	}{
 		"plain":    {func(p []torch.Tensor) Optimiser { return SGD(p, 0) }, []float32{-1.5, 3, -6, 0}},
 		"momentum": {func(p []torch.Tensor) Optimiser { return SGD(p, 0.5) }, []float32{-1.75, 3.5, -7, 0}},
-		"adam":     {Adam, []float32{-1.5, 1.5, -1.5, 0}},
+		"adam":     {func(p []torch.Tensor) Optimiser { return Adam(p) }, []float32{-1.5, 1.5, -1.5, 0}},
 	} {
 		tensors.Run(t, func() {
 			parameter, gradient := torch.Zeros(2, 2).RequireGrad(), torch.From([]float32{1, 4, -2, 0}, 2, 2).T()
