@@ -46,8 +46,8 @@ func recallInterval(speakers []Sums, gain float64) Interval {
 			// A speaker pulls its class's recall towards itself, which the root makes up for.
 			residual += ratio(share*(ownCorrect[class]/count-correct[class]/clips[class]), classes*math.Sqrt(1-share))
 			weight += share / classes
-			perCell += math.Pow(share/classes, 2)
-			perClip += math.Pow(share/classes, 2) / count
+			perCell += share * share / (classes * classes)
+			perClip += share * share / (classes * classes) / count
 		}
 		variance += gain * gain * residual * residual
 		perSpeaker += weight * weight

@@ -56,12 +56,13 @@ func Open(dir string, form Form, cacheDir string) (encoder.Encoder, error) {
 		return nil, errors.Join(err, n.Close())
 	}
 	n.About = encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize, Checksum: checkpoint.Checksum(c.identity(), form == Padded)}
-	if form == Stored {
+	switch form {
+	case Stored:
 		n.About.Checksum = checksum.Of(n.About.Checksum, "stored padding", marginRows, clusters, iterations)
 		padded, whole := n.Copy(), *front
 		padded.Front = &whole
 		front.margin, front.padding = marginRows, newPadding(padded, body, c, cacheDir)
-	} else if form == Trimmed {
+	case Trimmed:
 		front.margin = 0
 	}
 	n.Describe(c.Width, frameSamples, c.Positions*frameSamples)

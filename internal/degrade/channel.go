@@ -21,7 +21,7 @@ func channel(random *rand.Rand, samples []float32) []float32 {
 	for i := range window {
 		window[i] = math.Sin(math.Pi * (float64(i) + 0.5) / size)
 	}
-	padded := filter(slices.Concat(make([]float32, hop), samples, make([]float32, size)), highPass(low, butterworth), highPass(low, butterworth))
+	padded := filter(slices.Concat(make([]float32, hop), samples, make([]float32, size)), highPass(low), highPass(low))
 	frame, kept, out := make([]complex128, size), make([]complex128, int(high*size/rate)), make([]float32, len(padded))
 	place := func(bin int) uint16 { return bits.Reverse16(uint16(bin)) / (1 << 16 / size) }
 	for first := 0; first+size <= len(padded); first += hop {

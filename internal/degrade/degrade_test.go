@@ -90,7 +90,7 @@ func TestTelephoneKeepsOnlyItsBand(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, heard, rate)
 	above := func(hertz float64) float64 {
-		return Level(filter(slices.Clone(heard), slices.Repeat([]biquad{highPass(hertz, butterworth)}, 4)...))
+		return Level(filter(slices.Clone(heard), slices.Repeat([]biquad{highPass(hertz)}, 4)...))
 	}
 	assert.InDelta(t, Level(heard), above(400), 1)
 	assert.Less(t, above(4500), Level(heard)-40)

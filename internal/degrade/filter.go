@@ -21,8 +21,8 @@ func lowPass(hertz, q float64) biquad {
 	return biquad{(1 - cos) / 2, 1 - cos, (1 - cos) / 2, 1 + alpha, -2 * cos, 1 - alpha}
 }
 
-func highPass(hertz, q float64) biquad {
-	cos, alpha := corner(hertz, q)
+func highPass(hertz float64) biquad {
+	cos, alpha := corner(hertz, butterworth)
 	return biquad{(1 + cos) / 2, -1 - cos, (1 + cos) / 2, 1 + alpha, -2 * cos, 1 - alpha}
 }
 

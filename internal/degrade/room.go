@@ -21,7 +21,7 @@ func randomResponse(random *rand.Rand) []float32 {
 	length := min(count(decay), maxResponse)
 	crossover := logUniform(random, 1000, 5000)
 	tail := fade(filter(white(random, length), lowPass(crossover, butterworth)), decay)
-	add(tail, fade(filter(white(random, length), highPass(crossover, butterworth)), decay*uniform(random, 0.5, 1)), 0)
+	add(tail, fade(filter(white(random, length), highPass(crossover)), decay*uniform(random, 0.5, 1)), 0)
 
 	gap := count(uniform(random, 0.002, 0.02))
 	clear(tail[:gap])
@@ -73,5 +73,5 @@ func shoeboxResponse(random *rand.Rand, seconds float64) []float32 {
 			}
 		}
 	}
-	return filter(response, highPass(100, butterworth)) // images are all positive, and pile up at 0 Hz
+	return filter(response, highPass(100)) // images are all positive, and pile up at 0 Hz
 }

@@ -61,12 +61,12 @@ func cues(c *corpus.Corpus, survey *corpus.Survey, clips []corpus.Clip) (all []r
 	surveyed := map[string]audio.Traits{}
 	for i, clip := range survey.Clips {
 		if survey.Faults[i] == nil {
-			surveyed[clip.Segment.Key(clip.Path)] = survey.Traits[i]
+			surveyed[clip.Key(clip.Path)] = survey.Traits[i]
 		}
 	}
 	for _, trait := range traits {
 		all = append(all, results.Cue{Name: trait.name, Cells: lists.Map(clips, func(clip corpus.Clip) string {
-			if found, ok := surveyed[clip.Segment.Key(clip.Path)]; ok {
+			if found, ok := surveyed[clip.Key(clip.Path)]; ok {
 				return trait.cell(found)
 			}
 			return ""
