@@ -1,6 +1,6 @@
 """Makes a corpus to train a detector on, and a long synthetic recording with its true timeline.
 
-usage: simulate_lunch.py DATA OUT, where DATA holds chewing/, librispeech/, emodb/ and sounds/.
+usage: simulate_lunch.py DATA OUT SEED, where DATA holds chewing/, librispeech/, emodb/ and sounds/.
 Training gets half of the chewing recordings, and librispeech's speakers. The recording mixes the other
 half with emodb's speakers and real backgrounds, and its chewing lies 10 dB under the speech.
 """
@@ -54,7 +54,7 @@ def draw(random: np.random.Generator, pool: list[dict[str, str]], length: int, d
     return np.asarray(part / np.sqrt(np.mean(part**2)) * 10 ** (decibels / 20))
 
 
-def main(data: Path, out: Path) -> None:
+def main(data: Path, out: Path, seed: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     chewing, speech = rows(data / "chewing"), rows(data / "emodb")
     noises = [row for row in rows(data / "sounds") if row["label"] in BACKGROUNDS]
@@ -64,7 +64,7 @@ def main(data: Path, out: Path) -> None:
         table.writerows([row["file"], row["speaker"], "eating"] for row in chewing[::2])
         table.writerows([row["file"], row["speaker"], "speech"] for row in rows(data / "librispeech"))
 
-    random, scenes, truth, at = np.random.default_rng(0), [], "", 0.0
+    random, scenes, truth, at = np.random.default_rng(seed), [], "", 0.0
     for scene in random.permutation(SCENES):
         length, speaking, eating = int(random.uniform(6, 16) * RATE), scene % 2 == 1, scene % 4 >= 2
         samples = draw(random, noises, length, random.uniform(-60, -44))
@@ -82,4 +82,4 @@ def main(data: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))

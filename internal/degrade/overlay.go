@@ -1,9 +1,11 @@
 package degrade
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"soundbite/audio"
+	"soundbite/internal/lists"
 )
 
 // The windows that a detector learns from. They vary all that should tell it nothing.
@@ -28,11 +30,24 @@ func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float3
 	if chance(random, 0.3) {
 		samples = Room(random, samples)
 	}
-	samples = Mix(samples, noise.Draw(random, len(samples)), uniform(random, 8, 35))
+	samples = Mix(samples, noise.beating(random, len(samples)), uniform(random, 8, 35))
 	return AtLevel(samples, uniform(random, -45, -18))
 }
 
 // Alone returns so many samples of a background, at any level.
 func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
-	return AtLevel(b.Draw(random, length), uniform(random, -65, -25))
+	return AtLevel(b.beating(random, length), uniform(random, -65, -25))
+}
+
+// beating is Draw, but some backgrounds throb as engines and fans do, so that a beat alone is no sign of a sound.
+func (b Backgrounds) beating(random *rand.Rand, length int) []float32 {
+	noise := b.Draw(random, length)
+	if !chance(random, 0.3) {
+		return noise
+	}
+	hertz, depth := logUniform(random, 3, 40), uniform(random, 3, 15)
+	return lists.Map(lists.UpTo(length), func(i int) float32 {
+		_, phase := math.Modf(hertz * float64(i) / rate)
+		return noise[i] * float32(amplitude(-depth*phase))
+	})
 }

@@ -99,6 +99,9 @@ func checkLeaks(ctx context.Context, d *dataset.Dataset) error {
 	if onMappedScale(d.Plan) {
 		d.Note("The targets come from --map. If that scale was derived from these speakers, the regression is optimistic.")
 	}
+	if d.Plan.DryRun {
+		return nil
+	}
 	return d.Examine(ctx)
 }
 

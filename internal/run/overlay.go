@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -17,18 +18,20 @@ import (
 // background is the class of background alone, unless one class is all that is not the overlay.
 const background = "background"
 
+// A corpus of fewer than enoughWindows is varied several times over, as a few mixtures teach little.
+const enoughWindows, maxRounds = 450, 4
+
 // mixer makes the windows that teach a model to hear the overlay, from those of the recordings.
 type mixer struct {
 	recorded *extract.Job
 	overlay  string
 	seed     uint64
+	round    int
 	noise    degrade.Backgrounds
 	variants []extract.Variant
 }
 
-// mixOverlay adds windows to the recorded ones, if the plan has an overlay. Each gets a degraded copy. Each window of another
-// class also lies over a window of the overlay, and every second lends its length to background alone and
-// to the overlay alone.
+// mixOverlay adds windows to the recorded ones, if the plan has an overlay.
 func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 	d := e.Dataset
 	if d.Plan.Overlay == "" {
@@ -50,29 +53,38 @@ func (e *experiment) mixOverlay(noise dataset.Noise) (err error) {
 			sounds[clip.Speaker] = append(sounds[clip.Speaker], i)
 		}
 	}
-	for n, i := range d.Job.Order {
-		clip := d.Job.Clips[i]
-		m.add(i, clip.Label, "", nil)
-		if clip.Label == "" {
-			continue
-		}
-		m.add(i, clip.Label, "degraded", m.degraded)
-		if clip.Label == m.overlay {
-			continue
-		}
-		if under := sounds[clip.Speaker]; len(under) > 0 {
-			sound := under[checksum.Seed(m.seed, d.Job.Keys[i])%uint64(len(under))]
-			m.add(i, m.overlay, "over", m.over(sound, true), sound)
-			if n%2 == 0 {
-				m.add(i, m.overlay, "replaced by", m.over(sound, false), sound)
-			}
-		}
-		if n%2 == 0 {
-			m.add(i, rest[0], background, m.backgroundAlone)
+	for _, i := range d.Job.Order {
+		m.add(i, d.Job.Clips[i].Label, "", nil)
+	}
+	labelled := slices.DeleteFunc(slices.Clone(d.Job.Order), func(i int) bool { return d.Job.Clips[i].Label == "" })
+	for round := range min(maxRounds, encoder.CeilDiv(enoughWindows, len(labelled))) {
+		m.round = round
+		for n, i := range labelled {
+			m.vary(i, sounds[d.Job.Clips[i].Speaker], rest[0], (n+round)%2 == 0)
 		}
 	}
 	d.Job = extract.NewVariantJob(d.Runtime, d.Plan.Log, m.variants)
 	return nil
+}
+
+// vary adds a degraded copy of a window. One of another class also lies over one of the sounds, and may lend
+// its length to a sound alone and to background alone.
+func (m *mixer) vary(window int, sounds []int, backgroundLabel string, alone bool) {
+	label := m.recorded.Clips[window].Label
+	m.add(window, label, "degraded", m.degraded)
+	if label == m.overlay {
+		return
+	}
+	if len(sounds) > 0 {
+		sound := sounds[checksum.Seed(m.seed, m.round, m.recorded.Keys[window])%uint64(len(sounds))]
+		m.add(window, m.overlay, "over", m.over(sound, true), sound)
+		if alone {
+			m.add(window, m.overlay, "replaced by", m.over(sound, false), sound)
+		}
+	}
+	if alone {
+		m.add(window, backgroundLabel, background, m.backgroundAlone)
+	}
 }
 
 // edit makes a window from a recorded one.
@@ -81,11 +93,11 @@ type edit func(ctx context.Context, random *rand.Rand, samples []float32) ([]flo
 func (m *mixer) add(window int, label, kind string, change edit, sounds ...int) {
 	clip, key := m.recorded.Clips[window], m.recorded.Keys[window]
 	if clip.Label = label; change != nil {
-		key += "-" + checksum.Of(m.seed, kind, lists.Pick(m.recorded.Keys, sounds))
+		key += "-" + checksum.Of(m.seed, m.round, kind, lists.Pick(m.recorded.Keys, sounds))
 		for _, sound := range sounds {
 			kind += " " + m.recorded.Clips[sound].File
 		}
-		clip.File += " (" + kind + ")"
+		clip.File += fmt.Sprintf(" (%s, %d)", kind, m.round+1)
 	}
 	m.variants = append(m.variants, extract.Variant{
 		Clip: clip, Key: key, Samples: int((clip.End - clip.Start) * encoder.SampleRate),
