@@ -33,7 +33,7 @@ func eachFamily(t *testing.T, pools []string, check func(b bench, leaves []*extr
 	for _, family := range families {
 		t.Run(family.name, func(t *testing.T) {
 			b := newBench(t)
-			network, err := models.Loader{}.Open(t.Context(), testenv.Repo(family.location))
+			network, err := models.Loader{Dir: t.TempDir()}.Open(t.Context(), testenv.Repo(family.location))
 			require.NoError(t, err)
 			defer network.Close()
 			check(b, leavesOf(t, feature.Planner{}, network, family.features, pools...))
