@@ -5,6 +5,7 @@ package encoder
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"soundbite/matrix"
@@ -52,6 +53,11 @@ type Info struct {
 	Aliases map[string]string
 	// Alphabet is set if the network is a recogniser, which then has the tap Scores.
 	Alphabet *Alphabet
+}
+
+// Depth returns a tap's place in Taps, or -1.
+func (i Info) Depth(tap string) int {
+	return slices.IndexFunc(i.Taps, func(t Tap) bool { return t.Name == tap })
 }
 
 // Layers names those of a network's numbered layers that lie between two shares of its depth.

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"time"
 
 	"soundbite/cbp"
@@ -29,7 +28,7 @@ func (s *Source) Tap(name string) (encoder.Tap, bool) {
 	if target, ok := s.Info.Aliases[name]; ok {
 		name = target
 	}
-	i := slices.IndexFunc(s.Info.Taps, func(tap encoder.Tap) bool { return tap.Name == name })
+	i := s.Info.Depth(name)
 	if i < 0 {
 		return encoder.Tap{}, false
 	}

@@ -54,10 +54,10 @@ Tensor attend(const Tensor &query, const Tensor &key, const Tensor &value, at::I
               Optional distances, Optional stored_key, Optional stored_value, Optional stored_bias) {
   const auto starts = starts_of(lengths);
   const int64_t frames = starts.back(), heads = query.size(1), size = query.size(2), sequences = lengths.size();
-  const int64_t longest = *std::max_element(lengths.begin(), lengths.end()), stored = stored_key ? stored_key->size(1) : 0;
+  const int64_t longest = *std::max_element(lengths.begin(), lengths.end()), stored = stored_key ? stored_key->size(2) : 0;
   auto q = floats(query, {frames, heads, size}), k = floats(key, query.sizes()), v = floats(value, query.sizes());
   auto g = floats(gates, {frames, heads}), d = floats(distances, {heads, 2 * longest - 1});
-  auto sk = floats(stored_key, {heads, stored, size}), sv = floats(stored_value, {heads, stored, size});
+  auto sk = floats(stored_key, {sequences, heads, stored, size}), sv = floats(stored_value, {sequences, heads, stored, size});
   auto sb = floats(stored_bias, {sequences, heads, stored});
   auto out = at::empty(query.sizes(), query.options());
   each(sequences * heads, [&, result = out.data_ptr<float>()](int64_t i) {
@@ -65,8 +65,8 @@ Tensor attend(const Tensor &query, const Tensor &key, const Tensor &value, at::I
     sb_head h{q + at, k + at, v + at, result + at, lengths[sequence], size, heads * size};
     if (g) h.gates = g + row, h.gate_stride = heads, h.distances = d + head * (2 * longest - 1) + longest - 1;
     if (sk) {
-      h.stored_key = sk + head * stored * size, h.stored_value = sv + head * stored * size;
-      h.stored_bias = sb + (sequence * heads + head) * stored, h.stored = stored;
+      const int64_t first = (sequence * heads + head) * stored;
+      h.stored_key = sk + first * size, h.stored_value = sv + first * size, h.stored_bias = sb + first, h.stored = stored;
     }
     kernels().attend(&h);
   });

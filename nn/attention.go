@@ -20,7 +20,7 @@ type Context struct {
 	// Distances, [heads, 2·longest-1], is an optional bias for each offset of a key from its query, with
 	// offset 0 in the middle. Each query multiplies it by its row of Gates, [frames, heads].
 	Distances, Gates torch.Tensor
-	// Keys and Values, [heads, stored, size], are optional, and are attended to by every frame, with
+	// Keys and Values, [sequences, heads, stored, size], are optional, and are attended to by every frame, with
 	// Bias, [sequences, heads, stored], added to their scores.
 	Keys, Values, Bias torch.Tensor
 }
@@ -60,7 +60,7 @@ func attendEach(q, k, v torch.Tensor, c Context) torch.Tensor {
 			own.Gates = split(c.Gates)[i]
 		}
 		if c.Bias.Defined() {
-			own.Bias = c.Bias.Narrow(0, i, 1)
+			own.Keys, own.Values, own.Bias = c.Keys.Narrow(0, i, 1), c.Values.Narrow(0, i, 1), c.Bias.Narrow(0, i, 1)
 		}
 		results[i] = attendPadded(qs[i], ks[i], vs[i], own)
 	}
@@ -81,11 +81,11 @@ func attendPadded(q, k, v torch.Tensor, c Context) torch.Tensor {
 		bias = padded(c.Gates).Mul(torch.Call("aten::flip", offsets.Unfold(1, longest, 1), []int{1})).Add(bias)
 	}
 	if c.Keys.Defined() {
-		spread := func(x torch.Tensor, rows int) torch.Tensor {
-			return torch.Call("aten::expand", x.To(q.DType()), []int{count, heads, rows, -1})
+		spread := func(x torch.Tensor) torch.Tensor {
+			return torch.Call("aten::expand", x, []int{count, heads, bias.Size(2), -1})
 		}
-		k, v = torch.Cat(2, k, spread(c.Keys, -1)), torch.Cat(2, v, spread(c.Values, -1))
-		bias = torch.Cat(3, spread(bias, -1), spread(c.Bias.Unsqueeze(2), bias.Size(2)))
+		k, v = torch.Cat(2, k, c.Keys.To(k.DType())), torch.Cat(2, v, c.Values.To(v.DType()))
+		bias = torch.Cat(3, spread(bias), spread(c.Bias.Unsqueeze(2)))
 	}
 	mixed := torch.Call("aten::scaled_dot_product_attention", q, k, v, bias.To(q.DType()).Contiguous())
 	return LeadingRows(mixed.Transpose(1, 2).Reshape(count*longest, heads, -1), slices.Repeat([]int{longest}, count), c.Lengths)

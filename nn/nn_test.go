@@ -110,7 +110,7 @@ func TestAttentionIsTheSameInEveryForm(t *testing.T) {
 		for _, c := range []Context{
 			{Lengths: lengths},
 			{Lengths: lengths, Gates: noise(4, frames, heads), Distances: noise(5, heads, 2*201-1)},
-			{Lengths: lengths, Keys: noise(6, heads, 7, size), Values: noise(7, heads, 7, size), Bias: noise(8, 4, heads, 7).ClampMin(0).Log()},
+			{Lengths: lengths, Keys: noise(6, 4, heads, 7, size), Values: noise(7, 4, heads, 7, size), Bias: noise(8, 4, heads, 7).ClampMin(0).Log()},
 		} {
 			want := attendPadded(q, k, v, c)
 			assert.Less(t, distance(want, attend(q, k, v, c)), 1e-5)

@@ -174,7 +174,7 @@ func (r *Runtime) share(ctx context.Context, devices []Device, threads, count in
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for _, device := range devices {
-		w := &worker{device: device, precision: r.precision, threads: threads}
+		w := &worker{device: device, precision: r.precision, threads: threads, cores: r.threads}
 		group.Go(func() error {
 			return w.run(func() (err error) {
 				for i := int(next.Add(1)) - 1; i < count && err == nil; i = int(next.Add(1)) - 1 {

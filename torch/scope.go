@@ -21,10 +21,11 @@ func Abort(err error) { panic(abort{err}) }
 type worker struct {
 	device    Device
 	precision Precision
-	threads   int
-	grad      bool
-	owned     []Tensor
-	words     []word
+	// threads is its share of the runtime's cores.
+	threads, cores int
+	grad           bool
+	owned          []Tensor
+	words          []word
 }
 
 var workers sync.Map // thread -> *worker
@@ -112,6 +113,18 @@ func (w *worker) with(precision Precision, grad bool, work func()) {
 	}
 	defer set(w.precision, w.grad)
 	set(precision, grad)
+	work()
+}
+
+// WithAllCores runs work, which the runtime's other workers wait for, on their cores too.
+func WithAllCores(work func()) {
+	w := current()
+	set := func(threads int) {
+		w.threads = threads
+		w.configure()
+	}
+	defer set(w.threads)
+	set(w.cores)
 	work()
 }
 

@@ -95,11 +95,7 @@ func (n *Network) Frames(tap string, samples int, keepPadding bool) int {
 	if frames == 0 {
 		return 0
 	}
-	return n.keptOfClip(frames, stageOf(n.depthOf(tap)), keepPadding).length()
-}
-
-func (n *Network) depthOf(tap string) int {
-	return slices.IndexFunc(n.info.Taps, func(t encoder.Tap) bool { return t.Name == tap })
+	return n.keptOfClip(frames, stageOf(n.info.Depth(tap)), keepPadding).length()
 }
 
 // Encode runs a batch as far as its deepest tap.

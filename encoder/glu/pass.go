@@ -41,7 +41,7 @@ func (p part) appendRows(rows []int, positions span) []int {
 
 // encode takes each clip's number of frames, and what gives the front end's output for a pass.
 func (n *Network) encode(frames []int, input func([]segment) activations, batch encoder.Batch, emit func(encoder.Piece)) {
-	p := pass{Network: n, batch: batch, emit: emit, deepest: slices.Max(append(lists.Map(batch.Taps, n.depthOf), 0))}
+	p := pass{Network: n, batch: batch, emit: emit, deepest: slices.Max(append(lists.Map(batch.Taps, n.info.Depth), 0))}
 	for _, p.segments = range n.schedule(frames, stageOf(p.deepest), batch.Halvings) {
 		torch.Scoped(func() { p.run(input(p.segments)) })
 	}

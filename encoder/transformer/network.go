@@ -34,6 +34,8 @@ type FrontEnd interface {
 type Network struct {
 	Front  FrontEnd
 	Blocks []Block
+	// Paired, unless it is 0, is the depth from which on a frame is the mean of two. Only a clip's last window may be odd.
+	Paired int
 	// Closing, if any, is part of the last block's tap.
 	Closing nn.LayerNorm
 	// Final and Scores, if any, are the taps that follow the last block.
@@ -49,7 +51,8 @@ type Network struct {
 func (n *Network) Describe(width, step, reach int) {
 	add := func(name string, width int) {
 		n.About.Taps = append(n.About.Taps, encoder.Tap{
-			Name: name, Width: width, Step: time.Duration(step) * encoder.SampleTime, Window: time.Duration(reach) * encoder.SampleTime,
+			Name: name, Width: width, Window: time.Duration(reach) * encoder.SampleTime,
+			Step: time.Duration(step*n.Stride(len(n.About.Taps))) * encoder.SampleTime,
 		})
 	}
 	for i := range len(n.Blocks) + 1 {
@@ -75,9 +78,9 @@ func (n *Network) Copy() *Network {
 // Info describes the network.
 func (n *Network) Info() encoder.Info { return n.About }
 
-// Frames is the same for every tap.
-func (n *Network) Frames(_ string, samples int, keepPadding bool) int {
-	return n.Front.Frames(samples, keepPadding)
+// Frames returns how many frames a tap yields for a clip of so many samples.
+func (n *Network) Frames(tap string, samples int, keepPadding bool) int {
+	return encoder.CeilDiv(n.Front.Frames(samples, keepPadding), n.Stride(n.About.Depth(tap)))
 }
 
 // Forward computes Info().Taps[depth] from the tap before it, for windows of so many rows.
@@ -89,7 +92,10 @@ func (n *Network) Forward(depth int, x torch.Tensor, lengths []int) torch.Tensor
 		case encoder.Scores:
 			return n.Scores.Forward(x, lengths...).To(torch.Float32)
 		}
-		y := n.Blocks[depth-1].Forward(x, n.Front.Context(depth-1, lengths))
+		y := n.Blocks[depth-1].Forward(x, n.context(depth-1, lengths))
+		if depth == n.Paired {
+			y = pairs(y, lengths)
+		}
 		if depth == len(n.Blocks) {
 			return n.Closing.Forward(y)
 		}
@@ -117,6 +123,7 @@ func (n *Network) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 				if input := x; depth > 0 {
 					x = n.Forward(depth, input, pass.Lengths())
 					input.Free()
+					pass = pass.Strided(n.Stride(depth) / n.Stride(depth-1))
 				}
 				if slices.Contains(batch.Taps, tap.Name) {
 					pass.emit(tap.Name, x, emit)

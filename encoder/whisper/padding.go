@@ -4,8 +4,9 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 
-	"soundbite/encoder"
 	"soundbite/encoder/transformer"
 	"soundbite/internal/cache"
 	"soundbite/internal/lists"
@@ -15,7 +16,7 @@ import (
 	"soundbite/torch"
 )
 
-// These settings and the reference clip make the Stored form, so stored models depend on them.
+// These settings and the speech make the Stored form, so stored models depend on them.
 const (
 	// marginRows of the silence are still computed, because the audio shapes them.
 	marginRows = 4
@@ -23,48 +24,67 @@ const (
 	iterations = 10
 )
 
-// reference is a second of synthetic speech at a usual level, as 16-bit samples. It is in Piper's
-// en_US-ljspeech-medium voice, which was trained on public-domain speech.
+// referenceShares are the parts of a window that the references fill with speech: 1, 10 and 20 s of 30.
+var referenceShares = []float64{1. / 30, 1. / 3, 2. / 3}
+
+// speech is a synthetic sentence, as 16-bit samples. It is in Piper's en_US-ljspeech-medium voice, which was
+// trained on public-domain speech.
 //
 //go:embed synthetic.pcm
-var reference []byte
+var speech []byte
 
-// padding stands in for the silence that fills a window. Whisper parks up to half of its attention there,
-// and its keys and values depend little on the speech. So they are computed once, after a reference clip,
-// and each head's are summed up by the centres of some clusters, each weighed by its number of frames.
+// padding stands in for the silence that fills a window. Whisper parks up to half of its attention there. The
+// silence's keys and values depend on how long the speech is, and little on what it is. So they are computed once,
+// after references of a few lengths, and each head's are summed up by the centres of some clusters.
 type padding struct {
 	config
-	// first is the first row of the reference that is silence.
+	references []reference
+}
+
+// reference is the silence after some rows of speech.
+type reference struct {
+	// first is the first row of silence.
 	first int
-	// summaries holds, for each block and head, the centres' keys, their values, and each silent row's cluster.
+	// summaries holds, for each block and head, the centres' keys, their values, and each row's cluster.
 	summaries []nn.Parameter
 }
 
 // newPadding takes the network in its Padded form. Blocks are run only when a summary is needed and not kept in dir.
 func newPadding(padded *transformer.Network, m weights.Module, c config, dir string) *padding {
-	clip := make([]float32, min(len(reference)/2, c.Positions/2*frameSamples))
-	for i := range clip {
-		clip[i] = float32(int16(binary.LittleEndian.Uint16(reference[2*i:]))) / (1 << 15)
-	}
-	p := &padding{config: c, first: min(encoder.CeilDiv(len(clip), frameSamples)+marginRows, c.Positions-1)}
-	// Every precision starts from the same summaries.
+	// Every precision starts from the same summaries, which all workers wait for.
 	exact := func(compute func() torch.Tensor) nn.Parameter {
 		return m.Computed("padding", func() (x torch.Tensor) {
-			torch.WithPrecision(torch.Full, func() { x = torch.Compute(compute) })
+			torch.WithAllCores(func() { torch.WithPrecision(torch.Full, func() { x = torch.Compute(compute) }) })
 			return x
 		})
 	}
-	hidden := exact(func() torch.Tensor { return padded.Front.Embed(padded.Front.Cut(clip, true)) })
-	for i, block := range padded.Blocks {
-		input, key := hidden, fmt.Sprint("block", i)
-		p.summaries = append(p.summaries, exact(func() torch.Tensor {
-			return torch.FromMatrix(cached(dir, padded.About.Checksum, key, func() matrix.Dense { return p.summarise(unpacked(block), input.Tensor()) }))
-		}))
-		hidden = exact(func() torch.Tensor {
-			return unpacked(block).Forward(input.Tensor(), nn.Context{Lengths: []int{c.Positions}})
-		})
+	p := &padding{config: c}
+	for _, share := range referenceShares {
+		rows := max(1, int(math.Round(share*float64(c.Positions))))
+		r := reference{first: min(rows+marginRows, c.Positions-1)}
+		hidden := exact(func() torch.Tensor { return padded.Front.Embed(padded.Front.Cut(spoken(rows*frameSamples), true)) })
+		for i, block := range padded.Blocks {
+			input, key := hidden, fmt.Sprint("block", i, "-after", rows)
+			r.summaries = append(r.summaries, exact(func() torch.Tensor {
+				summarise := func() matrix.Dense { return p.summarise(unpacked(block), input.Tensor(), r.first) }
+				return torch.FromMatrix(cached(dir, padded.About.Checksum, key, summarise))
+			}))
+			hidden = exact(func() torch.Tensor {
+				return unpacked(block).Forward(input.Tensor(), nn.Context{Lengths: []int{c.Positions}})
+			})
+		}
+		p.references = append(p.references, r)
 	}
 	return p
+}
+
+// spoken repeats the speech for so many samples.
+func spoken(samples int) []float32 {
+	clip := make([]float32, samples)
+	for i := range clip {
+		clip[i] = float32(int16(binary.LittleEndian.Uint16(speech[2*i%len(speech):]))) / (1 << 15)
+	}
+	return clip
 }
 
 // unpacked returns a block that keeps nothing of what it makes of its weights, for it runs only once.
@@ -92,9 +112,9 @@ func cached(dir, group, key string, compute func() matrix.Dense) matrix.Dense {
 }
 
 // summarise clusters the keys of the silence by k-means, which starts from evenly spaced rows.
-func (p *padding) summarise(block transformer.Block, x torch.Tensor) matrix.Dense {
-	count := p.Positions - p.first
-	silence := block.AttentionNorm.Forward(x.Narrow(0, p.first, count))
+func (p *padding) summarise(block transformer.Block, x torch.Tensor, first int) matrix.Dense {
+	count := p.Positions - first
+	silence := block.AttentionNorm.Forward(x.Narrow(0, first, count))
 	byHead := func(l nn.Linear) torch.Tensor {
 		return l.Forward(silence).Reshape(count, p.Heads, -1).Transpose(0, 1).Contiguous()
 	}
@@ -108,19 +128,24 @@ func (p *padding) summarise(block transformer.Block, x torch.Tensor) matrix.Dens
 		shares = members.MulInPlace(torch.Call("aten::reciprocal", members.Sum(2).ClampMin(1)).Unsqueeze(2))
 		centres = shares.MatMul(keys)
 	}
-	return torch.Cat(1, centres.Reshape(p.Heads, -1), shares.MatMul(values).Reshape(p.Heads, -1), nearest.To(torch.Float32)).Matrix()
+	return torch.Cat(1, centres.Reshape(p.Heads, -1), shares.MatMul(values).Reshape(p.Heads, -1), nearest.To(torch.Float32).Pad(first, 0)).Matrix()
 }
 
-// context lets each window attend to the silence that would follow its rows.
+// context lets each window attend to the silence that would follow its rows, in the reference nearest in length.
+// A centre weighs as much as its rows do.
 func (p *padding) context(block int, lengths []int) nn.Context {
-	count, centres := p.Positions-p.first, clusters*p.Width/p.Heads
-	parts := torch.CallAll("aten::split_with_sizes", p.summaries[block].Tensor(), []int{centres, centres, count}, 1)
-	places := torch.Call("aten::arange.start", p.first, p.Positions, torch.Int64, nil, torch.CurrentDevice())
-	follows := torch.Call("aten::ge.Tensor", places, torch.From(lengths, len(lengths), 1, 1)).To(torch.Float32)
-	spread := torch.CallAll("aten::broadcast_tensors", []torch.Tensor{parts[2].To(torch.Int64), follows})
-	counts := torch.Call("aten::scatter_add_", torch.Zeros(len(lengths), p.Heads, clusters), 2, spread[0], spread[1])
-	return nn.Context{
-		Lengths: lengths, Bias: counts.Log(),
-		Keys: parts[0].Reshape(p.Heads, clusters, -1).Contiguous(), Values: parts[1].Reshape(p.Heads, clusters, -1).Contiguous(),
+	var summaries []torch.Tensor
+	var firsts []int
+	for _, length := range lengths {
+		distance := func(r reference) int { return max(r.first-length, length-r.first) }
+		r := slices.MinFunc(p.references, func(a, b reference) int { return distance(a) - distance(b) })
+		summaries, firsts = append(summaries, r.summaries[block].Tensor()), append(firsts, max(r.first, length))
 	}
+	windows, centres := len(lengths), clusters*p.Width/p.Heads
+	parts := torch.CallAll("aten::split_with_sizes", torch.Stack(0, summaries...), []int{centres, centres, p.Positions}, 2)
+	places := torch.Call("aten::arange", p.Positions, torch.Int64, nil, torch.CurrentDevice())
+	follows := torch.Call("aten::ge.Tensor", places, torch.From(firsts, windows, 1, 1)).To(torch.Float32)
+	counts := torch.Call("aten::scatter_add_", torch.Zeros(windows, p.Heads, clusters), 2, parts[2].To(torch.Int64), torch.Call("aten::expand", follows, parts[2].Shape()))
+	byCluster := func(x torch.Tensor) torch.Tensor { return x.Reshape(windows, p.Heads, clusters, -1).Contiguous() }
+	return nn.Context{Lengths: lengths, Bias: counts.Log(), Keys: byCluster(parts[0]), Values: byCluster(parts[1])}
 }

@@ -29,17 +29,25 @@ type Form string
 const (
 	// Stored attends to a summary of the silence, which is computed once.
 	Stored Form = ""
+	// Halved is Stored, with frames averaged in pairs after a quarter of the blocks, which halves the work of the rest.
+	Halved Form = "@halved"
 	// Padded computes all of the silence, as transformers does.
 	Padded Form = "@padded"
 	// Trimmed sees the audio alone.
 	Trimmed Form = "@trimmed"
 )
 
-// Open reads the encoder in a folder. The Stored form keeps its summary in cacheDir, unless that is empty.
+// Suffixes lists the forms that have one.
+var Suffixes = []Form{Halved, Padded, Trimmed}
+
+// Open reads the encoder in a folder. The Stored and Halved forms keep their summaries in cacheDir, unless that is empty.
 func Open(dir string, form Form, cacheDir string) (encoder.Encoder, error) {
 	c, err := readConfig(dir)
 	if err != nil {
 		return nil, err
+	}
+	if form == Halved && c.Positions%2 != 0 {
+		return nil, fmt.Errorf("%s has windows of %d frames, which cannot be paired (leave out %s)", dir, c.Positions, Halved)
 	}
 	checkpoint, err := weights.Open(dir)
 	if err != nil {
@@ -57,13 +65,16 @@ func Open(dir string, form Form, cacheDir string) (encoder.Encoder, error) {
 	}
 	n.About = encoder.Info{Family: ModelType, Version: version, MinSamples: fftSize, Checksum: checkpoint.Checksum(c.identity(), form == Padded)}
 	switch form {
-	case Stored:
-		n.About.Checksum = checksum.Of(n.About.Checksum, "stored padding", marginRows, clusters, iterations)
+	case Stored, Halved:
+		n.About.Checksum = checksum.Of(n.About.Checksum, "stored padding", marginRows, clusters, iterations, referenceShares)
 		padded, whole := n.Copy(), *front
 		padded.Front = &whole
 		front.margin, front.padding = marginRows, newPadding(padded, body, c, cacheDir)
 	case Trimmed:
 		front.margin = 0
+	}
+	if form == Halved {
+		n.Paired, n.About.Checksum = max(1, c.Blocks/4), checksum.Of(n.About.Checksum, "halved")
 	}
 	n.Describe(c.Width, frameSamples, c.Positions*frameSamples)
 	return n, nil

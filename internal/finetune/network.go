@@ -7,6 +7,7 @@ import (
 	"soundbite/encoder"
 	"soundbite/encoder/glu"
 	"soundbite/encoder/transformer"
+	"soundbite/internal/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )
@@ -19,6 +20,8 @@ type network interface {
 	Lengths(depth int, lengths []int) []int
 	// Margin is how many of a sequence's rows come before those of its audio.
 	Margin(depth int) int
+	// Stride is how many frames of the first tap make one.
+	Stride(depth int) int
 	// weights are those of the block or convolution that ends in a tap, if there is one.
 	weights(depth int) []*nn.Parameter
 	// sequences describes what the network sees at once of a clip, at a tap with its padding kept.
@@ -43,8 +46,11 @@ var errUntunable = errors.New("only a transformer or gated ConvNet that is not y
 
 type blocks struct{ *transformer.Network }
 
-func (blocks) Lengths(_ int, lengths []int) []int { return lengths }
-func (blocks) Margin(int) int                     { return 0 }
+func (blocks) Margin(int) int { return 0 }
+
+func (n blocks) Lengths(depth int, lengths []int) []int {
+	return lists.Map(lengths, func(length int) int { return encoder.CeilDiv(length, n.Stride(depth)/n.Stride(depth-1)) })
+}
 
 func (n blocks) weights(depth int) []*nn.Parameter {
 	if depth < 1 || depth > len(n.Blocks) {
@@ -57,15 +63,17 @@ func (n blocks) weights(depth int) []*nn.Parameter {
 	return weights
 }
 
-func (n blocks) sequences(_ int, clip []float32) (spans []span) {
-	padded := n.Front.Cut(clip, true)
-	for i, window := range n.Front.Cut(clip, false) {
+func (n blocks) sequences(depth int, clip []float32) (spans []span) {
+	padded := transformer.Pass(n.Front.Cut(clip, true)).Strided(n.Stride(depth))
+	for i, window := range transformer.Pass(n.Front.Cut(clip, false)).Strided(n.Stride(depth)) {
 		spans = append(spans, span{padded[i].Kept, window.Kept})
 	}
 	return spans
 }
 
 type convolutions struct{ *glu.Network }
+
+func (convolutions) Stride(int) int { return 1 }
 
 func (n convolutions) weights(depth int) []*nn.Parameter {
 	if depth%2 == 0 {

@@ -67,9 +67,7 @@ func NewTop(leaves []*extract.Leaf, options Options) (*Top, error) {
 	return t, nil
 }
 
-func (t *Top) depthOf(leaf *extract.Leaf) int {
-	return slices.IndexFunc(t.Source.Info.Taps, func(tap encoder.Tap) bool { return tap.Name == leaf.Taps[0].Name })
-}
+func (t *Top) depthOf(leaf *extract.Leaf) int { return t.Source.Info.Depth(leaf.Taps[0].Name) }
 
 // Changes reports whether the top computes a leaf.
 func (t *Top) Changes(leaf *extract.Leaf) bool {
@@ -93,14 +91,15 @@ func (t *Top) forward(n network, clips []clip) map[*extract.Leaf]Output {
 	sequences := slices.Concat(clips...)
 	marked := torch.FromMatrix(matrix.Stack(lists.Map(sequences, func(s sequence) matrix.Dense { return s.Dense })...))
 	x, lengths := marked.Narrow(1, 0, marked.Size(1)-1).Contiguous(), lists.Map(sequences, func(s sequence) int { return s.Rows })
-	frames := lists.Map(clips, func(c clip) int { return lists.Sum(lists.Map(c, func(s sequence) int { return s.kept })) })
 	outputs := map[*extract.Leaf]Output{}
 	for depth := t.base + 1; depth <= t.last; depth++ {
 		x, lengths = n.Forward(depth, x, lengths), n.Lengths(depth, lengths)
+		audible := func(s sequence) int { return encoder.CeilDiv(s.kept, n.Stride(depth)/n.Stride(t.base)) }
+		frames := lists.Map(clips, func(c clip) int { return lists.Sum(lists.Map(c, audible)) })
 		var kept []int
 		first := 0
 		for i, s := range sequences {
-			for row := range s.kept {
+			for row := range audible(s) {
 				kept = append(kept, first+min(n.Margin(depth)-t.spare(n)+row, lengths[i]-1))
 			}
 			first += lengths[i]

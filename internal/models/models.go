@@ -21,7 +21,7 @@ import (
 
 // splitForm separates a location from the suffix, if any, that names one of Whisper's forms.
 func splitForm(location string) (string, whisper.Form) {
-	for _, form := range []whisper.Form{whisper.Padded, whisper.Trimmed} {
+	for _, form := range whisper.Suffixes {
 		if rest, found := strings.CutSuffix(location, string(form)); found {
 			return rest, form
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"soundbite/classify/kinds"
+	"soundbite/encoder/whisper"
 	"soundbite/extract"
 	"soundbite/internal/feature"
 	"soundbite/results"
@@ -65,6 +66,10 @@ func (r Recipe) ForTraining() (Plan, error) {
 			last := &grids[len(grids)-1]
 			last.Classifier = append(last.Classifier, call.String())
 		}
+	}
+	// Features that the user names may join taps frame by frame, which needs them all at one rate.
+	if !slices.ContainsFunc(grids, func(grid Grid) bool { return len(grid.Features) > 0 }) {
+		r.Encoder = either(r.Encoder, []string{DefaultEncoder + string(whisper.Halved)})
 	}
 	return r.withGrids(grids).resolve()
 }
