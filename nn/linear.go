@@ -33,12 +33,20 @@ func (l Linear) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 		if !torch.GradEnabled() {
 			return l.form(x.Size(1)).forward(x, lengths, l.Activation)
 		}
-		y := torch.Product(operand(x), l.Weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
+		y := product(operand(x), l.Weight)
 		if l.Bias.Defined() {
 			y = y.Add(operand(l.Bias.Tensor()))
 		}
 		return l.Activation.Forward(y)
 	})
+}
+
+// product applies a matrix's factors one after the other, which spares the gradient of the whole weight.
+func product(x torch.Tensor, weight Parameter) torch.Tensor {
+	if f := weight.factors; f != nil && len(f.base.Tensor().Shape()) == 2 {
+		return torch.Call("aten::addmm", product(x, f.base), x.MatMul(operand(f.down).T()), operand(f.up).T())
+	}
+	return torch.Product(x, weight.Derived("operand", func(w torch.Tensor) torch.Tensor { return operand(asMatrix(w)) }))
 }
 
 // fewInputs is the width below which a product is too cheap to be worth rounding, as over a waveform.

@@ -104,11 +104,15 @@ const (
 	normMomentum = 0.1
 )
 
+// fewRows make a product that costs less than the passes over a weight that would spare it.
+const fewRows = 192
+
 // before returns x centred, and a function that puts the rest of the formula into a layer that follows. The
 // gradients of Gain and Shift then come from that layer's weights, which spares a product as large as its own.
 func (n BatchNorm) before(x, shares torch.Tensor) (centred torch.Tensor, scaled func(Affine) Affine) {
+	unchanged := func(a Affine) Affine { return a }
 	if !n.Gain.Defined() {
-		return x, func(a Affine) Affine { return a }
+		return x, unchanged
 	}
 	mean, variance := n.Mean.Tensor(), n.Variance.Tensor()
 	if shares.Defined() {
@@ -119,9 +123,12 @@ func (n BatchNorm) before(x, shares torch.Tensor) (centred torch.Tensor, scaled 
 		variance = stackedProduct(shares.T(), centred.Square())
 		n.track(mean, variance, shares)
 	}
-	scale := n.Gain.Tensor().Div(variance.Add(normEpsilon).Sqrt()).T()
+	scale := n.Gain.Tensor().Div(variance.Add(normEpsilon).Sqrt())
+	if x.Size(-2) < fewRows {
+		return torch.Call("aten::addcmul", n.Shift.Tensor(), centred, scale), unchanged
+	}
 	return centred, func(a Affine) Affine {
-		return Affine{Variable("", a.Weight.Tensor().Mul(scale)), Variable("", a.Forward(n.Shift.Tensor()))}
+		return Affine{Variable("", a.Weight.Tensor().Mul(scale.T())), Variable("", a.Forward(n.Shift.Tensor()))}
 	}
 }
 

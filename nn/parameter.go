@@ -10,9 +10,16 @@ import (
 // Parameter is a weight: either frozen, or a tensor that can be trained. The zero value stands for none.
 type Parameter struct {
 	// Name is the weight's name in its checkpoint.
-	Name   string
-	value  torch.Tensor
-	frozen *frozen
+	Name    string
+	value   torch.Tensor
+	frozen  *frozen
+	factors *factors
+}
+
+// factors make the weight base + up·down.
+type factors struct {
+	base     Parameter
+	up, down torch.Tensor
 }
 
 type frozen struct {
@@ -35,8 +42,19 @@ func Frozen(name string, store *torch.Store, load func() torch.Tensor) Parameter
 // Variable returns a weight that is the given tensor, which may require gradients and change between calls.
 func Variable(name string, value torch.Tensor) Parameter { return Parameter{Name: name, value: value} }
 
+// WithFactors returns a frozen weight plus up·down, which are [out, rank] and [rank, the rest], and may require gradients.
+func (p Parameter) WithFactors(up, down torch.Tensor) Parameter {
+	return Parameter{Name: p.Name, factors: &factors{p, up, down}}
+}
+
+// LowRank returns weight + up·down.
+func LowRank(weight, up, down torch.Tensor) torch.Tensor {
+	up = up.Reshape(weight.Size(0), -1)
+	return weight.Add(torch.Product(up, down.Reshape(up.Size(1), -1).T().Contiguous()).Reshape(weight.Shape()...))
+}
+
 // Defined reports whether there is a weight.
-func (p Parameter) Defined() bool { return p.IsFrozen() || p.value.Defined() }
+func (p Parameter) Defined() bool { return p.IsFrozen() || p.factors != nil || p.value.Defined() }
 
 // IsFrozen reports whether the weight came from Frozen.
 func (p Parameter) IsFrozen() bool { return p.frozen != nil }
@@ -51,6 +69,9 @@ func (p Parameter) Load() torch.Tensor { return p.frozen.load() }
 
 // Derived returns a function of the weight. For a frozen weight it is computed once for each name.
 func (p Parameter) Derived(name string, derive func(weight torch.Tensor) torch.Tensor) torch.Tensor {
+	if f := p.factors; f != nil {
+		return derive(LowRank(f.base.Tensor(), f.up, f.down))
+	}
 	if !p.IsFrozen() {
 		return derive(p.value)
 	}

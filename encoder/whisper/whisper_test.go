@@ -3,6 +3,7 @@ package whisper
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,7 +11,9 @@ import (
 
 	"soundbite/encoder"
 	check "soundbite/encoder/transformer/transformertest"
+	"soundbite/internal/lists"
 	"soundbite/internal/testenv"
+	"soundbite/matrix"
 	"soundbite/torch"
 )
 
@@ -48,6 +51,8 @@ func TestStoredPaddingIsNearTheRealOne(t *testing.T) {
 	dir, speech := check.Download(t, "openai/whisper-tiny"), check.Speech(t)
 	padded := check.Alone(t, opener(dir, Padded), speech)
 	check.AssertClose(t, padded, check.Alone(t, opener(dir, Stored), speech), 0.15)
+	long := slices.Repeat(speech, 20)[:12*encoder.SampleRate]
+	check.AssertClose(t, check.Alone(t, opener(dir, Padded), long), check.Alone(t, opener(dir, Stored), long), 0.1)
 	assert.Greater(t, testenv.RelativeError(padded["block4"].Data, check.Alone(t, opener(dir, Trimmed), speech)["block4"].Data), 0.3)
 }
 
@@ -63,6 +68,22 @@ func TestStoredPaddingIsTheSameFromTheCache(t *testing.T) {
 	assert.Equal(t, want, check.Alone(t, open, clip))
 	require.NoError(t, os.WriteFile(kept[1], []byte("damaged"), 0o600))
 	assert.Equal(t, want, check.Alone(t, open, clip))
+}
+
+func TestHalvedFramesAreNearTheMeansOfPairs(t *testing.T) {
+	check.Conform(t, opener(small, Halved))
+	dir, speech := check.Download(t, "openai/whisper-tiny"), check.Speech(t)[:51*frameSamples]
+	whole, halved := check.Alone(t, opener(dir, Stored), speech), check.Alone(t, opener(dir, Halved), speech)
+	assert.Equal(t, whole["block0"], halved["block0"])
+	for tap, tolerance := range map[string]float64{"block1": 1e-6, "block2": 0.3} {
+		require.Equal(t, 26, halved[tap].Rows)
+		var means []float64
+		for row := range 25 {
+			means = append(means, matrix.Measure(whole[tap].Slice(2*row, 2*row+2)).Mean...)
+		}
+		want := lists.Map(means, func(mean float64) float32 { return float32(mean) })
+		assert.Less(t, testenv.RelativeError(want, halved[tap].Slice(0, 25).Data), tolerance, tap)
+	}
 }
 
 func TestAFullWindowHasNoPadding(t *testing.T) {
@@ -84,13 +105,13 @@ func TestOnlyRealFramesAreGivenAndNothingIsCut(t *testing.T) {
 
 func TestFormsHaveTheirOwnChecksums(t *testing.T) {
 	checksums := map[string]bool{}
-	for _, form := range []Form{Stored, Padded, Trimmed} {
+	for _, form := range append(Suffixes, Stored) {
 		e, err := Open(small, form, "")
 		require.NoError(t, err)
 		checksums[e.Info().Checksum] = true
 		require.NoError(t, e.Close())
 	}
-	assert.Len(t, checksums, 3)
+	assert.Len(t, checksums, 4)
 }
 
 func TestFaultyFoldersAreRefused(t *testing.T) {

@@ -121,10 +121,10 @@ func OneSpeakerEach(folds []Fold, clips []corpus.Clip) bool {
 }
 
 // Stopping returns the inner fold by which a network knows when to stop. It joins the first inner folds until
-// it holds out a sixth of the rows, and holds out none if there is one speaker.
+// it holds out a tenth of the rows, and holds out none if there is one speaker.
 func (f Fold) Stopping() (joined Fold) {
 	held, inner := map[int]bool{}, f.Inner()
-	for i := 0; i < len(inner)-1 && 6*len(held) < len(f.Train); i++ {
+	for i := 0; i < len(inner)-1 && 10*len(held) < len(f.Train); i++ {
 		for _, row := range inner[i].Test {
 			held[row] = true
 		}

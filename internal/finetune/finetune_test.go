@@ -36,8 +36,8 @@ func openToy(t *testing.T, name string) (e encoder.Encoder) {
 	switch name {
 	case "convnet":
 		e, err = glu.Open(testenv.Repo("testdata/wav2letter/torch7/toy-cpu55-plain.bin"))
-	case "whisper", "stored":
-		e, err = whisper.Open(testenv.Repo("encoder/whisper/testdata/small"), map[string]whisper.Form{"whisper": whisper.Padded}[name], "")
+	case "whisper", "stored", "halved":
+		e, err = whisper.Open(testenv.Repo("encoder/whisper/testdata/small"), map[string]whisper.Form{"whisper": whisper.Padded, "halved": whisper.Halved}[name], "")
 	default:
 		e, err = wav2vec2.Open(testenv.Repo("encoder/wav2vec2/testdata", name))
 	}
@@ -95,7 +95,7 @@ func gradients(t *testing.T, e encoder.Encoder, rank int, precision torch.Precis
 		n := top.newTrainee(rand.New(rand.NewPCG(1, 1)))
 		var loss torch.Tensor
 		torch.WithGrad(func() {
-			outputs := top.forward(n.current(), []clip{top.clipOf(n, input)})
+			outputs := top.forward(n, []clip{top.clipOf(n, input)})
 			pooled := torch.Cat(1, outputs[top.Leaves[0]].Rows, outputs[top.Leaves[1]].Rows)
 			loss = pooled.Mul(torch.From(lists.Map(lists.UpTo(pooled.Size(1)), func(i int) float32 { return float32(math.Cos(float64(i))) }))).Sum()
 		})
@@ -200,7 +200,7 @@ func (k task) train(ctx context.Context, t *testing.T) (result Result, err error
 }
 
 func TestTheTopGivesWhatTheTunedEncoderWill(t *testing.T) {
-	for _, name := range []string{"xls-r", "wavlm", "stored", "convnet"} {
+	for _, name := range []string{"xls-r", "wavlm", "stored", "halved", "convnet"} {
 		for _, rank := range []int{0, 2} {
 			e := openToy(t, name)
 			_, weights := gradients(t, e, rank, torch.Full)

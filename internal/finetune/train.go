@@ -119,7 +119,7 @@ func (r *training) epoch(ctx context.Context, epoch int) (mean float64) {
 		done := (float64(epoch-1) + (float64(i)+0.5)/float64(len(batches))) / float64(o.Epochs)
 		torch.Scoped(func() {
 			var loss torch.Tensor
-			torch.WithGrad(func() { loss = r.Loss(rows, r.top.forward(r.trainee.current(), clips)).Select(0, 0) })
+			torch.WithGrad(func() { loss = r.Loss(rows, r.top.forward(r.trainee, clips)).Select(0, 0) })
 			r.optimiser.Step(torch.Gradients(loss, r.trainee.parameters), peak*min(done/warmUp, (1-done)/(1-warmUp)))
 			total.AddInPlace(loss)
 		})
@@ -133,10 +133,9 @@ func (r *training) stopLoss(ctx context.Context) (mean float64) {
 		return 0
 	}
 	torch.Scoped(func() {
-		n := r.trainee.current()
 		var sums []torch.Tensor
 		for rows := range slices.Chunk(r.Stop, r.top.options.Batch) {
-			sums = append(sums, torch.Compute(func() torch.Tensor { return r.Loss(rows, r.top.forward(n, r.clips(ctx, rows))) }))
+			sums = append(sums, torch.Compute(func() torch.Tensor { return r.Loss(rows, r.top.forward(r.trainee, r.clips(ctx, rows))) }))
 		}
 		mean = r.Judge(torch.Values[float64](torch.Stack(0, sums...).To(torch.Float64).Sum(0))) / float64(len(r.Stop))
 	})

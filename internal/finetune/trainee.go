@@ -13,8 +13,6 @@ type trainee struct {
 	network
 	names      []string
 	parameters []torch.Tensor
-	// merges put LoRA's factors into the network's weights.
-	merges []func()
 }
 
 func (t *Top) newTrainee(random *rand.Rand) *trainee {
@@ -23,7 +21,7 @@ func (t *Top) newTrainee(random *rand.Rand) *trainee {
 		for _, p := range n.weights(depth) {
 			if t.options.Rank == 0 {
 				*p = nn.Variable(p.Name, n.add(p.Name, torch.Compute(func() torch.Tensor { return p.Load().Contiguous().Clone() })))
-			} else if weight := p.Load(); len(weight.Shape()) > 1 && weight.Size(0) > 1 {
+			} else if weight := p.Tensor(); len(weight.Shape()) > 1 && weight.Size(0) > 1 {
 				n.addFactors(p, weight, t.options.Rank, random)
 			}
 		}
@@ -44,15 +42,7 @@ func (n *trainee) addFactors(p *nn.Parameter, weight torch.Tensor, rank int, ran
 		drawn[i] = (2*random.Float32() - 1) / float32(math.Sqrt(float64(inputs)))
 	}
 	up, down := n.add(p.Name+upSuffix, torch.Zeros(weight.Size(0), rank)), n.add(p.Name+downSuffix, torch.From(drawn, rank, inputs))
-	n.merges = append(n.merges, func() { *p = nn.Variable(p.Name, lowRank(weight, up, down)) })
-}
-
-// current returns the network as its parameters stand. It lasts as long as the caller's scope.
-func (n *trainee) current() network {
-	for _, merge := range n.merges {
-		merge()
-	}
-	return n.network
+	*p = p.WithFactors(up, down)
 }
 
 func (n *trainee) values() Weights {

@@ -18,11 +18,6 @@ type Weights map[string][]float32
 // Under LoRA a weight W has two factors in its place, and becomes W + up·down.
 const upSuffix, downSuffix = ".up", ".down"
 
-func lowRank(weight, up, down torch.Tensor) torch.Tensor {
-	up = up.Reshape(weight.Size(0), -1)
-	return weight.Add(torch.Product(up, down.Reshape(up.Size(1), -1).T().Contiguous()).Reshape(weight.Shape()...))
-}
-
 // Encoder is an encoder with tuned weights.
 type Encoder struct {
 	network
@@ -47,7 +42,7 @@ func (w Weights) In(base encoder.Encoder) (*Encoder, error) {
 				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor { return torch.From(values).Reshape(original.Load().Shape()...) })
 			} else if up != nil && down != nil {
 				unused -= 2
-				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor { return lowRank(original.Load(), torch.From(up), torch.From(down)) })
+				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor { return nn.LowRank(original.Load(), torch.From(up), torch.From(down)) })
 			}
 		}
 	}
