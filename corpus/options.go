@@ -158,7 +158,7 @@ func (c *Corpus) renamings(pairs []string) (map[string]string, error) {
 		}
 		renamed[old] = label
 		if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Label != "" && (clip.Label == old || old == "*") }) {
-			return nil, fmt.Errorf("--map %s matches no row of %s, whose labels are %s", pair, c.Path, listValues(c.Clips, labelOf))
+			return nil, fmt.Errorf("--map %s matches no row of %s, whose labels are %s", pair, c.Path, listValues(c.Clips, byLabel))
 		}
 	}
 	return renamed, nil
@@ -184,8 +184,6 @@ func (c *Corpus) rename(renamed map[string]string) {
 	c.undecided = joinSome(undecided)
 }
 
-func labelOf(clip Clip) string { return clip.Label }
-
 func values(clips []Clip, value func(Clip) string) []string {
 	return slices.DeleteFunc(lists.Distinct(lists.Map(clips, value)), func(text string) bool { return text == "" })
 }
@@ -207,7 +205,7 @@ func groupBy(clips []Clip, key func(Clip) string) map[string][]Clip {
 
 // checkSpellings finds labels and speakers that are spelled almost alike, and so may or may not be one.
 func (c *Corpus) checkSpellings() (problems []error) {
-	if table.Measurements(values(c.Clips, labelOf)) { // 2.5 and 2.50 leave no doubt.
+	if table.Measurements(values(c.Clips, byLabel)) { // 2.5 and 2.50 leave no doubt.
 		spelled := map[string]string{}
 		for i, clip := range c.Clips {
 			// 1,500 may be another number than 1.5, so only zeros are made alike.
@@ -216,7 +214,7 @@ func (c *Corpus) checkSpellings() (problems []error) {
 			c.Clips[i].Label = spelled[key]
 		}
 	} else {
-		problems = c.nearMisses("label", "spell them alike, or join them with --map", labelOf)
+		problems = c.nearMisses("label", "spell them alike, or join them with --map", byLabel)
 	}
 	if slices.Contains(c.group, "file") {
 		return problems

@@ -3,8 +3,12 @@ package extract
 import (
 	"context"
 	"io"
+	"math/rand/v2"
 
+	"soundbite/audio"
 	"soundbite/corpus"
+	"soundbite/encoder"
+	"soundbite/internal/checksum"
 	"soundbite/internal/lists"
 	"soundbite/internal/progress"
 	"soundbite/torch"
@@ -27,4 +31,21 @@ func NewVariantJob(runtime *torch.Runtime, log io.Writer, variants []Variant) *J
 		j.Clips, j.Keys = append(j.Clips, variant.Clip), append(j.Keys, variant.Key)
 	}
 	return j
+}
+
+// Alteration makes one version of a clip.
+type Alteration func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error)
+
+// Altered returns a version of one of the job's clips, which its key seeds. Without an alteration it is the clip itself.
+func (j *Job) Altered(clip int, key string, alter Alteration) Variant {
+	return Variant{
+		Clip: j.Clips[clip], Key: key, Samples: int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate),
+		Make: func(ctx context.Context) ([]float32, error) {
+			samples, err := j.Read(ctx, clip)
+			if err != nil || alter == nil {
+				return samples, err
+			}
+			return alter(ctx, rand.New(rand.NewPCG(checksum.Seed(key), 0)), samples)
+		},
+	}
 }

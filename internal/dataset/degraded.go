@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"soundbite/audio"
-	"soundbite/encoder"
 	"soundbite/extract"
 	"soundbite/internal/activity"
 	"soundbite/internal/checksum"
@@ -24,9 +22,6 @@ type Degraded struct {
 	of       []int
 	job      *extract.Job
 }
-
-// alteration makes one version of a clip.
-type alteration func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error)
 
 // Copies returns so many degraded copies of each of some clips, to train on.
 func (d *Dataset) Copies(clips []int, count int, noise Noise, leaves []*extract.Leaf) *Degraded {
@@ -57,20 +52,11 @@ func (d *Dataset) Under(condition degrade.Condition, noise Noise, leaves []*extr
 }
 
 // add plans a version of each clip, which the clip's content and the kind seed and identify.
-func (g *Degraded) add(clips []int, kind string, alter alteration) {
+func (g *Degraded) add(clips []int, kind string, alter extract.Alteration) {
 	source := g.d.Job
 	for _, clip := range clips {
 		key := checksum.Of(degrade.Version, activity.Version, kind, source.Keys[clip])
-		g.of, g.variants = append(g.of, clip), append(g.variants, extract.Variant{
-			Clip: source.Clips[clip], Key: key, Samples: int(audio.Estimate(source.Clips[clip].Segment) * encoder.SampleRate),
-			Make: func(ctx context.Context) ([]float32, error) {
-				samples, err := source.Read(ctx, clip)
-				if err != nil {
-					return nil, err
-				}
-				return alter(ctx, rand.New(rand.NewPCG(checksum.Seed(key), 0)), samples)
-			},
-		})
+		g.of, g.variants = append(g.of, clip), append(g.variants, source.Altered(clip, key, alter))
 	}
 }
 

@@ -37,10 +37,10 @@ func (e *experiment) planDegraded(noise dataset.Noise) error {
 			return recipe.Usage(fmt.Errorf("%s reads a table or a manifest's text, which cannot be degraded (leave out --stress)", system.Set.Name))
 		}
 	}
-	e.degraded = []*dataset.Degraded{e.Copies(e.trainingClips(), *e.Plan.Augment*min(len(leaves), 1), noise, leaves)}
+	e.augmented = e.Copies(e.trainingClips(), *e.Plan.Augment*min(len(leaves), 1), noise, leaves)
 	if e.Plan.Stress {
 		for _, condition := range degrade.Conditions {
-			e.degraded = append(e.degraded, e.Under(condition, noise, leaves))
+			e.stressed = append(e.stressed, e.Under(condition, noise, leaves))
 		}
 	}
 	return nil

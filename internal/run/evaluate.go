@@ -9,6 +9,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/checksum"
+	"soundbite/internal/dataset"
 	"soundbite/internal/evaluate"
 	"soundbite/internal/lists"
 	"soundbite/internal/outdir"
@@ -82,7 +83,7 @@ func (e *experiment) runShard(ctx context.Context, finished archive) error {
 		return err
 	}
 	complete := true
-	for _, degraded := range e.degraded {
+	for _, degraded := range slices.Concat([]*dataset.Degraded{e.augmented}, e.stressed) {
 		filled, err := degraded.ExtractShard(ctx)
 		if err != nil {
 			return err

@@ -23,14 +23,16 @@ type experiment struct {
 	// spelled is the plan as it is stored, with every default in it.
 	spelled recipe.Plan
 	// targets names the columns of all the run's targets.
-	targets []string
-	split   evaluate.Split
-	divide  splitter
+	targets   []string
+	split     evaluate.Split
+	splitName string
+	divide    splitter
 	// systems holds the sweep's for each seed.
 	systems [][]pipeline.System
 	leaves  []*extract.Leaf
-	// degraded holds the copies to train on, and then the conditions of a stress test.
-	degraded []*dataset.Degraded
+	// augmented is the copies to train on, and stressed the clips under each condition of a stress test.
+	augmented *dataset.Degraded
+	stressed  []*dataset.Degraded
 }
 
 // splitter makes the folds of some clips.
@@ -60,26 +62,17 @@ func open(ctx context.Context, r recipe.Recipe, divide splitter, load loader) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := e.compile(ctx); err != nil {
+	if err := e.prepare(ctx); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *experiment) compile(ctx context.Context) (err error) {
-	split, groups := cmp.Or(e.Plan.Split, evaluate.DefaultSplit(e.Corpus.Clips)), 0
-	if e.Plan.Adapt == feature.ByCluster {
-		groups = evaluate.FoldsOfSeveral(e.Corpus.Clips)
-		split = cmp.Or(e.Plan.Split, fmt.Sprint(evaluate.KFold, ":", groups))
-	}
-	if e.split, err = evaluate.ParseSplit(split); err != nil {
+func (e *experiment) prepare(ctx context.Context) error {
+	if err := e.settleSplit(); err != nil {
 		return err
 	}
-	if e.split.Kind == evaluate.Partition {
-		e.split.Folds = groups
-	}
-	e.split.Column, e.split.InnerFolds, e.split.Numeric = e.Corpus.Key(e.split.Column), e.Plan.InnerFolds, e.Plan.Regress
 	// The folds are made again of the clips that prove usable. Faults in them should not wait that long.
 	if _, err := e.newSweep(dataset.Clips{Inputs: feature.Inputs{Clips: e.Corpus.Clips}}); err != nil {
 		return err
@@ -97,10 +90,35 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 	if err := e.measureClips(ctx); err != nil {
 		return err
 	}
+	if err := e.compile(); err != nil {
+		return err
+	}
+	return e.planDegraded(noise)
+}
+
+// settleSplit gives the plan the split that suits the corpus, unless it names one.
+func (e *experiment) settleSplit() (err error) {
+	standard, groups := evaluate.DefaultSplit(e.Corpus.Clips), 0
+	if e.Plan.Adapt == feature.ByCluster { // which needs several speakers in a fold
+		groups = evaluate.FoldsOfSeveral(e.Corpus.Clips)
+		standard = fmt.Sprint(evaluate.KFold, ":", groups)
+	}
+	if e.splitName = cmp.Or(e.Plan.Split, standard); e.Plan.Split == "" {
+		e.split, err = evaluate.ParseSplit(standard)
+	}
+	if e.split.Kind == evaluate.Partition {
+		e.split.Folds = groups
+	}
+	e.split.Column, e.split.InnerFolds, e.split.Numeric = e.Corpus.Key(e.split.Column), e.Plan.InnerFolds, e.Plan.Regress
+	return err
+}
+
+// compile makes the sweep's systems, and lists the leaves that they need.
+func (e *experiment) compile() (err error) {
 	if e.spelled, err = e.Spelled(); err != nil {
 		return err
 	}
-	e.spelled.Split = split
+	e.spelled.Split = e.splitName
 	planner := e.Planner(e.Corpus.Columns)
 	for range max(1, e.Plan.Seeds) {
 		systems, err := e.Systems(planner)
@@ -116,9 +134,6 @@ func (e *experiment) compile(ctx context.Context) (err error) {
 	}
 	if len(e.leaves) > 0 && !e.Plan.WholeClips {
 		e.leaves = append(e.leaves, pipeline.SilenceLeaf)
-	}
-	if err := e.planDegraded(noise); err != nil {
-		return err
 	}
 	if !e.chooses() {
 		e.split.InnerFolds = cmp.Or(e.split.InnerFolds, calibrationFolds)
@@ -144,7 +159,7 @@ func (e *experiment) run(ctx context.Context, finished archive) (*sweep, error) 
 	if err != nil {
 		return nil, err
 	}
-	if s.copies, err = e.degraded[0].Extract(ctx); err != nil {
+	if s.copies, err = e.augmented.Extract(ctx); err != nil {
 		return nil, err
 	}
 	if slices.Contains(e.leaves, pipeline.SilenceLeaf) {

@@ -87,10 +87,7 @@ func (m *mixer) vary(window int, sounds []int, backgroundLabel string, alone boo
 	}
 }
 
-// edit makes a window from a recorded one.
-type edit func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error)
-
-func (m *mixer) add(window int, label, kind string, change edit, sounds ...int) {
+func (m *mixer) add(window int, label, kind string, change extract.Alteration, sounds ...int) {
 	clip, key := m.recorded.Clips[window], m.recorded.Keys[window]
 	if clip.Label = label; change != nil {
 		key += "-" + checksum.Of(m.seed, m.round, kind, lists.Pick(m.recorded.Keys, sounds))
@@ -99,20 +96,13 @@ func (m *mixer) add(window int, label, kind string, change edit, sounds ...int) 
 		}
 		clip.File += fmt.Sprintf(" (%s, %d)", kind, m.round+1)
 	}
-	m.variants = append(m.variants, extract.Variant{
-		Clip: clip, Key: key, Samples: int((clip.End - clip.Start) * encoder.SampleRate),
-		Make: func(ctx context.Context) ([]float32, error) {
-			samples, err := m.recorded.Read(ctx, window)
-			if err != nil || change == nil {
-				return samples, err
-			}
-			return change(ctx, rand.New(rand.NewPCG(checksum.Seed(key), 0)), samples)
-		},
-	})
+	variant := m.recorded.Altered(window, key, change)
+	variant.Clip = clip
+	m.variants = append(m.variants, variant)
 }
 
 // over makes a variation of an overlay's window, under the window or in its place.
-func (m *mixer) over(sound int, mixed bool) edit {
+func (m *mixer) over(sound int, mixed bool) extract.Alteration {
 	return func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
 		made, err := m.recorded.Read(ctx, sound)
 		if err == nil {

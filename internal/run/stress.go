@@ -18,7 +18,7 @@ func (s *sweep) stress(ctx context.Context) (scores []results.Group, err error) 
 		return nil, nil
 	}
 	var conditions []feature.Inputs
-	for _, degraded := range s.degraded[1:] {
+	for _, degraded := range s.stressed {
 		versions, err := degraded.Extract(ctx)
 		if err != nil {
 			return nil, err
