@@ -26,7 +26,7 @@ func throughWhisper() soundbite.Recipe {
 
 var paths = []string{clip, sample + "/audio/voice2_No_Food_1.flac", sample + "/audio/voice3_Apple_2.flac"}
 
-func samplesOf(t *testing.T, path string) []float32 {
+func samplesOf(t testing.TB, path string) []float32 {
 	samples, err := audio.Read(t.Context(), audio.Segment{Path: path}, soundbite.SampleRate)
 	require.NoError(t, err)
 	return samples
@@ -127,4 +127,22 @@ func TestTheDefaultSystemKnowsEmotionsOfUnseenSpeakers(t *testing.T) {
 	run, err := soundbite.Evaluate(t.Context(), r, t.TempDir())
 	require.NoError(t, err)
 	assert.Greater(t, run.Headline.Score.Value, 75.0)
+}
+
+// BenchmarkPredictor gives the default system 3 s of speech.
+func BenchmarkPredictor(b *testing.B) {
+	model, err := soundbite.Fit(b.Context(), soundbite.Recipe{Corpus: sample})
+	require.NoError(b, err)
+	predictor, err := soundbite.Open(b.Context(), model, soundbite.Use{})
+	require.NoError(b, err)
+	defer predictor.Close()
+	speech := samplesOf(b, "internal/models/synthetic.flac")[:3*soundbite.SampleRate]
+	predict := func() {
+		_, err := predictor.Predict(b.Context(), speech, soundbite.SampleRate)
+		require.NoError(b, err)
+	}
+	predict() // which packs the weights
+	for b.Loop() {
+		predict()
+	}
 }
