@@ -180,6 +180,7 @@ func TestFFmpegDecodesAFileOnceUntilItChanges(t *testing.T) {
 	read(t, path, 0, 0.5)
 	t.Run("without ffmpeg", func(t *testing.T) {
 		t.Setenv("SOUNDBITE_NATIVE", t.TempDir())
+		assert.Equal(t, signal, read(t, path, 0, 0))
 		assert.Equal(t, signal[rate/2:], read(t, path, 0.5, 1))
 	})
 	require.NoError(t, os.WriteFile(path, louder, 0o600))

@@ -21,6 +21,7 @@ type spool struct {
 	key   spoolKey
 	users int   // guarded by spools
 	size  int64 // guarded by spools
+	kept  bool  // guarded by spools
 
 	filling sync.Mutex
 	file    *os.File // nil until it is filled
@@ -84,7 +85,7 @@ func (s *spool) giveBack(size int64, keep bool) {
 	defer spools.Unlock()
 	size = max(size, s.size)
 	s.users, s.size, spools.bytes = s.users-1, size, spools.bytes+size-s.size
-	if !keep {
+	if s.kept = s.kept || keep; !s.kept { // A run that surveys a clip goes on to read it several times.
 		s.dropIfIdle()
 	}
 	count, bytes := spoolLimits()
