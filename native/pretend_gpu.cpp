@@ -1,5 +1,5 @@
 // Pretend GPUs, for tests. Every operator runs on the CPU, but each tensor's memory remembers a device,
-// and what CUDA would refuse is refused. docs/gpu.md describes the settings, which are read at each use.
+// and what CUDA would refuse is refused. scripts/pretend-gpu describes the settings, which are read at each use.
 #include <ATen/core/Tensor.h>
 #include <torch/library.h>
 

@@ -33,11 +33,11 @@ def recordings(name: str, count: int, seconds: int, rate: int = 16000, channels:
     return folder
 
 
-def table(rows: int, speakers: int, width: int) -> list[object]:
+def table(rows: int, speakers: int, width: int, classes: int = 7) -> list[object]:
     """Write features that depend on class and speaker, and return the words that name them."""
     random, folder, clips = np.random.default_rng(rows), Path(f"table{rows}"), np.arange(rows)
-    labels, voices = random.integers(7, size=rows), clips % speakers
-    x = random.normal(size=(7, width))[labels] / 10 + random.normal(size=(speakers, width))[voices] / 3
+    labels, voices = random.integers(classes, size=rows), clips % speakers
+    x = random.normal(size=(classes, width))[labels] / 10 + random.normal(size=(speakers, width))[voices] / 3
     names = [f"{i}.wav" for i in clips]
     write_csv(folder / "manifest.csv", "file,speaker,label", zip(names, voices, labels, strict=True))
     write_csv(folder / "index.csv", "file,start,end,row,rows", ((names[i], 0, "", i, 1) for i in clips))
@@ -68,6 +68,9 @@ def cases() -> Iterator[tuple[str, Command]]:
     yield "3 hours in one file, whisper-tiny", ["extract", long, *WHISPER]
     yield "3 hours in one file, acoustic", ["extract", long, "--features=acoustic"]
     yield "200 speakers, 4000 x 500, evaluate ridge", ["evaluate", *table(4000, 200, 500)]
+    yield "100000 x 16, evaluate ridge", ["evaluate", *table(100000, 20, 16)]
+    yield "2000 x 16 in 500 classes, evaluate ridge", ["evaluate", *table(2000, 20, 16, 500)]
+    yield "2500 x 9216, evaluate svm", ["evaluate", *table(2500, 20, 9216), "--classifier=svm"]
     for rows in (5000, 50000):
         words = table(rows, 200, 500)
         yield f"{rows} x 500, evaluate ridge in 5 folds", ["evaluate", *words, "--split=kfold:5"]

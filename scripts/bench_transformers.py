@@ -135,7 +135,7 @@ def default(bench: Bench) -> Row:
     name = available("openvino bfloat16")
     command = peer("runtimes", *name.split(), folder, bench.corpus, OUT)
     theirs = bench.run(f"{name}, inference alone", command, inference_alone=True)
-    return Row(ours, [theirs], 2, lambda: near_float32(headline(ours.out), bench.uar()))
+    return Row(ours, [theirs], 2, lambda: near_float32(headline(ours.out), bench.uar("--encoder", WHISPER)))
 
 
 def released(bench: Bench) -> Row:
@@ -170,6 +170,15 @@ def predict(bench: Bench) -> Row:
     return Row(bench.run("soundbite", ours), peers, None, check)
 
 
+def finetune(bench: Bench) -> Row:
+    """Whole commands train for as many epochs as soundbite's early stopping is sure to allow."""
+    epochs = 3
+    flags = ["--augment", 0, "--precision", "float32", "--classifier", f"finetune(lora=8,epochs={epochs})"]
+    ours = bench.run("soundbite", bench.soundbite("train", bench.corpus, *flags, "--out", f"{OUT}/model"))
+    theirs = bench.run("transformers and peft", peer("lora", WHISPER, bench.corpus, epochs, bench.device))
+    return Row(ours, [theirs], 2, lambda: (True, "Not compared: the heads differ"))
+
+
 def at_each_precision(name: str, model: str) -> Rows:
     bfloat16, int8 = ["openvino bfloat16"], ["openvino int8", "onnxruntime int8"]
     return {
@@ -186,4 +195,5 @@ ROWS: Rows = {
     "default": default,
     "released": released,
     "predict": predict,
+    "finetune": finetune,
 }

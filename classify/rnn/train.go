@@ -44,7 +44,8 @@ func newTrainer(n network, data classify.Dataset, clips *sequences, folds []*fol
 		t.models = append(t.models, fold.model)
 	}
 	t.weights, t.masks = uploadWeights(t.models...), newDropout(n.dropout, n.units, folds)
-	t.learned = slices.DeleteFunc(shape.weights(), func(w weightSpec) bool { return w.measured })
+	oneStep := clips.starts[len(clips.clips)] == len(clips.clips)
+	t.learned = slices.DeleteFunc(shape.weights(), func(w weightSpec) bool { return w.measured || oneStep && ofLaterSteps(w) })
 	parameters := t.weights.list(t.learned)
 	for _, parameter := range parameters {
 		parameter.RequireGrad()
@@ -58,6 +59,11 @@ func newTrainer(n network, data classify.Dataset, clips *sequences, folds []*fol
 		t.cohorts = append(t.cohorts, c)
 	}
 	return t
+}
+
+// ofLaterSteps reports whether a weight has no part in a clip's first step.
+func ofLaterSteps(w weightSpec) bool {
+	return strings.Contains(w.name, ".forget") || strings.Contains(w.name, ".recurrent")
 }
 
 func (n network) newOptimiser(parameters []torch.Tensor) optim.Optimiser {
@@ -135,7 +141,7 @@ func (t *trainer) differentiate(members [][]int) (sums torch.Tensor, gradients [
 		objective, parameters := losses.Mul(sharesOf(b.clips, weight)).Sum(), t.weights.list(t.learned)
 		if len(b.Steps) == 1 { // the weights of later steps have had no part, and get gradients of zero
 			for i, w := range t.learned {
-				if strings.Contains(w.name, ".forget") || strings.Contains(w.name, ".recurrent") {
+				if ofLaterSteps(w) {
 					objective = objective.Add(parameters[i].Sum().Mul(0))
 				}
 			}

@@ -20,6 +20,8 @@ const (
 	epsilon = 1e-5
 	// maxPositions bounds a window at two minutes.
 	maxPositions = 6000
+	// The large models do best in later blocks than the others.
+	largeBlocks = 32
 )
 
 // Form says what the network sees of the silence that filled its windows to 30 s in training.
@@ -77,6 +79,9 @@ func Open(dir string, form Form, cacheDir string) (encoder.Encoder, error) {
 		n.Paired, n.About.Checksum = max(1, c.Blocks/4), checksum.Of(n.About.Checksum, "halved")
 	}
 	n.Describe(c.Width, frameSamples, c.Positions*frameSamples)
+	if front.padding != nil && c.Blocks == largeBlocks {
+		n.About.Default = encoder.Layers("block", c.Blocks, 18./largeBlocks, 26./largeBlocks)
+	}
 	return n, nil
 }
 

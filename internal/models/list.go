@@ -21,7 +21,8 @@ func List() string {
 		"openai/whisper-tiny\tWhisper's encoder, 4 blocks, many languages",
 		"openai/whisper-base\tWhisper's encoder, 6 blocks",
 		"openai/whisper-small\tWhisper's encoder, 12 blocks",
-		"openai/whisper-medium\tWhisper's encoder, 24 blocks")
+		"openai/whisper-medium\tWhisper's encoder, 24 blocks",
+		"openai/whisper-large-v3-turbo\tWhisper's encoder, 32 blocks")
 }
 
 // Taps returns a table of an encoder's taps.

@@ -15,7 +15,7 @@ import (
 	"soundbite/results"
 )
 
-// The default system. docs/results.md has the experiments that chose it.
+// The default system. EXPERIMENTS.md has the experiments that chose it.
 const (
 	DefaultEncoder    = "openai/whisper-small"
 	defaultPool       = extract.MeanStd

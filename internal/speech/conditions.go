@@ -26,8 +26,8 @@ type AdaptOptions struct {
 	finetune.Options
 }
 
-// DefaultAdaptation is how a recogniser is tuned.
-var DefaultAdaptation = finetune.Options{Blocks: 2, Epochs: 5, Batch: 2, Rate: 1e-4}
+// DefaultAdaptation is how a recogniser is tuned. Its top blocks alone cannot undo a noise.
+var DefaultAdaptation = finetune.Options{Blocks: 12, Epochs: 4, Batch: 2, Rate: 3e-5}
 
 // AdaptRecogniser adapts a recogniser to each label of the recipe's corpus and to all, and writes the word
 // error rates by training and test condition to out. Clips without a text or a label are left out.

@@ -2,6 +2,7 @@
 
 import csv
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import numpy.typing as npt
@@ -19,7 +20,7 @@ def read_manifest(corpus: Path) -> list[dict[str, str]]:
         return [row | {"file": str(corpus / row["file"])} for row in csv.DictReader(stream)]
 
 
-def read_audio(path: str) -> Samples:
+def read_audio(path: str | BinaryIO) -> Samples:
     """Return a file as mono samples at RATE."""
     channels, rate = soundfile.read(path, dtype="float32", always_2d=True)
     mono: Samples = channels.mean(axis=1)

@@ -12,6 +12,7 @@ import (
 	"log"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/internal/checksum"
+	"soundbite/internal/degrade"
 	"soundbite/internal/disk"
 	"soundbite/internal/lists"
 	"soundbite/internal/table"
@@ -73,7 +75,10 @@ func simulate(ctx context.Context, speechPath, chewingPath, out string, decibels
 		}
 		for c, condition := range conditions {
 			file := fmt.Sprintf("simulated_%05d_%d.wav", i, c)
-			mixed := mix(samples, foods[condition][partition], checksum.Seed(clip.File, condition), decibels)
+			mixed, random := samples, rand.New(rand.NewPCG(checksum.Seed(clip.File, condition), 0))
+			if condition != noFood {
+				mixed = degrade.Mix(samples, degrade.Excerpt(random, foods[condition][partition], len(samples)), decibels)
+			}
 			if err := os.WriteFile(filepath.Join(out, file), wav.Encode(mixed, encoder.SampleRate), 0o666); err != nil {
 				return err
 			}
