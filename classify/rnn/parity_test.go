@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,10 +90,16 @@ func eachNetworkReference(t *testing.T, test func(*testing.T, networkReference))
 func TestNetworkGradientsMatchPyTorch(t *testing.T) {
 	eachNetworkReference(t, func(t *testing.T, r networkReference) {
 		r.onTrainer(t, func(trainer *trainer) {
-			_, gradients := trainer.differentiate([][]int{lists.UpTo(len(r.Rows))})
-			assert.Len(t, gradients, len(r.Gradients))
-			for i, w := range trainer.learned {
-				assert.InDeltaSlice(t, r.Gradients[w.name], evenlySpaced(torch.Values[float32](gradients[i])), 2e-6, w.name)
+			// Repeating a batch changes no gradient, but a large one is normalised in another way.
+			for _, repeats := range []int{1, 64} {
+				_, gradients := trainer.differentiate([][]int{slices.Repeat(lists.UpTo(len(r.Rows)), repeats)})
+				for name, want := range r.Gradients {
+					if i := slices.IndexFunc(trainer.learned, func(w weightSpec) bool { return w.name == name }); i >= 0 {
+						assert.InDeltaSlice(t, want, evenlySpaced(torch.Values[float32](gradients[i])), 2e-6, name)
+					} else {
+						assert.InDeltaSlice(t, want, make([]float64, len(want)), 0, name)
+					}
+				}
 			}
 		})
 	})

@@ -67,8 +67,8 @@ func TestAnyGeometryLengthAndTapsMatchThePlainNetwork(t *testing.T) {
 			var plain []matrix.Dense
 			require.NoError(t, runtime.Run(func() error { plain = lists.Map(plainly(m, batch.Clips[i]), torch.Tensor.Matrix); return nil }))
 			for _, tap := range batch.Taps {
-				want := plain[m.depthOf(tap)]
-				if first := m.Margin(m.depthOf(tap)); !batch.KeepPadding {
+				want := plain[m.info.Depth(tap)]
+				if first := m.Margin(m.info.Depth(tap)); !batch.KeepPadding {
 					want = want.Slice(first, first+frameCount(len(batch.Clips[i])))
 				}
 				assertClose(t, want, got[tap], 1e-4, "round %d, clip %d, %s", round, i, tap)
@@ -114,8 +114,8 @@ func TestTopLayersTrainFromAFrozenTap(t *testing.T) {
 		assert.Equal(t, "conv16.weight", m.Convolutions[15].Weight.Name)
 		torch.WithGrad(func() {
 			x, lengths := torch.FromMatrix(matrix.Stack(cached[0]["glu15"], cached[1]["glu15"])), []int{cached[0]["glu15"].Rows, cached[1]["glu15"].Rows}
-			last := m.depthOf(encoder.Scores)
-			for depth := m.depthOf("conv16"); depth <= last; depth++ {
+			last := m.info.Depth(encoder.Scores)
+			for depth := m.info.Depth("conv16"); depth <= last; depth++ {
 				x, lengths = m.Forward(depth, x, lengths), m.Lengths(depth, lengths)
 			}
 			want := torch.Gradients(torch.Cat(0, plainly(m, clips[0])[last], plainly(m, clips[1])[last]).Square().Sum(), top)
