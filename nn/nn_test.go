@@ -67,6 +67,22 @@ func TestInt8NeitherSaturatesNorShiftsTheMean(t *testing.T) {
 	})
 }
 
+func TestLoRAHasTheGradientsOfItsFormula(t *testing.T) {
+	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.BF16: 3e-2} {
+		run(t, precision, func(frozen func(uint64, ...int) Parameter) {
+			torch.WithGrad(func() {
+				x, down, up := noise(1, 9, 40).RequireGrad(), noise(2, 4, 40).RequireGrad(), noise(3, 24, 4).RequireGrad()
+				base, inputs := frozen(4, 24, 40), []torch.Tensor{x, down, up}
+				layer := Linear{Weight: base.WithFactors(up, down), Activation: GELU}
+				want := torch.Gradients(x.MatMul(base.Tensor().Add(up.MatMul(down)).T()).GELU().Square().Sum(), inputs)
+				for i, got := range torch.Gradients(layer.Forward(x).Square().Sum(), inputs) {
+					assert.Less(t, testenv.RelativeError(torch.Values[float32](want[i]), torch.Values[float32](got)), tolerance, precision)
+				}
+			})
+		})
+	}
+}
+
 func TestLinearHasTheGradientsOfItsFormula(t *testing.T) {
 	for precision, tolerance := range map[torch.Precision]float64{torch.Full: 1e-5, torch.Auto: 3e-2} {
 		run(t, precision, func(func(uint64, ...int) Parameter) {

@@ -90,6 +90,9 @@ func eachNetworkReference(t *testing.T, test func(*testing.T, networkReference))
 func TestNetworkGradientsMatchPyTorch(t *testing.T) {
 	eachNetworkReference(t, func(t *testing.T, r networkReference) {
 		r.onTrainer(t, func(trainer *trainer) {
+			for _, w := range trainer.learned {
+				assert.Contains(t, r.Gradients, w.name)
+			}
 			// Repeating a batch changes no gradient, but a large one is normalised in another way.
 			for _, repeats := range []int{1, 64} {
 				_, gradients := trainer.differentiate([][]int{slices.Repeat(lists.UpTo(len(r.Rows)), repeats)})
