@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"soundbite/audio"
-	"soundbite/internal/feature"
-	"soundbite/internal/lists"
-	"soundbite/internal/pipeline"
+	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/feature"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Extractor turns samples in memory into features. It keeps the encoders loaded, touches no cache, and is

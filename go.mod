@@ -1,6 +1,6 @@
 module soundbite
 
-go 1.26.0
+go 1.27.0
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0

@@ -4,9 +4,9 @@ import (
 	"context"
 	"io"
 
-	"soundbite/internal/modelfile"
-	"soundbite/internal/pipeline"
-	"soundbite/internal/run"
+	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/modelfile"
+	"soundbite/internal/use/run"
 )
 
 // Model is a trained system. It holds everything but the encoders' weights, which it names and checks.

@@ -9,7 +9,7 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/internal/pipeline"
+	pipeline "soundbite/internal/model"
 )
 
 // SampleRate is the rate, in Hz, at which the encoders hear.

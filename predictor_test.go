@@ -136,7 +136,7 @@ func BenchmarkPredictor(b *testing.B) {
 	predictor, err := soundbite.Open(b.Context(), model, soundbite.Use{})
 	require.NoError(b, err)
 	defer predictor.Close()
-	speech := samplesOf(b, "internal/models/synthetic.flac")[:3*soundbite.SampleRate]
+	speech := samplesOf(b, "internal/model/models/synthetic.flac")[:3*soundbite.SampleRate]
 	predict := func() {
 		_, err := predictor.Predict(b.Context(), speech, soundbite.SampleRate)
 		require.NoError(b, err)

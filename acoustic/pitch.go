@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
 	"soundbite/matrix"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"soundbite/matrix"
 
-	"soundbite/internal/dft"
+	"soundbite/internal/ground/dft"
 )
 
 const fftSize, bins = dft.Size, dft.Bins

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/native"
+	"soundbite/internal/ground/native"
 )
 
 // demuxers are the containers that ffmpeg may read. It leaves out playlists and scripts, with which

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/audio"
-	"soundbite/internal/filename"
+	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/testenv"
 )
 

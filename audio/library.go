@@ -26,7 +26,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"soundbite/internal/native"
+	"soundbite/internal/ground/native"
 )
 
 var errUnknownFormat = errors.New("libsndfile cannot read it")

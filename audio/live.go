@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
 )
 
 const (

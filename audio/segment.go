@@ -3,6 +3,9 @@ package audio
 import (
 	"fmt"
 	"math"
+	"strconv"
+
+	"soundbite/internal/format/table"
 )
 
 // endSlack is how many seconds a segment may pass the end of its file, as rounded times do.
@@ -30,6 +33,20 @@ func ChannelAt(index int) Channel { return Channel(index + 1) }
 
 // Index is the inverse of [ChannelAt], and -1 for [Mix].
 func (c Channel) Index() int { return int(c) - 1 }
+
+// Cell is the channel as a table holds it: counted from 0, and empty for [Mix].
+func (c Channel) Cell() string {
+	if c == Mix {
+		return ""
+	}
+	return strconv.Itoa(c.Index())
+}
+
+// ReadSegment returns the segment that a table's row means, without a path.
+func ReadSegment(columns table.SegmentColumns, row table.Row) (Segment, error) {
+	s, err := columns.Read(row)
+	return Segment{Start: s.Start, End: s.End, Channel: ChannelAt(s.Channel)}, err
+}
 
 // Key names a segment's audio by the digest of its file.
 func (s Segment) Key(digest string) string {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/audio"
-	"soundbite/internal/native"
+	"soundbite/internal/ground/native"
 )
 
 const rate = 16000

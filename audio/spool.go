@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
 	"soundbite/matrix"
 )
 

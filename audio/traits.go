@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/dsp/window"
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/internal/dft"
+	"soundbite/internal/ground/dft"
 	"soundbite/matrix"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/cache"
+	"soundbite/internal/ground/cache"
 )
 
 const (

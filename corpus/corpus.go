@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
 )
 
 // The partitions that a clip can be in, if it is in any.
@@ -43,7 +43,7 @@ func WithChannels(clips []Clip, header []string, rows [][]string) ([]string, [][
 		return header, rows
 	}
 	for i, clip := range clips {
-		rows[i] = append(rows[i], table.FormatChannel(clip.Channel))
+		rows[i] = append(rows[i], clip.Channel.Cell())
 	}
 	return append(header, "channel"), rows
 }

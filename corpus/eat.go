@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
 )
 
 // maxLabelTable is far above a label table's size, and below that of a table of features.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/disk"
-	"soundbite/internal/filename"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
 )
 
 // listAudio returns the audio under a folder, by slash-separated relative names in order.

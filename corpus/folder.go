@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/disk"
-	"soundbite/internal/filename"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // readFolder reads a folder that has no manifest. Unless the options name tables, it joins the one

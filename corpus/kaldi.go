@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/disk"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
 )
 
 const kaldiRecordings = "wav.scp"

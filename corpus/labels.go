@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"soundbite/audio"
-	"soundbite/internal/disk"
-	"soundbite/internal/filename"
-	"soundbite/internal/table"
-	"soundbite/internal/timeline"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
 )
 
 // A labelTable has columns to add to a corpus. Its clips have no Path.

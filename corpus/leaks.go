@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"soundbite/audio"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // sharedSeconds is how far neighbouring segments may overlap, as rounded times make them.

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/disk"
-	"soundbite/internal/filename"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/timeline"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Load reads a manifest, a folder that holds manifest.csv, a Kaldi data folder, an iHEARu-EAT

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/audio"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
 )
 
 const manifestName = "manifest.csv"
@@ -65,7 +66,7 @@ func fromTable(t *table.Table, segments table.SegmentColumns) (*Corpus, error) {
 		}
 		if clip.File == "" {
 			problems = append(problems, fmt.Errorf("%s: the row names no file (fill in the %s column, or delete the row)", clip.Origin, t.Columns[t.File]))
-		} else if clip.Segment, err = segments.Read(row); err != nil {
+		} else if clip.Segment, err = audio.ReadSegment(segments, row); err != nil {
 			problems = append(problems, err)
 		}
 		c.Clips = append(c.Clips, clip)
@@ -129,7 +130,7 @@ func (c *Corpus) WriteManifest(w io.Writer) error {
 		}
 		own := map[string]string{"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatEnd(clip.End), c.target: clip.Label}
 		if channels {
-			own["channel"] = table.FormatChannel(clip.Channel)
+			own["channel"] = clip.Channel.Cell()
 		}
 		for _, name := range header {
 			cell, found := own[name]

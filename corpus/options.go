@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // fill sets each clip's fields from its columns.

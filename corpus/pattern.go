@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // A pattern matches relative paths. It is not a regular expression because Go's cannot require

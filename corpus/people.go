@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // joinByPerson gives each clip the cells of its speaker's row in each table.

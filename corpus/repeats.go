@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"soundbite/audio"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // copyShare is how much of a clip must lie in another for it to be a copy. With less, the two overlap.

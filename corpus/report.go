@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // maxClassColumns is the most classes that the table shows. A numeric target has one for each value.

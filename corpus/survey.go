@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"soundbite/audio"
-	"soundbite/internal/cache"
-	"soundbite/internal/checksum"
-	"soundbite/internal/parallel"
+	"soundbite/internal/ground/cache"
+	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/parallel"
 )
 
 // surveyGroup names the descriptions in the cache. Its number rises when their arithmetic or the search for copies changes.

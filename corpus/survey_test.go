@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 )
 

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/filename"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/timeline"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/filename"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // readTimeline makes a corpus of one TextGrid, ELAN file or label track, and the recording beside it.

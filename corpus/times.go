@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"soundbite/internal/filename"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/filename"
 )
 
 // checkUnreadTimes refuses a table that lists parts of a file under names that are not understood,

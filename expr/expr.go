@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Limits on what Parse accepts.

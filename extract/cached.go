@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"soundbite/internal/cache"
+	"soundbite/internal/ground/cache"
 	"soundbite/matrix"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/extract"
-	"soundbite/internal/feature"
-	"soundbite/internal/models"
+	"soundbite/internal/model/feature"
+	"soundbite/internal/model/models"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )

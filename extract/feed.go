@@ -7,8 +7,8 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/internal/lists"
-	"soundbite/internal/parallel"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/parallel"
 )
 
 // spareBatches may be computed again whole, beside one for each worker, to mend damaged entries exactly.

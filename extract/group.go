@@ -3,7 +3,7 @@ package extract
 import (
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

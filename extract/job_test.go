@@ -13,7 +13,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/extract"
-	"soundbite/internal/feature"
+	"soundbite/internal/model/feature"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )

@@ -10,8 +10,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/extract"
-	"soundbite/internal/feature"
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
+	"soundbite/internal/model/feature"
 	"soundbite/internal/testenv"
 	"soundbite/torch"
 )

@@ -16,8 +16,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
-	"soundbite/internal/lists"
-	"soundbite/internal/progress"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/progress"
 	"soundbite/torch"
 )
 

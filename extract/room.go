@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
-	"soundbite/internal/parallel"
+	"soundbite/internal/plumbing/parallel"
 )
 
 // Measure decodes the clips and returns their lengths in samples. One that is too short for a leaf gets a fault.

@@ -14,10 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"soundbite/internal/checksum"
-	"soundbite/internal/disk"
-	"soundbite/internal/featurefile"
-	"soundbite/internal/lists"
+	"soundbite/internal/part/featurefile"
+	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 )
 

@@ -12,8 +12,8 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/extract"
-	"soundbite/internal/feature"
-	"soundbite/internal/featurefile"
+	"soundbite/internal/model/feature"
+	"soundbite/internal/part/featurefile"
 	"soundbite/matrix"
 )
 

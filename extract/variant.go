@@ -8,9 +8,9 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/internal/checksum"
-	"soundbite/internal/lists"
-	"soundbite/internal/progress"
+	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/progress"
 	"soundbite/torch"
 )
 

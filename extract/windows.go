@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"soundbite/encoder"
-	"soundbite/internal/activity"
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
+	"soundbite/internal/part/activity"
 	"soundbite/torch"
 )
 

@@ -1,7 +1,7 @@
 package nn
 
 import (
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/torch"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
-	"soundbite/internal/lists"
-	"soundbite/internal/recipe"
-	"soundbite/internal/run"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
+	"soundbite/internal/use/run"
 	"soundbite/results"
 )
 

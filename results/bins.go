@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
 )
 
 // numbers returns a column's cells as numbers, with NaN for a missing one, or nil if it holds anything else.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/stats"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/wording"
 )
 
 const (

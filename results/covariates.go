@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/stats"
 )
 

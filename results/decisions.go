@@ -11,9 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/stats"
 )
 

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/matrix"
 	"soundbite/stats"
 )

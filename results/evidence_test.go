@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // study has 200 speakers of one clip each, ill and well by turns, in five folds. fill completes each row.

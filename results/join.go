@@ -6,7 +6,7 @@ import (
 
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/internal/filename"
+	"soundbite/internal/plumbing/filename"
 )
 
 // segment identifies a clip. Times are in whole milliseconds, since other tools round them.

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"soundbite/audio"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Answer is a prediction as JSON.

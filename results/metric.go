@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/stats"
 )
 

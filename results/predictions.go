@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"soundbite/audio"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
 )
 
 // TestFold is the fold of the test partition's rows.
@@ -64,7 +64,7 @@ func (p Predictions) records(labelled bool) [][]string {
 		start, end := row.bounds()
 		names, cells = []string{"file", "start", "end"}, []string{row.File, start, end}
 		if channels {
-			names, cells = append(names, "channel"), append(cells, table.FormatChannel(row.Channel))
+			names, cells = append(names, "channel"), append(cells, row.Channel.Cell())
 		}
 		if labelled {
 			names, cells = append(names, "speaker"), append(cells, row.Speaker)
@@ -110,7 +110,7 @@ func (p Prediction) bounds() (start, end string) {
 func (p Prediction) Clip() string {
 	name := p.File
 	if p.Channel != audio.Mix {
-		name += " channel " + table.FormatChannel(p.Channel)
+		name += " channel " + p.Channel.Cell()
 	}
 	if p.Start == 0 && p.End == 0 {
 		return name

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/internal/arff"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/audio"
+	"soundbite/internal/format/arff"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
 )
 
 // predictedNames are what other tools call the column of predictions, the likeliest first.
@@ -134,7 +135,7 @@ func (c predictionColumns) read(t *table.Table, row table.Row) (p Prediction, er
 	if p.File == "" || p.Predicted == "" && p.Note == "" {
 		return p, fmt.Errorf("%s: the row lacks a file name or a prediction (fill it in)", t.Origin(row))
 	}
-	segment, err := c.segment.Read(row)
+	segment, err := audio.ReadSegment(c.segment, row)
 	if err != nil {
 		return p, err
 	}

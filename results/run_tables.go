@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/wording"
 )
 
 // Main returns the held-out score or, without one, the test partition's. It may be nil.

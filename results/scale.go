@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/stats"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/stats"
 )
 

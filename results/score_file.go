@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"soundbite/corpus"
-	"soundbite/internal/disk"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/timeline"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // FileScore is the score of a file of predictions against a corpus's labels.

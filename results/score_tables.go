@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/stats"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/internal/disk"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/timeline"
-	"soundbite/internal/wording"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // TimelineScore compares predicted stretches with labelled ones, as sed_eval does.

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"soundbite/internal/lists"
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/stats"
 )
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"soundbite/internal/disk"
+	"soundbite/internal/plumbing/disk"
 )
 
 // The files of a run's folder that this package reads.

@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"soundbite/internal/arff"
-	"soundbite/internal/filename"
+	"soundbite/internal/format/arff"
+	"soundbite/internal/plumbing/filename"
 )
 
 // SubmissionFormats are those of the ComParE 2015 and the EAT 2018 challenge.

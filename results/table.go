@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/wording"
 )
 
 // Table is a result laid out once, for the terminal and for each of the report's formats.

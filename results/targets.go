@@ -4,8 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"soundbite/internal/table"
-	"soundbite/internal/wording"
+	"soundbite/internal/plumbing/wording"
 )
 
 // TargetsDir holds a whole run's folder for each target of a run with several.
@@ -30,7 +29,7 @@ func JoinTargets(names []string, runs []Predictions) (joined Predictions) {
 	positions := map[string]int{}
 	for t, run := range runs {
 		for _, row := range run.Rows {
-			key := row.Clip() + "\x00" + table.FormatChannel(row.Channel)
+			key := row.Clip() + "\x00" + row.Channel.Cell()
 			if _, seen := positions[key]; !seen {
 				positions[key], joined.Rows = len(joined.Rows), append(joined.Rows, row)
 				for t, name := range names {

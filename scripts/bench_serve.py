@@ -26,7 +26,7 @@ HOST, CLIENTS, WARM_UP_SECONDS = "127.0.0.1", (1, 16), 3
 
 
 def clip() -> bytes:
-    samples, rate = soundfile.read(ROOT / "internal/models/synthetic.flac")
+    samples, rate = soundfile.read(ROOT / "internal/model/models/synthetic.flac")
     body = io.BytesIO()
     soundfile.write(body, samples[: 3 * rate], rate, format="WAV")
     return body.getvalue()

@@ -51,8 +51,8 @@ provide_compilers() {
     export PATH=$root/.deps/compilers/bin:$PATH CC=$root/.deps/compilers/bin/cc CXX=$root/.deps/compilers/bin/c++
   fi
   version=$(cd / && GOTOOLCHAIN=local go version 2>/dev/null) || true
-  if [[ ! $version =~ go1\.([0-9]+) ]] || ((BASH_REMATCH[1] < 26)); then
-    provide go 'go-nocgo>=1.26'
+  if [[ ! $version =~ go1\.([0-9]+) ]] || ((BASH_REMATCH[1] < 27)); then
+    provide go 'go-nocgo>=1.27'
     unset GOROOT
     export PATH=$root/.deps/go/bin:$PATH CGO_ENABLED=1 CC=${CC:-cc}
   fi

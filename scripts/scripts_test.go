@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/disk"
+	"soundbite/internal/plumbing/disk"
 )
 
 // checkout copies the scripts beside a bin folder of stand-ins, given as shell code, and returns a function

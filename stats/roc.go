@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Cut is what comes of calling positive every case whose score is at least Threshold.

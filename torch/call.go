@@ -24,7 +24,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"soundbite/internal/native"
+	"soundbite/internal/ground/native"
 )
 
 // ErrOutOfMemory is wrapped by the error of work that did not fit on a GPU.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Device is "cpu" or "cuda:N". "cpu:N" is the CPU too, scheduled as a device of its own.

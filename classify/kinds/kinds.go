@@ -7,7 +7,7 @@ import (
 	"soundbite/classify"
 	"soundbite/classify/linear"
 	"soundbite/classify/rnn"
-	"soundbite/internal/finetune"
+	"soundbite/internal/model/finetune"
 )
 
 // All holds the kinds that --classifier takes. Read it through its methods.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"soundbite/classify"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

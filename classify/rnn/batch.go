@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/nn"
 	"soundbite/torch"

@@ -13,7 +13,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/classify/classifytest"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/classify"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"

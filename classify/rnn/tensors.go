@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"soundbite/classify"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/export"
-	"soundbite/internal/recipe"
-	"soundbite/internal/run"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/export"
+	"soundbite/internal/use/run"
 	"soundbite/results"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"soundbite/classify/kinds"
 	"soundbite/extract"
-	"soundbite/internal/evaluate"
-	"soundbite/internal/feature"
-	"soundbite/internal/featurefile"
+	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/model/feature"
+	"soundbite/internal/part/featurefile"
 	"soundbite/results"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/corpus"
-	"soundbite/internal/recipe"
-	"soundbite/internal/run"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/run"
 )
 
 func corpusCommand() *cobra.Command {

@@ -15,11 +15,11 @@ import (
 
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/internal/filename"
-	"soundbite/internal/lists"
-	"soundbite/internal/report"
-	"soundbite/internal/report/figure"
-	"soundbite/internal/timeline"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/filename"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/use/report"
+	"soundbite/internal/use/report/figure"
 	"soundbite/results"
 )
 

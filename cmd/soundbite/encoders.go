@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/models"
-	"soundbite/internal/pipeline"
-	"soundbite/internal/recipe"
+	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/models"
+	"soundbite/internal/model/recipe"
 )
 
 // onEncoder is a command about one encoder.

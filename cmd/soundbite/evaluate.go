@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"soundbite/internal/recipe"
-	"soundbite/internal/report"
-	"soundbite/internal/run"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/report"
+	"soundbite/internal/use/run"
 )
 
 func evaluateAndShow(ctx context.Context, r recipe.Recipe, out string) error {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"soundbite/internal/export"
-	"soundbite/internal/recipe"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/export"
 
 	"github.com/spf13/cobra"
 )

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/checksum"
+	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/testenv"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"soundbite/internal/recipe"
+	"soundbite/internal/model/recipe"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"

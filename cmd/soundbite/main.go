@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/recipe"
-	"soundbite/internal/version"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/version"
 	"soundbite/torch"
 )
 

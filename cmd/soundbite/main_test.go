@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"soundbite/internal/native"
+	"soundbite/internal/ground/native"
 	"soundbite/internal/testenv"
 )
 

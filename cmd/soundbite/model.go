@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/modelfile"
-	"soundbite/internal/recipe"
-	"soundbite/internal/run"
+	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/run"
 )
 
 func trainCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"os"
 	"regexp"
 
-	"soundbite/internal/outdir"
+	"soundbite/internal/plumbing/outdir"
 )
 
 // note tells the user something on stderr, unless --quiet.

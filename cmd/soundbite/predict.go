@@ -16,11 +16,11 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/internal/modelfile"
-	"soundbite/internal/pipeline"
-	"soundbite/internal/recipe"
-	"soundbite/internal/run"
-	"soundbite/internal/timeline"
+	"soundbite/internal/format/timeline"
+	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/run"
 	"soundbite/results"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/outdir"
+	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/testenv"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/encoder"
-	"soundbite/internal/modelfile"
-	"soundbite/internal/recipe"
-	"soundbite/internal/serve"
+	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/serve"
 )
 
 func serveCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/recipe"
-	"soundbite/internal/speech"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/speech"
 )
 
 func transcribeCommand() *cobra.Command {

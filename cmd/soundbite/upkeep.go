@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"soundbite/internal/cache"
-	"soundbite/internal/doctor"
-	"soundbite/internal/version"
+	"soundbite/internal/ground/cache"
+	"soundbite/internal/plumbing/version"
+	"soundbite/internal/use/doctor"
 )
 
 func cacheCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"soundbite/internal/cereal"
+	"soundbite/internal/format/cereal"
 	"soundbite/torch"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"

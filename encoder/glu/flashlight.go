@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"soundbite/internal/cereal"
+	"soundbite/internal/format/cereal"
 )
 
 // flashlightFlags are the training flags that the front end assumes, where a file has them.

@@ -7,7 +7,7 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"soundbite/encoder"
-	"soundbite/internal/disk"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

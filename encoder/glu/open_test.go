@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"soundbite/encoder"
-	"soundbite/internal/cereal"
-	"soundbite/internal/t7"
+	"soundbite/internal/format/cereal"
+	"soundbite/internal/format/t7"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 )

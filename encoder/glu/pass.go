@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"soundbite/encoder"
-	"soundbite/internal/checksum"
+	"soundbite/internal/plumbing/checksum"
 	"soundbite/matrix"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"soundbite/encoder"
-	"soundbite/internal/t7"
+	"soundbite/internal/format/t7"
 )
 
 // torch7Epsilon is the constant that nn.WeightNorm adds under its square root.

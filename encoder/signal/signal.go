@@ -7,7 +7,7 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/encoder"
-	"soundbite/internal/spill"
+	"soundbite/internal/ground/spill"
 	"soundbite/matrix"
 	"soundbite/torch"
 )

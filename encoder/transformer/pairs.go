@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

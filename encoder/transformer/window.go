@@ -2,7 +2,7 @@ package transformer
 
 import (
 	"soundbite/encoder"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/torch"
 )
 

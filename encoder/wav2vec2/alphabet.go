@@ -10,7 +10,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
 )
 
 // readAlphabet returns the tokens of a CTC head, or nil if the folder has no vocabulary.

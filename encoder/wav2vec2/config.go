@@ -8,8 +8,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/checksum"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
+	"soundbite/internal/plumbing/checksum"
 )
 
 // ModelTypes are the values of config.json's model_type that Open accepts.

@@ -3,7 +3,7 @@ package wav2vec2
 import (
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
 	"soundbite/nn"
 	"soundbite/torch"
 )

@@ -7,7 +7,7 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
 	"soundbite/nn"
 )
 

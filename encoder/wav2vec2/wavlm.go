@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"soundbite/encoder/transformer"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
 	"soundbite/nn"
 	"soundbite/torch"
 )

@@ -5,8 +5,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/lists"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/nn"
 	"soundbite/torch"
 )

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"soundbite/encoder/transformer"
-	"soundbite/internal/cache"
-	"soundbite/internal/lists"
-	"soundbite/internal/weights"
+	"soundbite/internal/ground/cache"
+	"soundbite/internal/part/weights"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/nn"
 	"soundbite/torch"

@@ -6,7 +6,7 @@ import (
 	"soundbite/acoustic"
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
 	"soundbite/matrix"
 	"soundbite/nn"
 	"soundbite/torch"

@@ -7,8 +7,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/encoder/transformer"
-	"soundbite/internal/checksum"
-	"soundbite/internal/weights"
+	"soundbite/internal/part/weights"
+	"soundbite/internal/plumbing/checksum"
 	"soundbite/nn"
 )
 

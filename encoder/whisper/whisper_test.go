@@ -11,7 +11,7 @@ import (
 
 	"soundbite/encoder"
 	check "soundbite/encoder/transformer/transformertest"
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
 	"soundbite/torch"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"soundbite/internal/wav"
+	"soundbite/internal/format/wav"
 	"soundbite/matrix"
 )
 

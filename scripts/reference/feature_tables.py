@@ -1,4 +1,4 @@
-"""Writes the tables, as pandas and numpy save them, that internal/featurefile's tests import."""
+"""Writes the tables, as pandas and numpy save them, that internal/part/featurefile's tests import."""
 
 from decimal import Decimal
 from pathlib import Path

@@ -12,7 +12,7 @@ import torchfile
 import transformers as tf
 from transformer_encoders import ROOT, SPEECH, WAV2VEC2, WHISPER, whisper_taps
 
-OUT = ROOT / "internal/finetune/testdata"
+OUT = ROOT / "internal/model/finetune/testdata"
 WAV2LETTER = ROOT / "testdata/wav2letter/torch7"
 
 

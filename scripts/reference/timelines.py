@@ -1,4 +1,4 @@
-"""Writes timelines as other programs save them, and sed_eval's scores, for internal/timeline's tests.
+"""Writes timelines as other programs save them, and sed_eval's scores, for internal/format/timeline's tests.
 
 It also checks that those programs read testdata/written.*, which the tests hold equal to what
 soundbite writes. It needs praatio, praat-parselmouth, pympi-ling and sed_eval.

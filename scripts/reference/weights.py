@@ -1,4 +1,4 @@
-"""Write the same few tensors in every format that internal/weights reads.
+"""Write the same few tensors in every format that internal/part/weights reads.
 
 Usage: python scripts/reference/weights.py
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
-OUT = Path(__file__).resolve().parents[2] / "internal/weights/testdata"
+OUT = Path(__file__).resolve().parents[2] / "internal/part/weights/testdata"
 
 
 class Custom:

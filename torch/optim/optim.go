@@ -5,7 +5,7 @@ package optim
 import (
 	"slices"
 
-	"soundbite/internal/lists"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/torch"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/internal/hub"
+	"soundbite/internal/part/hub"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"

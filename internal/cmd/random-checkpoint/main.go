@@ -10,8 +10,8 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"soundbite/internal/disk"
-	"soundbite/internal/t7"
+	"soundbite/internal/format/t7"
+	"soundbite/internal/plumbing/disk"
 )
 
 const (

@@ -21,12 +21,12 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/internal/checksum"
-	"soundbite/internal/degrade"
-	"soundbite/internal/disk"
-	"soundbite/internal/lists"
-	"soundbite/internal/table"
-	"soundbite/internal/wav"
+	"soundbite/internal/format/table"
+	"soundbite/internal/format/wav"
+	"soundbite/internal/part/degrade"
+	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/lists"
 )
 
 const noFood = "No_Food"

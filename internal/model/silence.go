@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	"soundbite/encoder"
+	"soundbite/encoder/signal"
+	"soundbite/extract"
+	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/model/feature"
+	"soundbite/internal/part/activity"
+	"soundbite/internal/plumbing/checksum"
+	"soundbite/matrix"
+	"soundbite/results"
+	"soundbite/torch"
+)
+
+// SilenceLeaf is 1 for a clip without signal, and otherwise 0. As a leaf it is cached, and is the same for
+// files and for samples in memory.
+var SilenceLeaf = &extract.Leaf{
+	Name: "silence", Key: checksum.Of("silence", activity.Version), Width: 1,
+	Taps: []encoder.Tap{{Name: "silence", Width: 1}}, Pool: extract.Pool{Kind: extract.Frames},
+	Source: &extract.Source{
+		Location: "the test for silence", Encoder: silenceTest{},
+		Info: encoder.Info{Family: signal.Family, MinSamples: 1, BatchSamples: 10 * encoder.SampleRate},
+	},
+}
+
+type silenceTest struct{ signal.Source }
+
+func (silenceTest) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
+	for clip, samples := range batch.Clips {
+		silent := matrix.New(1, 1)
+		if !activity.HasSignal(samples) {
+			silent.Data[0] = 1
+		}
+		emit(encoder.Piece{Clip: clip, Tap: batch.Taps[0], Frames: torch.FromMatrix(silent)})
+	}
+}
+
+// Silent reads each clip's SilenceLeaf.
+func Silent(in feature.Inputs) ([]bool, error) {
+	silent := make([]bool, len(in.Clips))
+	for row := range silent {
+		value, err := in.Load(SilenceLeaf, row)
+		if err != nil {
+			return nil, err
+		}
+		silent[row] = value.Data[0] > 0
+	}
+	return silent, nil
+}
+
+// TeachSilence reports whether a fifth or more of some class's rows have no signal, as may be so of rain. A
+// model that is trained on them must answer such clips.
+func TeachSilence(silent []bool, task evaluate.Task, rows []int) bool {
+	all, without := map[float64]int{}, map[float64]int{}
+	for _, row := range rows {
+		class := task.Targets[row] * float64(min(task.Classes, 1)) // a regression has one
+		if all[class]++; silent[row] {
+			without[class]++
+		}
+	}
+	for class, count := range without {
+		if 5*count >= all[class] {
+			return true
+		}
+	}
+	return false
+}
+
+// NoteNoSignal says why a clip has no prediction.
+const NoteNoSignal = "no signal"
+
+// Unanswered returns the prediction for a clip without signal.
+func Unanswered(p results.Prediction) results.Prediction {
+	p.Predicted, p.Scores, p.Note = "", nil, NoteNoSignal
+	return p
+}

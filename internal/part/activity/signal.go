@@ -1,0 +1,159 @@
+package activity
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/dsp/window"
+
+	"soundbite/internal/plumbing/lists"
+)
+
+const (
+	// A recording is judged in blocks of 3 s.
+	blockSize = 3 * rate
+	// Bursts are sought in spectra of 64 ms, and tones in spectra of half a second.
+	burstSize, toneSize = 1024, 8000
+	// A burst stands minBurst decibels above its surroundings in time, and a tone minTone above those in frequency.
+	minBurst, minTone = 6, 17
+)
+
+// HasSignal reports whether there is more to hear than silence, steady noise and mains hum: a sound that
+// comes and goes, or a tone. Under half a second is too short to tell, and has signal unless it is silent.
+func HasSignal(samples []float32) bool {
+	if len(samples) < toneSize {
+		return len(samples) > 0 && slices.Max(frameLevels(samples)) > decibels(silence)
+	}
+	for first := 0; ; first += blockSize - 2*toneSize {
+		block := samples[max(0, min(first, len(samples)-blockSize)):min(first+blockSize, len(samples))]
+		if hasBurst(block) || hasTone(block) {
+			return true
+		}
+		if first+blockSize >= len(samples) {
+			return false
+		}
+	}
+}
+
+// analyser computes power spectra of one size.
+type analyser struct {
+	window     []float64
+	transforms sync.Pool
+}
+
+var burstSpectra, toneSpectra = newAnalyser(burstSize), newAnalyser(toneSize)
+
+func newAnalyser(size int) *analyser {
+	return &analyser{window.NewValues(window.Hann, size), sync.Pool{New: func() any { return fourier.NewFFT(size) }}}
+}
+
+// of returns a spectrum every hop samples, scaled so that each bin of white noise has the noise's power.
+// None is below silence, nor so far below the strongest that a codec would drop it now and then.
+func (a *analyser) of(samples []float32, hop int) (spectra [][]float64) {
+	const hannPower, dynamicRange = 0.375, 1e6
+	fft := a.transforms.Get().(*fourier.FFT)
+	defer a.transforms.Put(fft)
+	frame, bins := make([]float64, len(a.window)), make([]complex128, len(a.window)/2+1)
+	for ; len(samples) >= len(frame); samples = samples[hop:] {
+		for i, weight := range a.window {
+			frame[i] = weight * float64(samples[i])
+		}
+		spectrum := make([]float64, len(bins))
+		for i, bin := range fft.Coefficients(bins, frame) {
+			spectrum[i] = real(bin*cmplx.Conj(bin)) / (hannPower * float64(len(frame)))
+		}
+		floor := silence + slices.Max(spectrum[3:])/dynamicRange // the first bins hold any offset
+		for i := range spectrum {
+			spectrum[i] += floor
+		}
+		spectra = append(spectra, spectrum)
+	}
+	return spectra
+}
+
+// hasBurst reports whether some band gets louder for less than half a second. A step from one steady
+// noise to another is no burst.
+func hasBurst(samples []float32) bool {
+	const hop, span = burstSize / 2, toneSize/(burstSize/2) - 2
+	spectra := burstSpectra.of(samples, hop)
+	// Each bin is weighed against its own mean, so that noise of any colour varies as little as white noise.
+	means := make([]float64, len(spectra[0]))
+	for _, spectrum := range spectra {
+		for i, power := range spectrum {
+			means[i] += power
+		}
+	}
+	for _, band := range [][2]int{{100, 1100}, {1100, 2400}, {2400, 4400}, {4400, 7600}} {
+		levels := make([]float64, len(spectra))
+		for t, spectrum := range spectra {
+			for i := band[0] * burstSize / rate; i < band[1]*burstSize/rate; i++ {
+				levels[t] += spectrum[i] / means[i]
+			}
+			levels[t] = decibels(levels[t])
+		}
+		if highestBump(levels, span) >= minBurst {
+			return true
+		}
+	}
+	return false
+}
+
+// highestBump returns how far a value rises above the highest floor that holds for span values around it:
+// the top-hat transform of mathematical morphology.
+func highestBump(values []float64, span int) (highest float64) {
+	for i, value := range values {
+		floor := math.Inf(-1)
+		for first := max(0, i-span+1); first <= min(i, len(values)-span); first++ {
+			floor = max(floor, slices.Min(values[first:first+span]))
+		}
+		highest = max(highest, value-floor)
+	}
+	return highest
+}
+
+// hasTone reports whether there are spectral peaks other than those of hum.
+func hasTone(samples []float32) bool {
+	return !isHum(slices.Concat(lists.Map(toneSpectra.of(samples, toneSize/2), peaksOf)...))
+}
+
+// peaksOf returns the frequencies at which a spectrum is minTone above the median of the band around.
+func peaksOf(spectrum []float64) (peaks []float64) {
+	const (
+		binWidth              = rate / toneSize
+		lowest, highest, band = 40 / binWidth, 3000 / binWidth, 120 / binWidth
+		// The window's side lobes are this far below the strongest peak.
+		leakage = 30
+	)
+	least, prominence := slices.Max(spectrum[lowest:highest])/math.Pow(10, leakage/10.0), math.Pow(10, minTone/10.0)
+	for i := lowest; i < highest; i++ {
+		if spectrum[i] < least {
+			continue
+		}
+		reach, stronger, bar := min(band/2, i-2), 0, spectrum[i]/prominence
+		for _, power := range spectrum[i-reach : i+reach+1] {
+			if power > bar {
+				stronger++
+			}
+		}
+		if stronger <= reach {
+			peaks = append(peaks, float64(i*binWidth))
+		}
+	}
+	return peaks
+}
+
+// isHum reports whether all frequencies are harmonics of the mains, which strays little from 50 or 60 Hz.
+func isHum(frequencies []float64) bool {
+	const stray, step, tolerance = 0.3, 0.02, 5
+	for _, nominal := range []float64{50, 60} {
+		for mains := nominal - stray; mains <= nominal+stray; mains += step {
+			if !slices.ContainsFunc(frequencies, func(hertz float64) bool { return math.Abs(math.Remainder(hertz, mains)) > tolerance }) {
+				return true
+			}
+		}
+	}
+	return false
+}

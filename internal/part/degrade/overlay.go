@@ -1,0 +1,53 @@
+package degrade
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"soundbite/audio"
+	"soundbite/internal/plumbing/lists"
+)
+
+// The windows that a detector learns from. They vary all that should tell it nothing.
+
+// Varied returns so many samples of a sound as another source might make it: higher or lower, and of another colour.
+func Varied(random *rand.Rand, sound []float32, length int) ([]float32, error) {
+	sound, err := audio.Resample(sound, rate, 100*int(logUniform(random, 0.8, 1.25)*rate/100))
+	if err != nil {
+		return nil, err
+	}
+	return colour(random, Excerpt(random, sound, length), 6), nil
+}
+
+// Under lays a sound of the same length from 0 to 20 dB under the samples.
+func Under(random *rand.Rand, samples, sound []float32) []float32 {
+	return Mix(samples, sound, uniform(random, 0, 20))
+}
+
+// Elsewhere puts the samples at any level over a background, and perhaps in a room. A sound's recordings
+// bring their own background, which must not give it away.
+func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float32 {
+	if chance(random, 0.3) {
+		samples = Room(random, samples)
+	}
+	samples = Mix(samples, noise.beating(random, len(samples)), uniform(random, 8, 35))
+	return AtLevel(samples, uniform(random, -45, -18))
+}
+
+// Alone returns so many samples of a background, at any level.
+func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
+	return AtLevel(b.beating(random, length), uniform(random, -65, -25))
+}
+
+// beating is Draw, but some backgrounds throb as engines and fans do, so that a beat alone is no sign of a sound.
+func (b Backgrounds) beating(random *rand.Rand, length int) []float32 {
+	noise := b.Draw(random, length)
+	if !chance(random, 0.3) {
+		return noise
+	}
+	hertz, depth := logUniform(random, 3, 40), uniform(random, 3, 15)
+	return lists.Map(lists.UpTo(length), func(i int) float32 {
+		_, phase := math.Modf(hertz * float64(i) / rate)
+		return noise[i] * float32(amplitude(-depth*phase))
+	})
+}
