@@ -49,6 +49,15 @@ func TestTraits(t *testing.T) {
 	assert.InDelta(t, 0.5, traits.Clipped, 1e-3)
 }
 
+func TestBackgroundIsOfTheQuietPartsAndNotOfPadding(t *testing.T) {
+	hiss := scaled(testenv.Noise(1, 2*rate), 0.01)
+	alone, _ := describe(t, save(t, "a.wav", floatWAV(rate, hiss)))
+	require.Len(t, alone.Background, audio.BackgroundBands)
+	assert.InDelta(t, alone.Level, alone.Background[30], 1.5)
+	among, _ := describe(t, save(t, "a.wav", floatWAV(rate, slices.Concat(make([]float32, 4*rate), hiss, sweep(200, 2, rate)))))
+	assert.InDeltaSlice(t, alone.Background[10:], among.Background[10:], 3)
+}
+
 func TestCopiesAreFoundInAnyForm(t *testing.T) {
 	original := testenv.Repo("testdata", "wav2letter", "speech.wav")
 	for _, form := range []string{

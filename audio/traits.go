@@ -33,6 +33,9 @@ type Traits struct {
 	// Peak is the largest magnitude of a sample. Clipped is the share of samples that stay at full
 	// scale; if the file needs ffmpeg, it is that of the whole file.
 	Peak, Clipped float64
+	// Background is the mean spectrum of the quietest fifth of the segment, not counting digital silence: a level
+	// for each of BackgroundBands bands, in which white noise has its own Level.
+	Background []float32
 	// Rate and Codec are the file's. Codec is a name such as "pcm", "flac", "opus", "mp3" or "aac".
 	Rate  int
 	Codec string
@@ -69,9 +72,10 @@ type analyser struct {
 	peak    float32
 	hash    *xxh3.Hasher
 
-	total   spectrum
-	levels  []float32
-	printer printer
+	total      spectrum
+	levels     []float32
+	printer    printer
+	background backgroundMeter
 }
 
 type spectrum = [dft.Bins]float64
@@ -108,10 +112,12 @@ func (a *analyser) addFrame(samples []float32) {
 	dft.Power(&power, &frame)
 	floats.Add(a.total[:], power[:])
 	a.printer.add(&power)
+	a.background.add(m.level(), &power)
 }
 
 func (a *analyser) finish() (Traits, Fingerprint) {
 	t := Traits{Seconds: a.all.count / speechRate, Level: a.all.level(), NoiseFloor: a.all.level(), Peak: float64(a.peak)}
+	t.Background = a.background.finish()
 	if len(a.levels) > 0 {
 		onset := slices.Max(a.levels) - 25
 		t.LeadingSilence = float64(slices.IndexFunc(a.levels, func(level float32) bool { return level >= onset })) / framesPerSecond

@@ -17,7 +17,7 @@ import (
 )
 
 // surveyGroup names the descriptions in the cache. Its number rises when their arithmetic or the search for copies changes.
-const surveyGroup = "survey-1"
+const surveyGroup = "survey-2"
 
 // Survey is what the audio of some clips shows: what each is like, and which hold the same sound.
 type Survey struct {
