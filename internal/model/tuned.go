@@ -120,27 +120,10 @@ func (l Learner) tune(ctx context.Context, fold evaluate.Fold, report func(float
 		return finetune.Result{}, fmt.Errorf("%s needs two training speakers or more, to know when to stop (is --group the right column?)", finetune.Name)
 	}
 	l, trainings := l.withCopies(inner.Train)
-	rows := slices.Concat(trainings[0], inner.Test)
-	job := finetune.Job{
-		Load:  func(row int) (matrix.Dense, error) { return l.Load(l.top.Input, row) },
-		Train: trainings[0], Stop: inner.Test, Seed: l.training(inner.Train).Seed, Report: report,
-	}
-	job.Checkpoint = l.top.Checkpoint(l.Cache, job.Seed, lists.Pick(l.Keys, rows), lists.Pick(l.Task.Targets, rows), l.Task.Classes)
-	if result, finished := job.Checkpoint.Finished(); finished {
-		report(1)
-		return result, nil
-	}
-	data := classify.Dataset{Clips: make([]matrix.Dense, len(l.Clips)), Targets: l.Task.Targets, Classes: l.Task.Classes}
-	for _, row := range rows {
-		for _, leaf := range l.top.Leaves {
-			pooled, err := l.Load(leaf, row)
-			if err != nil {
-				return finetune.Result{}, err
-			}
-			data.Clips[row] = matrix.Vector(append(data.Clips[row].Data, pooled.Data...))
-		}
-	}
-	result, err := l.Classifier.(finetune.Classifier).TrainHead(ctx, l.Runtime, l.top, data, job)
+	result, err := l.top.Fit(ctx, l.Runtime, finetune.Examples{
+		Load: l.Load, Keys: l.Keys, Targets: l.Task.Targets, Classes: l.Task.Classes,
+		Train: trainings[0], Watch: inner.Test, Seed: l.training(inner.Train).Seed, Cache: l.Cache, Report: report,
+	})
 	if err != nil {
 		err = fmt.Errorf("%s: %w", l.title(), err)
 	}

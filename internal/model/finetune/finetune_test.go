@@ -160,7 +160,6 @@ func TestLoRAsGradientsFollowFromPyTorchs(t *testing.T) {
 
 // task has noise of two colours, as classes or as numbers.
 type task struct {
-	Classifier
 	top  *Top
 	data classify.Dataset
 	job  Job
@@ -169,8 +168,8 @@ type task struct {
 func newTask(t *testing.T, e encoder.Encoder, classes int, call string) task {
 	parsed, err := Kinds.Parse(call, classes == 0)
 	require.NoError(t, err)
-	k := task{Classifier: parsed.(Classifier), data: classify.Dataset{Classes: classes}}
-	k.top = mustTop(t, pooledLeaves(e, 0), k.Options)
+	k := task{data: classify.Dataset{Classes: classes}}
+	k.top = mustTop(t, pooledLeaves(e, 0), parsed.(Classifier).Options)
 	clips := lists.Map(lists.UpTo(24), func(i int) []float32 {
 		samples := testenv.Noise(uint64(i), 4000+100*i)
 		for n := 1; n < len(samples); n++ {
@@ -193,7 +192,7 @@ func newTask(t *testing.T, e encoder.Encoder, classes int, call string) task {
 func (k task) train(ctx context.Context, t *testing.T) (result Result, err error) {
 	runtime := runtimeAt(t, torch.Full)
 	err = runtime.Run(func() (err error) {
-		result, err = k.TrainHead(ctx, runtime, k.top, k.data, k.job)
+		result, err = k.top.trainHead(ctx, runtime, k.data, k.job)
 		return err
 	})
 	return result, err

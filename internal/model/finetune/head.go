@@ -26,29 +26,36 @@ type head struct {
 	centre, weight, bias torch.Tensor
 }
 
-// TrainHead is Train for pooled leaves and their targets, which make the job's Loss. Data's Clips hold the
+// trainHead is Train for pooled leaves and their targets, which make the job's Loss. Data's Clips hold the
 // top's Leaves side by side, for the job's rows.
-func (c Classifier) TrainHead(ctx context.Context, runtime *torch.Runtime, top *Top, data classify.Dataset, job Job) (Result, error) {
+func (t *Top) trainHead(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, job Job) (Result, error) {
+	c, err := linear.Kinds.Parse("ridge", data.Classes == 0)
+	if err != nil {
+		return Result{}, err
+	}
 	models, err := c.Train(ctx, runtime, data, []classify.Fit{{Rows: job.Train, Settings: lists.UpTo(len(c.Settings()))}})
 	if err != nil {
 		return Result{}, err
 	}
-	h := head{top: top, frozen: data.Clips, wanted: make([]matrix.Dense, len(data.Clips)), shares: make([]float32, len(data.Clips))}
+	h := head{top: t, frozen: data.Clips, wanted: make([]matrix.Dense, len(data.Clips)), shares: make([]float32, len(data.Clips))}
 	_, _, bias, classes := linear.Affine(models[0][0])
 	h.bias = torch.From(bias.Data)
 	for _, rows := range [][]int{job.Train, job.Stop} {
 		h.setTargets(data, rows, classes)
 	}
-	best, least := h, math.Inf(1)
+	best, least, watched := h, math.Inf(1), job.Stop
+	if len(watched) == 0 {
+		watched = job.Train
+	}
 	for _, model := range models[0] {
 		centre, weight, _, _ := linear.Affine(model)
 		h.centre, h.weight = torch.FromMatrix(centre), torch.FromMatrix(weight)
-		if loss := judge(torch.Values[float64](h.loss(job.Stop, nil).To(torch.Float64))); loss < least || !best.weight.Defined() {
+		if loss := judge(torch.Values[float64](h.loss(watched, nil).To(torch.Float64))); loss < least || !best.weight.Defined() {
 			best, least = h, loss
 		}
 	}
 	job.Loss, job.Judge, job.Crop = best.loss, judge, true
-	return top.Train(ctx, job)
+	return t.Train(ctx, job)
 }
 
 // setTargets makes the classes among some rows weigh equally.

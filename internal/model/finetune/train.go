@@ -53,6 +53,9 @@ type Result struct {
 	Losses, StopLosses []float64
 }
 
+// Frozen reports whether the encoder is kept as it came.
+func (r Result) Frozen() bool { return r.Epoch == 0 }
+
 func (r Result) String() string {
 	text := fmt.Sprintf("epoch %d of %d", r.Epoch, len(r.Losses))
 	if r.StopLosses[0] > 0 {
