@@ -15,13 +15,14 @@ import (
 	"soundbite/classify"
 	"soundbite/classify/kinds"
 	"soundbite/encoder"
+	"soundbite/internal/judge/record"
 	"soundbite/internal/model/models"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/use/export"
 	"soundbite/internal/use/run"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 type (
@@ -38,11 +39,11 @@ type (
 	// Use says how to apply a Model.
 	Use = recipe.Use
 	// Predictions holds a class or a number, and any scores, for each clip.
-	Predictions = results.Predictions
+	Predictions = prediction.Table
 	// Prediction is one of those.
-	Prediction = results.Prediction
+	Prediction = prediction.Row
 	// Run holds an evaluation's scores, as results.json does.
-	Run = results.Run
+	Run = record.Run
 )
 
 // Extract returns each of the recipe's feature sets for audio files, folders and corpora, in their order.

@@ -11,7 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite"
-	"soundbite/results"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/model/prediction"
 )
 
 // version1 holds models and a run that commit 798ad3f wrote, as users have them too. Never write them
@@ -38,7 +39,7 @@ var version1Encoders = map[string]string{
 
 func assertAsStored(t *testing.T, path string, got soundbite.Predictions) {
 	t.Helper()
-	want, err := results.ReadPredictions(path)
+	want, err := prediction.Read(path)
 	require.NoError(t, err)
 	require.Len(t, got.Rows, len(want.Rows))
 	for i, row := range want.Rows {
@@ -102,13 +103,13 @@ func TestAVersion1RunRepeats(t *testing.T) {
 	run, err := soundbite.Evaluate(t.Context(), recipe, out)
 	require.NoError(t, err)
 
-	stored, err := results.Read(version1 + "/run")
+	stored, err := record.Read(version1 + "/run")
 	require.NoError(t, err)
 	require.Len(t, run.Systems, len(stored.Systems))
 	for i, system := range stored.Systems {
-		got, err := results.ReadPredictions(filepath.Join(out, results.SystemsDir, run.Systems[i].Name, results.PredictionsFile))
+		got, err := prediction.Read(filepath.Join(out, record.SystemsDir, run.Systems[i].Name, record.PredictionsFile))
 		require.NoError(t, err)
-		assertAsStored(t, filepath.Join(version1, "run", results.SystemsDir, system.Name, results.PredictionsFile), got)
+		assertAsStored(t, filepath.Join(version1, "run", record.SystemsDir, system.Name, record.PredictionsFile), got)
 	}
 }
 

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/use/run"
-	"soundbite/results"
 )
 
 // layout is a release's form of audio path, label table and table row.
@@ -108,7 +108,7 @@ func check(t *testing.T, r recipe.Recipe, systems, speakers int) float64 {
 		submissions, err := filepath.Glob(filepath.Join(out, "systems", "*", "submission.*"))
 		require.NoError(t, err)
 		require.Len(t, submissions, systems)
-		submitted, err := results.ReadPredictions(submissions[0])
+		submitted, err := prediction.Read(submissions[0])
 		require.NoError(t, err)
 		assert.Len(t, submitted.Rows, clipsPerSpeaker)
 	}

@@ -5,10 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"soundbite/internal/judge/audit"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/use/export"
+	"soundbite/internal/use/report"
 	"soundbite/internal/use/run"
-	"soundbite/results"
 )
 
 func scoreCommand() *cobra.Command {
@@ -20,7 +23,7 @@ func scoreCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 		RunE: action(func(_ context.Context, args []string) error {
 			r.Corpus = args[1]
-			return show(run.Score(args[0], r))
+			return show(report.PrintFileScore)(run.Score(args[0], r))
 		}),
 	}, &r, byFlag, labelFlags, rowFlags)
 }
@@ -31,7 +34,9 @@ func compareCommand() *cobra.Command {
 		Short:   "Test whether runs, or members of a sweep, differ",
 		Example: "  soundbite compare runs/default runs/acoustic\n  soundbite compare runs/layers/systems/*",
 		Args:    cobra.MinimumNArgs(2),
-		RunE:    action(func(_ context.Context, args []string) error { return show(results.Compare(args...)) }),
+		RunE: action(func(_ context.Context, args []string) error {
+			return show(report.PrintComparison)(record.Compare(args...))
+		}),
 	}
 }
 
@@ -46,27 +51,27 @@ func statsCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			r.Corpus = args[0]
-			return analyse(out, `^feature,`, func() (*results.FeatureTests, error) { return export.TestFeatures(ctx, withCommon(r)) })
+			return analyse(out, `^feature,`, report.PrintFeatureTests, func() (*audit.FeatureTests, error) { return export.TestFeatures(ctx, withCommon(r)) })
 		}),
 	}, &r, outFlag(&out, false, "CSV `FILE` for every feature's test"), featureFlags, labelFlags, rowFlags, decodingFlags)
 }
 
 func scaleCommand() *cobra.Command {
 	var out string
-	from := results.ScaleSources[0]
+	from := score.ScaleSources[0]
 	command := bind(&cobra.Command{
 		Use:     "scale DIR",
 		Short:   "Place a run's classes on a line and in a plane, by Sammon's mapping",
 		Example: "  soundbite scale runs/acoustic --from confusions",
 		Args:    cobra.ExactArgs(1),
 		RunE: action(func(_ context.Context, args []string) error {
-			run, err := results.Read(args[0])
+			run, err := record.Read(args[0])
 			if err != nil {
 				return err
 			}
-			return analyse(out, `^label,position`, func() (*results.ClassScale, error) { return results.Scale(run, from) })
+			return analyse(out, `^label,position`, report.PrintScale, func() (*score.ClassScale, error) { return run.Scale(from) })
 		}),
 	}, nil, outFlag(&out, false, "CSV `FILE` for the positions"))
-	command.Flags().Var(choice{&from, results.ScaleSources}, "from", "confusions or centres")
+	command.Flags().Var(choice{&from, score.ScaleSources}, "from", "confusions or centres")
 	return command
 }

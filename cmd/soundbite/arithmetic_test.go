@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/encoder/transformer/transformertest"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/testenv"
-	"soundbite/results"
 )
 
 // The model is trained on this machine's fastest arithmetic. A GPU's is bfloat16 or float32.
@@ -25,10 +25,10 @@ func TestAModelGivesTheSameClassesOnOtherMachines(t *testing.T) {
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, string(output))
 	}
-	predict := func(precision string, variables ...string) []results.Prediction {
+	predict := func(precision string, variables ...string) []prediction.Row {
 		out := filepath.Join(t.TempDir(), "predictions.csv")
 		run(variables, "predict", model, corpus, "--where", "speaker=voice4", "--precision", precision, "--no-cache", "--out", out)
-		predictions, err := results.ReadPredictions(out)
+		predictions, err := prediction.Read(out)
 		require.NoError(t, err)
 		return predictions.Rows
 	}
@@ -37,7 +37,7 @@ func TestAModelGivesTheSameClassesOnOtherMachines(t *testing.T) {
 
 	const nearTie = 0.2
 	want := predict("auto")
-	for machine, got := range map[string][]results.Prediction{
+	for machine, got := range map[string][]prediction.Row{
 		"without VNNI": predict("auto", "ONEDNN_MAX_CPU_ISA=AVX2", "ATEN_CPU_CAPABILITY=avx2"),
 		"without AVX":  predict("auto", "ONEDNN_MAX_CPU_ISA=SSE41", "ATEN_CPU_CAPABILITY=default"),
 		"bfloat16":     predict("bfloat16"),

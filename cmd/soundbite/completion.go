@@ -8,8 +8,8 @@ import (
 	"soundbite/extract"
 	"soundbite/internal/judge/evaluate"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/part/featurefile"
-	"soundbite/results"
 )
 
 // flagWords is what a shell offers after each flag, in place of file names.
@@ -22,7 +22,7 @@ var flagWords = map[string][]string{
 	"pool":       {extract.MeanStd, extract.Mean, extract.Chunks, extract.Frames},
 	"precision":  {"auto", "float32", "tf32", "bfloat16", "int8"},
 	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
-	"submission": results.SubmissionFormats,
+	"submission": prediction.SubmissionFormats,
 }
 
 // addCompletion adds cobra's completion command, with an example, and the words of each flag.

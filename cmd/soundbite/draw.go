@@ -16,11 +16,11 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/format/timeline"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/use/report"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
 func drawCommand() *cobra.Command {
@@ -86,16 +86,16 @@ func readStretches(path, recording string) (stretches []timeline.Stretch, err er
 		t, err := timeline.Read(path)
 		return t.Stretches, err
 	}
-	p, err := results.ReadPredictions(path)
+	p, err := prediction.Read(path)
 	if c, notCorpus := corpus.Load(path, corpus.Options{}); err != nil && notCorpus == nil && c.Require("label") == nil {
-		p.Rows, err = lists.Map(c.Clips, func(clip corpus.Clip) results.Prediction {
-			return results.Prediction{File: clip.File, Start: clip.Start, End: clip.End, Predicted: clip.Label}
+		p.Rows, err = lists.Map(c.Clips, func(clip corpus.Clip) prediction.Row {
+			return prediction.Row{File: clip.File, Start: clip.Start, End: clip.End, Predicted: clip.Label}
 		}), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	name, err := filename.NewIndex(lists.Map(p.Rows, func(row results.Prediction) string { return row.File })).Match(recording)
+	name, err := filename.NewIndex(lists.Map(p.Rows, func(row prediction.Row) string { return row.File })).Match(recording)
 	if name == "" {
 		return nil, cmp.Or(err, fmt.Errorf("%s has no row for %s", path, recording))
 	}

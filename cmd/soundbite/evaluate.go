@@ -17,7 +17,7 @@ func evaluateAndShow(ctx context.Context, r recipe.Recipe, out string) error {
 	if err != nil || scored == nil { // a shard or a dry run has no scores
 		return err
 	}
-	scored.Print(stdout)
+	report.PrintRun(stdout, scored)
 	note("The report is %s.", filepath.Join(out, report.File))
 	return nil
 }

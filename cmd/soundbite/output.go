@@ -22,12 +22,14 @@ func tell(line string) {
 	fmt.Fprintln(os.Stderr, line)
 }
 
-// show prints a result, if there is one.
-func show[T interface{ Print(io.Writer) }](result T, err error) error {
-	if err == nil {
-		result.Print(stdout)
+// show returns a function that prints a result, if there is one.
+func show[T any](display func(io.Writer, T)) func(T, error) error {
+	return func(result T, err error) error {
+		if err == nil {
+			display(stdout, result)
+		}
+		return err
 	}
-	return err
 }
 
 // deliver checks the destination, does the work, and writes its result to out or else to stdout.
@@ -50,14 +52,13 @@ func deliver(out, ours string, work func() (func(io.Writer) error, error)) error
 
 // analysis is shown in the terminal, or written whole as CSV.
 type analysis interface {
-	Print(io.Writer)
 	WriteCSV(io.Writer) error
 }
 
 // analyse shows an analysis or, given out, delivers it.
-func analyse[T analysis](out, ours string, work func() (T, error)) error {
+func analyse[T analysis](out, ours string, display func(io.Writer, T), work func() (T, error)) error {
 	if out == "" {
-		return show(work())
+		return show(display)(work())
 	}
 	return deliver(out, ours, func() (func(io.Writer) error, error) {
 		result, err := work()

@@ -19,9 +19,9 @@ import (
 	"soundbite/internal/format/timeline"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/use/run"
-	"soundbite/results"
 )
 
 // predictionsStart matches predictions in every format but Audacity's, which cannot be told from a user's own labels.
@@ -29,8 +29,8 @@ const predictionsStart = `^(file,start,end,(channel,)?predicted|unit,label,predi
 
 var predictionFormats = append([]string{"csv", "jsonl"}, timeline.Formats...)
 
-// prediction is what the command predict was asked for.
-type prediction struct {
+// predicting is what the command predict was asked for.
+type predicting struct {
 	use    recipe.Use
 	format string
 	raw    audio.Raw
@@ -39,7 +39,7 @@ type prediction struct {
 
 func predictCommand() *cobra.Command {
 	var r recipe.Recipe
-	var p prediction
+	var p predicting
 	var out string
 	command := bind(&cobra.Command{
 		Use:   "predict MODEL CORPUS|AUDIO...|-",
@@ -83,7 +83,7 @@ func predictCommand() *cobra.Command {
 }
 
 // narrow keeps the target asked for, and checks that the output has room for what remains.
-func (p *prediction) narrow() (err error) {
+func (p *predicting) narrow() (err error) {
 	if p.model, err = p.model.Only(p.use.Target); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func isStream(input string) bool {
 	return input == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
-func (p prediction) write(ctx context.Context, w io.Writer, predictions results.Predictions) error {
+func (p predicting) write(ctx context.Context, w io.Writer, predictions prediction.Table) error {
 	switch {
 	case p.use.Unit != "":
 		decisions, err := run.Decide(p.model, predictions, p.use.Unit)
@@ -119,7 +119,7 @@ func (p prediction) write(ctx context.Context, w io.Writer, predictions results.
 		}
 		return decisions.WriteDecisions(w)
 	case p.use.Submission != "":
-		return results.WriteSubmission(w, p.use.Submission, predictions)
+		return prediction.WriteSubmission(w, p.use.Submission, predictions)
 	case p.format == "csv":
 		return predictions.WritePlainCSV(w)
 	case p.format == "jsonl":
@@ -143,7 +143,7 @@ func (p prediction) write(ctx context.Context, w io.Writer, predictions results.
 }
 
 // listen writes each row of a stream as it comes, if the format allows.
-func (p prediction) listen(ctx context.Context, w io.Writer, name string) (err error) {
+func (p predicting) listen(ctx context.Context, w io.Writer, name string) (err error) {
 	stream := os.Stdin
 	if name != "-" {
 		if stream, err = os.Open(name); err != nil {
@@ -154,8 +154,8 @@ func (p prediction) listen(ctx context.Context, w io.Writer, name string) (err e
 	if p.raw.Encoding == "" {
 		p.raw = audio.Raw{}
 	}
-	held, begun := results.Predictions{Classes: p.model.Classes}, false
-	err = run.Listen(ctx, p.model, p.use, name, stream, p.raw, func(row results.Prediction) error {
+	held, begun := prediction.Table{Classes: p.model.Classes}, false
+	err = run.Listen(ctx, p.model, p.use, name, stream, p.raw, func(row prediction.Row) error {
 		if held.Rows = append(held.Rows, row); p.use.Submission+p.use.Unit != "" || slices.Contains(timeline.Formats, p.format) {
 			return nil
 		}

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/results"
+	"soundbite/internal/model/prediction"
 )
 
 // Events joins the windows of one recording into stretches of one class. Each step of time takes the mean
@@ -16,10 +16,10 @@ import (
 type Events struct {
 	model    *Model
 	shortest float64
-	emit     func(results.Prediction) error
+	emit     func(prediction.Row) error
 
 	// covering are the windows that reach past done, the time up to which steps are decided.
-	covering []results.Prediction
+	covering []prediction.Row
 	done     float64
 	// current is the open stretch, and rival the steps since another class took over.
 	current stretch
@@ -28,19 +28,19 @@ type Events struct {
 
 // stretch sums the votes of some time. Each is a window's, weighted by the seconds that it speaks for.
 type stretch struct {
-	results.Prediction
+	prediction.Row
 	// heard is the weight of the windows that have a class, and notes that of each note.
 	heard float64
 	notes map[string]float64
 }
 
 // Events returns a joiner of the plan's windows, which emits each stretch when it has ended.
-func (p *Predictor) Events(emit func(results.Prediction) error) *Events {
+func (p *Predictor) Events(emit func(prediction.Row) error) *Events {
 	return &Events{model: p.Model, shortest: p.Plan.Windows.Length.Seconds() / 2, emit: emit}
 }
 
 // Add takes the next window.
-func (e *Events) Add(window results.Prediction) error {
+func (e *Events) Add(window prediction.Row) error {
 	err := e.decide(window.Start)
 	e.covering, e.done = append(e.covering, window), window.Start
 	return err
@@ -61,7 +61,7 @@ func (e *Events) decide(until float64) error {
 		end := min(until, e.covering[0].End)
 		step := e.step(end)
 		e.done = end
-		e.covering = slices.DeleteFunc(e.covering, func(window results.Prediction) bool { return window.End <= end })
+		e.covering = slices.DeleteFunc(e.covering, func(window prediction.Row) bool { return window.End <= end })
 		if err := e.extend(step); err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (e *Events) decide(until float64) error {
 }
 
 func (e *Events) step(end float64) stretch {
-	s := stretch{Prediction: e.covering[0], notes: map[string]float64{}}
+	s := stretch{Row: e.covering[0], notes: map[string]float64{}}
 	s.Start, s.End, s.Predicted, s.Scores = e.done, end, "", make([]float64, len(e.model.Classes))
 	weight := (s.End - s.Start) / float64(len(e.covering))
 	for _, window := range e.covering {
@@ -81,7 +81,7 @@ func (e *Events) step(end float64) stretch {
 		}
 	}
 	// A window without a signal has none anywhere, so one is enough to leave the step without a class.
-	if !slices.ContainsFunc(e.covering, func(window results.Prediction) bool { return window.Predicted == "" }) {
+	if !slices.ContainsFunc(e.covering, func(window prediction.Row) bool { return window.Predicted == "" }) {
 		s.Predicted = e.model.Rule.Class(e.model.Classes, floats.ScaleTo(make([]float64, len(s.Scores)), 1/s.heard, s.Scores), e.model.Threshold)
 	}
 	return s
@@ -128,8 +128,8 @@ func (s *stretch) join(next stretch) {
 }
 
 // row gives the stretch its mean scores, and the note of most of its time.
-func (s stretch) row() results.Prediction {
-	row := s.Prediction
+func (s stretch) row() prediction.Row {
+	row := s.Row
 	if row.Predicted == "" {
 		row.Scores, row.Note = nil, NoteNoSignal
 		return row

@@ -10,18 +10,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // eventsOf joins windows of 3 s, a second apart. Each is a probability of b, or negative for no signal.
-func eventsOf(t require.TestingT, windows ...float64) (rows []results.Prediction) {
-	events := Events{model: &Model{Classes: []string{"a", "b"}}, shortest: 1.5, emit: func(row results.Prediction) error {
+func eventsOf(t require.TestingT, windows ...float64) (rows []prediction.Row) {
+	events := Events{model: &Model{Classes: []string{"a", "b"}}, shortest: 1.5, emit: func(row prediction.Row) error {
 		rows = append(rows, row)
 		return nil
 	}}
 	for i, p := range windows {
-		window := results.Prediction{Start: float64(i), End: float64(i + 3), Note: NoteNoSignal}
+		window := prediction.Row{Start: float64(i), End: float64(i + 3), Note: NoteNoSignal}
 		if p >= 0 {
 			window.Scores, window.Predicted, window.Note = []float64{1 - p, p}, events.model.Classes[int(math.Round(p))], ""
 		}
@@ -33,7 +33,7 @@ func eventsOf(t require.TestingT, windows ...float64) (rows []results.Prediction
 
 func TestEventsSmoothAwayALoneWindow(t *testing.T) {
 	rows := eventsOf(t, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1, 1, -1, -1)
-	assert.Equal(t, []string{"0 7 a ", "7 11 b ", "11 15  " + NoteNoSignal}, lists.Map(rows, func(row results.Prediction) string {
+	assert.Equal(t, []string{"0 7 a ", "7 11 b ", "11 15  " + NoteNoSignal}, lists.Map(rows, func(row prediction.Row) string {
 		return fmt.Sprintf("%v %v %s %s", row.Start, row.End, row.Predicted, row.Note)
 	}))
 }
@@ -41,7 +41,7 @@ func TestEventsSmoothAwayALoneWindow(t *testing.T) {
 func TestEventsCoverTheRecordingAndAlternate(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		windows := rapid.SliceOfN(rapid.Float64Range(-0.2, 1), 1, 40).Draw(t, "windows")
-		previous := results.Prediction{Predicted: "none yet"}
+		previous := prediction.Row{Predicted: "none yet"}
 		for _, row := range eventsOf(t, windows...) {
 			require.Equal(t, previous.End, row.Start)
 			require.NotEqual(t, previous.Predicted, row.Predicted)

@@ -10,11 +10,11 @@ import (
 	"soundbite/internal/judge/evaluate"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/finetune"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/model/transform"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
-	"soundbite/results"
 )
 
 // Model is a trained system. It holds everything but the encoders' weights, which it names and checks.
@@ -40,7 +40,7 @@ type Model struct {
 	// NeedsSignal leaves silence, hiss and hum unanswered.
 	NeedsSignal bool
 	// Rule is zero unless the model detects one of two classes, whose score must then reach Threshold.
-	Rule      results.Rule
+	Rule      prediction.Rule
 	Threshold float64
 	// Target names the column predicted, in a model of several. The first target's model holds the Others.
 	Target string

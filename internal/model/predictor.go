@@ -12,9 +12,9 @@ import (
 	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // Predictor is a model with its encoders open. It is safe for concurrent use.
@@ -101,7 +101,7 @@ func (p *Predictor) Leaves() []*extract.Leaf {
 }
 
 // Predict takes clips of 16 kHz samples. It fails if any cannot be used.
-func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.Prediction, error) {
+func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]prediction.Row, error) {
 	in, err := p.encode(ctx, p.Leaves(), clips)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]results.
 }
 
 // applyOwn is Apply for the model's own target.
-func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
+func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]prediction.Row, error) {
 	m := p.Model
 	fitted := trained{runtime: in.Runtime, state: m.State, columns: m.Columns}
 	rows := lists.UpTo(len(in.Clips))
@@ -132,7 +132,7 @@ func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]results.
 			return nil, err
 		}
 	}
-	predictions := make([]results.Prediction, len(in.Clips))
+	predictions := make([]prediction.Row, len(in.Clips))
 	for i, outcome := range outcomes[0] {
 		predictions[i] = Prediction(in.Clips[i], m.Classes, m.Calibration.Apply(outcome))
 		if m.Rule.Positive != "" {
@@ -148,14 +148,14 @@ func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]results.
 }
 
 // Unpredicted returns a clip's row, with no prediction in it.
-func Unpredicted(clip corpus.Clip) results.Prediction {
-	return results.Prediction{
+func Unpredicted(clip corpus.Clip) prediction.Row {
+	return prediction.Row{
 		File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns,
 	}
 }
 
 // Prediction puts an outcome into words. Classes is nil in a regression.
-func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) results.Prediction {
+func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) prediction.Row {
 	p := Unpredicted(clip)
 	p.Scores = outcome.Scores
 	if classes == nil {

@@ -6,10 +6,10 @@ import (
 	"soundbite/extract"
 	"soundbite/internal/judge/evaluate"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/part/activity"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/matrix"
-	"soundbite/results"
 	"soundbite/torch"
 )
 
@@ -71,7 +71,7 @@ func TeachSilence(silent []bool, task evaluate.Task, rows []int) bool {
 const NoteNoSignal = "no signal"
 
 // Unanswered returns the prediction for a clip without signal.
-func Unanswered(p results.Prediction) results.Prediction {
+func Unanswered(p prediction.Row) prediction.Row {
 	p.Predicted, p.Scores, p.Note = "", nil, NoteNoSignal
 	return p
 }

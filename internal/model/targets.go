@@ -10,9 +10,9 @@ import (
 
 	"soundbite/internal/format/table"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // Only returns the part of a model of several targets that predicts one. With no name it returns the whole.
@@ -68,13 +68,13 @@ func (p *Predictor) compileOthers(planner *feature.Planner) error {
 }
 
 // Apply predicts clips whose leaves are extracted.
-func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]results.Prediction, error) {
+func (p *Predictor) Apply(ctx context.Context, in feature.Inputs) ([]prediction.Row, error) {
 	rows, err := p.applyOwn(ctx, in)
 	if err != nil || p.others == nil {
 		return rows, err
 	}
 	for i, row := range rows {
-		rows[i].Targets = []results.Target{row.AsTarget(p.Model.Target, p.Model.Classes)}
+		rows[i].Targets = []prediction.Target{row.AsTarget(p.Model.Target, p.Model.Classes)}
 	}
 	for _, other := range p.others {
 		own, err := other.applyOwn(ctx, in)

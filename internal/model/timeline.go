@@ -8,8 +8,8 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
-	"soundbite/results"
 )
 
 // Source gives emit a recording's 16 kHz samples, a block at a time.
@@ -18,7 +18,7 @@ type Source func(emit func(block []float32) error) error
 // Timeline predicts a clip's windows, or its events, as the plan says, and emits each row when it is final. It
 // waits for batch windows before it encodes any, and holds no more audio than those. Without windows in
 // the plan, the clip is one.
-func (p *Predictor) Timeline(ctx context.Context, clip corpus.Clip, source Source, batch int, emit func(results.Prediction) error) error {
+func (p *Predictor) Timeline(ctx context.Context, clip corpus.Clip, source Source, batch int, emit func(prediction.Row) error) error {
 	windows := cmp.Or(p.Plan.Windows, recipe.Windows{Length: time.Hour, Hop: time.Hour})
 	t := timeline{Predictor: p, clip: clip, emit: emit}
 	events := p.Events(emit)
@@ -55,7 +55,7 @@ func samplesIn(d time.Duration) int { return int(d.Round(encoder.SampleTime) / e
 type timeline struct {
 	*Predictor
 	clip corpus.Clip
-	emit func(results.Prediction) error
+	emit func(prediction.Row) error
 	// next is the sample at which the next window starts.
 	next    int
 	waiting [][]float32

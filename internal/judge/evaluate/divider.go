@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"soundbite/corpus"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 const (
@@ -46,7 +46,7 @@ func (d divider) cut(rows []int, test func(corpus.Clip) bool) (passed, failed []
 func (d divider) holdOut(name string, rows []int, held func(corpus.Clip) bool) Fold {
 	test, rest := d.cut(rows, held)
 	train, _ := d.cut(rest, isLabelled)
-	if name == results.TestFold { // a speaker or value of that name
+	if name == prediction.TestFold { // a speaker or value of that name
 		name += " (held out)"
 	}
 	return d.nest(Fold{Name: name, Train: train, Test: test})
@@ -60,7 +60,7 @@ func (d divider) nest(fold Fold) Fold {
 // whole trains on all labelled rows. A Partition split chooses on dev, if there is one.
 func (d divider) whole(rows []int) Fold {
 	train, _ := d.cut(rows, isLabelled)
-	return Fold{Name: results.TestFold, Train: train, Inner: func() []Fold {
+	return Fold{Name: prediction.TestFold, Train: train, Inner: func() []Fold {
 		dev := d.holdOut(corpus.Dev, train, inPartition(corpus.Dev))
 		if d.Kind == Partition && len(dev.Test) > 0 && len(dev.Train) > 0 {
 			return []Fold{dev}

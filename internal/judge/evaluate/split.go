@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // The kinds of Split.
@@ -113,7 +113,7 @@ func FoldsOfSeveral(clips []corpus.Clip) int {
 func OneSpeakerEach(folds []Fold, clips []corpus.Clip) bool {
 	most := 0
 	for _, fold := range folds {
-		if fold.Name != results.TestFold {
+		if fold.Name != prediction.TestFold {
 			most = max(most, len(divider{clips: clips}.speakers(fold.Test)))
 		}
 	}

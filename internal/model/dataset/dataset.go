@@ -12,12 +12,12 @@ import (
 	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/internal/ground/cache"
+	"soundbite/internal/judge/record"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 // Dataset is a pipeline with a corpus.
@@ -122,10 +122,10 @@ func (d *Dataset) ExtractShard(ctx context.Context, leaves []*extract.Leaf) erro
 }
 
 // Skipped lists the clips that Usable left out.
-func (d *Dataset) Skipped() (skipped []results.Skipped) {
+func (d *Dataset) Skipped() (skipped []record.Skipped) {
 	for i, fault := range d.Job.Faults {
 		if fault != nil && d.skipped {
-			skipped = append(skipped, results.Skipped{File: d.Job.Clips[i].File, Cause: fault.Error()})
+			skipped = append(skipped, record.Skipped{File: d.Job.Clips[i].File, Cause: fault.Error()})
 		}
 	}
 	return skipped

@@ -20,12 +20,12 @@ import (
 	"soundbite/internal/judge/evaluate"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/finetune"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/plumbing/version"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 const (
@@ -48,7 +48,7 @@ type header struct {
 	Calibration evaluate.Calibration `json:"calibration,omitzero"`
 	Familiar    storedFamiliar       `json:"familiar,omitzero"`
 	NeedsSignal bool                 `json:"needs_signal,omitzero"`
-	Rule        results.Rule         `json:"decision,omitzero"`
+	Rule        prediction.Rule      `json:"decision,omitzero"`
 	Threshold   float64              `json:"threshold,omitzero"`
 	Target      string               `json:"target,omitzero"`
 }

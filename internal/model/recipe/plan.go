@@ -12,7 +12,7 @@ import (
 	"soundbite/encoder/whisper"
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
-	"soundbite/results"
+	"soundbite/internal/model/prediction"
 )
 
 // The default system. EXPERIMENTS.md has the experiments that chose it.
@@ -147,8 +147,8 @@ func (r Recipe) check() error {
 		return fmt.Errorf("--clip-length is %v or more, with its unit as in 2s, not %q", minClipLength, r.ClipLength)
 	case r.InnerFolds < 0 || r.InnerFolds == 1:
 		return errors.New("--inner-folds is 2 or more")
-	case r.Submission != "" && !slices.Contains(results.SubmissionFormats, r.Submission):
-		return fmt.Errorf("--submission is %s, not %q", strings.Join(results.SubmissionFormats, " or "), r.Submission)
+	case r.Submission != "" && !slices.Contains(prediction.SubmissionFormats, r.Submission):
+		return fmt.Errorf("--submission is %s, not %q", strings.Join(prediction.SubmissionFormats, " or "), r.Submission)
 	case !(r.Sensitivity >= 0 && r.Sensitivity <= 1):
 		return errors.New("--sensitivity is a share from 0 to 1, such as 0.9")
 	case r.Sensitivity > 0 && r.Positive == "":

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
-	"soundbite/results"
+	"soundbite/internal/model/prediction"
 )
 
 // CorpusOptions returns the recipe's choice of columns and rows.
@@ -39,7 +39,7 @@ func (r Recipe) withScales() (Recipe, error) {
 	for _, entry := range r.Map {
 		switch {
 		case isScale(entry):
-			scale, err := results.ReadScale(entry)
+			scale, err := prediction.ReadScale(entry)
 			if err != nil {
 				return r, err
 			}

@@ -60,3 +60,8 @@ func Sum(counts []int) (sum int) {
 	}
 	return sum
 }
+
+// DistinctGiven returns the texts that are not empty, once each and sorted.
+func DistinctGiven(texts []string) []string {
+	return slices.DeleteFunc(Distinct(texts), func(text string) bool { return text == "" })
+}

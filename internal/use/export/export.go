@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"soundbite/corpus"
+	"soundbite/internal/judge/record"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
@@ -22,7 +23,6 @@ import (
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/plumbing/parallel"
-	"soundbite/results"
 )
 
 const (
@@ -37,7 +37,7 @@ type Catalogue struct {
 	Pool     string            `json:"pool"`
 	Encoders map[string]string `json:"encoders"`
 	Sets     []Exported        `json:"features"`
-	Skipped  []results.Skipped `json:"skipped,omitempty"`
+	Skipped  []record.Skipped  `json:"skipped,omitempty"`
 	Recipe   string            `json:"recipe"`
 }
 

@@ -8,12 +8,12 @@ import (
 	"soundbite/corpus"
 	"soundbite/encoder/signal"
 	"soundbite/extract"
+	"soundbite/internal/judge/audit"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 // Features is one feature set of some clips.
@@ -83,12 +83,13 @@ func collect(ctx context.Context, r recipe.Recipe, inputs []string, reduce func(
 }
 
 // TestFeatures tests each of the recipe's features against the labels. A clip counts once, as the mean of its rows.
-func TestFeatures(ctx context.Context, r recipe.Recipe) (*results.FeatureTests, error) {
+func TestFeatures(ctx context.Context, r recipe.Recipe) (*audit.FeatureTests, error) {
 	r.Features = []string{"concat(" + cmp.Or(strings.Join(r.Features, ","), signal.Functionals) + ")"}
 	sets, err := collect(ctx, r, []string{r.Corpus}, feature.Values.Means)
 	if err != nil {
 		return nil, err
 	}
 	labels := lists.Map(sets[0].Clips, func(clip corpus.Clip) string { return clip.Label })
-	return results.DescribeFeatures(sets[0].Columns, matrix.Stack(sets[0].Values...), labels)
+	speakers := lists.Map(sets[0].Clips, func(clip corpus.Clip) string { return cmp.Or(clip.Speaker, clip.File) })
+	return audit.DescribeFeatures(sets[0].Columns, matrix.Stack(sets[0].Values...), labels, speakers)
 }

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strconv"
 
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
 // agreementPanel plots a regression's predictions against its labels.
-func agreementPanel(rows results.Predictions) *panel {
+func agreementPanel(rows prediction.Table) *panel {
 	const mostDots = 2000
 	if len(rows.Rows) == 0 {
 		return nil
@@ -33,11 +33,11 @@ func agreementPanel(rows results.Predictions) *panel {
 
 // A mistake is a wrong prediction, with a measure of how wrong.
 type mistake struct {
-	row  *results.Prediction
+	row  *prediction.Row
 	size float64
 }
 
-func mistakePanel(rows results.Predictions, listen Listener) *panel {
+func mistakePanel(rows prediction.Table, listen Listener) *panel {
 	const shown = 10
 	p := &panel{Name: "mistakes", Title: "The most confidently wrong clips", Wide: true,
 		Caption: "The margin is the predicted class's score less the label's. Listen to these: some may be mislabelled."}
@@ -46,7 +46,7 @@ func mistakePanel(rows results.Predictions, listen Listener) *panel {
 		p.Title, p.Caption, measure, mistakes = "The largest errors", "Listen to these: some may be mislabelled.", "Error", misses(rows)
 	}
 	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(b.size, a.size) })
-	p.Table = results.Table{Header: []string{"Clip", "Speaker", "Label", "Predicted", measure}, TextColumns: 4}
+	p.Table = grid{Header: []string{"Clip", "Speaker", "Label", "Predicted", measure}, TextColumns: 4}
 	for _, m := range mistakes[:min(shown, len(mistakes))] {
 		p.Table.Rows = append(p.Table.Rows, []string{m.row.Clip(), m.row.Speaker, m.row.Label, m.row.Predicted, strconv.FormatFloat(m.size, 'f', 3, 64)})
 		if listen != nil {
@@ -59,7 +59,7 @@ func mistakePanel(rows results.Predictions, listen Listener) *panel {
 	return p
 }
 
-func misclassified(rows results.Predictions) (mistakes []mistake) {
+func misclassified(rows prediction.Table) (mistakes []mistake) {
 	for i, row := range rows.Rows {
 		if row.Label == row.Predicted || len(row.Scores) == 0 {
 			continue
@@ -72,7 +72,7 @@ func misclassified(rows results.Predictions) (mistakes []mistake) {
 	return mistakes
 }
 
-func misses(rows results.Predictions) (mistakes []mistake) {
+func misses(rows prediction.Table) (mistakes []mistake) {
 	truth, predicted := rows.Numbers()
 	for i := range truth {
 		if size := math.Abs(predicted[i] - truth[i]); size > 0 {
@@ -83,7 +83,7 @@ func misses(rows results.Predictions) (mistakes []mistake) {
 }
 
 // unlabelled returns what was predicted for the clips that cannot be scored.
-func unlabelled(predictions results.Predictions) (predicted []string) {
+func unlabelled(predictions prediction.Table) (predicted []string) {
 	for _, row := range predictions.Rows {
 		if row.Label == "" {
 			predicted = append(predicted, row.Predicted)
@@ -92,13 +92,13 @@ func unlabelled(predictions results.Predictions) (predicted []string) {
 	return predicted
 }
 
-func unlabelledPanel(predictions results.Predictions) *panel {
+func unlabelledPanel(predictions prediction.Table) *panel {
 	predicted := unlabelled(predictions)
 	if len(predicted) == 0 || len(predictions.Classes) == 0 {
 		return nil
 	}
 	_, clips := tally(predicted)
-	t := results.Table{Header: []string{"Predicted class", "Clips"}, TextColumns: 1}
+	t := grid{Header: []string{"Predicted class", "Clips"}, TextColumns: 1}
 	chart := figure.Ranking{Width: figure.Half, Axis: "Clips", Bars: true}
 	for _, class := range predictions.Classes {
 		item := figure.Item{Name: class, Value: float64(clips[class]), Text: strconv.Itoa(clips[class])}

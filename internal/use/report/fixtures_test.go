@@ -10,7 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/acoustic"
-	"soundbite/results"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
+	"soundbite/internal/model/prediction"
 )
 
 var (
@@ -20,8 +22,8 @@ var (
 
 // A study is a synthetic run with everything that Write takes.
 type study struct {
-	run          results.Run
-	predictions  results.Predictions
+	run          record.Run
+	predictions  prediction.Table
 	spectrograms []Spectrogram
 	listen       Listener
 }
@@ -31,8 +33,8 @@ func (s study) write(dir string) error {
 }
 
 // guesses makes predictions that favour the label, by skill, and its neighbours.
-func guesses(classes []string, speakers, clips int, skill float64, seed uint64) results.Predictions {
-	random, p := rand.New(rand.NewPCG(seed, 0)), results.Predictions{Classes: classes}
+func guesses(classes []string, speakers, clips int, skill float64, seed uint64) prediction.Table {
+	random, p := rand.New(rand.NewPCG(seed, 0)), prediction.Table{Classes: classes}
 	for i := range clips {
 		class, speaker := i%len(classes), i*speakers/clips
 		scores := make([]float64, len(classes))
@@ -40,18 +42,18 @@ func guesses(classes []string, speakers, clips int, skill float64, seed uint64) 
 			scores[k] = random.NormFloat64() + (skill+0.6*math.Sin(float64(speaker)))/(1+math.Pow(float64(k-class), 2))
 		}
 		name := fmt.Sprintf("Prob%02d", speaker+1)
-		p.Rows = append(p.Rows, results.Prediction{File: fmt.Sprintf("wav/train_%04d.wav", i), Speaker: name, Fold: name,
+		p.Rows = append(p.Rows, prediction.Row{File: fmt.Sprintf("wav/train_%04d.wav", i), Speaker: name, Fold: name,
 			Label: classes[class], Predicted: classes[floats.MaxIdx(scores)], Scores: scores,
 			Columns: map[string]string{"speech type": []string{"read", "read", "spontaneous"}[i%3]}})
 	}
 	return p
 }
 
-func studyOf(p results.Predictions) study {
-	system := results.System{Name: "only", Features: "cbp(block2,block4,1000)", Pool: "chunks", Classifier: "rnn2"}
-	system.Score, system.Test = p.Score([]string{"speech type"})
-	return study{predictions: p, run: results.Run{Headline: system, Systems: []results.System{system},
-		Made: results.Provenance{Soundbite: "1.0", Libtorch: "2.10.0", Device: "cpu", Corpus: "synthetic/manifest.csv", Split: "loso", Seconds: 83.21,
+func studyOf(p prediction.Table) study {
+	system := record.System{Name: "only", Features: "cbp(block2,block4,1000)", Pool: "chunks", Classifier: "rnn2"}
+	system.Score, system.Test = score.Of(p, []string{"speech type"})
+	return study{predictions: p, run: record.Run{Headline: system, Systems: []record.System{system},
+		Made: record.Provenance{Soundbite: "1.0", Libtorch: "2.10.0", Device: "cpu", Corpus: "synthetic/manifest.csv", Split: "loso", Seconds: 83.21,
 			Encoders: map[string]string{"facebook/wav2vec2-base-960h": "9c1f0a7e5b3d"}, Recipe: "version = 1\nfeatures = ['cbp(block2,block4,1000)']\n"}}}
 }
 
@@ -86,17 +88,17 @@ func (s study) swept(layers int) study {
 	s.run.Systems, s.run.Adapted = nil, "speaker"
 	for i := range 2 * layers {
 		layer, tap := i%layers, "block"+strconv.Itoa(i%layers)
-		system := results.System{Name: strconv.Itoa(i), Features: tap, Tap: tap, Pool: "meanstd", Classifier: []string{"ridge", "svm"}[i/layers]}
+		system := record.System{Name: strconv.Itoa(i), Features: tap, Tap: tap, Pool: "meanstd", Classifier: []string{"ridge", "svm"}[i/layers]}
 		skill := 1.8 - 0.3*float64(i/layers) + 1.3*math.Sin(3*math.Sqrt(float64(layer)/float64(layers)))
-		system.Score, _ = guesses(s.predictions.Classes, 20, 945, skill, uint64(i)).Score(nil)
+		system.Score, _ = score.Of(guesses(s.predictions.Classes, 20, 945, skill, uint64(i)), nil)
 		s.run.Systems = append(s.run.Systems, system)
 	}
-	s.run.Optimistic = slices.MaxFunc(s.run.Systems, func(a, b results.System) int { return int(1000 * (a.Score.Value - b.Score.Value)) }).Name
+	s.run.Optimistic = slices.MaxFunc(s.run.Systems, func(a, b record.System) int { return int(1000 * (a.Score.Value - b.Score.Value)) }).Name
 	for fold := range 20 {
-		s.run.Headline.Choices = append(s.run.Headline.Choices, results.Choice{Fold: strconv.Itoa(fold), System: strconv.Itoa(2 + fold%7/3), Setting: "alpha=100"})
+		s.run.Headline.Choices = append(s.run.Headline.Choices, record.Choice{Fold: strconv.Itoa(fold), System: strconv.Itoa(2 + fold%7/3), Setting: "alpha=100"})
 	}
 	s.run.Notes = []string{"The 12 test rows are left out."}
-	s.run.Skipped = []results.Skipped{{File: "wav/train_0007.wav", Cause: "it has 12 ms of audio; the encoder needs 25 ms"}}
+	s.run.Skipped = []record.Skipped{{File: "wav/train_0007.wav", Cause: "it has 12 ms of audio; the encoder needs 25 ms"}}
 	return s
 }
 
@@ -109,7 +111,7 @@ func regression(speakers, clips int) study {
 	}
 	s := studyOf(p)
 	for i, name := range acoustic.FeatureNames()[:20] {
-		s.run.Predictive = append(s.run.Predictive, results.Predictive{Feature: name, R2: 2 / float64(5+i)})
+		s.run.Predictive = append(s.run.Predictive, record.Predictive{Feature: name, R2: 2 / float64(5+i)})
 	}
 	return s
 }
@@ -118,7 +120,7 @@ func regression(speakers, clips int) study {
 func challenge(heldOutClips int, labelled bool) study {
 	p := guesses(foods, 10, heldOutClips+469, 3, 1)
 	for i := heldOutClips; i < len(p.Rows); i++ {
-		if p.Rows[i].Fold, p.Rows[i].Speaker = results.TestFold, ""; !labelled {
+		if p.Rows[i].Fold, p.Rows[i].Speaker = prediction.TestFold, ""; !labelled {
 			p.Rows[i].Label = ""
 		}
 	}

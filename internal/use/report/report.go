@@ -11,9 +11,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"soundbite/internal/judge/record"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
 // File is the page that Write puts into a run's folder, beside two folders.
@@ -42,7 +43,7 @@ type panel struct {
 	// Name is that of the panel's files.
 	Name, Title, Caption string
 	Wide                 bool
-	Table                results.Table
+	Table                grid
 	// telling is set if the table says more than the chart.
 	telling bool
 	chart   figure.Chart
@@ -54,18 +55,25 @@ type panel struct {
 
 // page is what the template shows.
 type page struct {
-	Run      *results.Run
-	Title    string
-	Tiles    []tile
-	Sections []section
-	Style    template.CSS
+	Mark, Method string
+	Caveats      []string
+	Alerts       [][2]string
+	Run          *record.Run
+	Title        string
+	Tiles        []tile
+	Sections     []section
+	Style        template.CSS
 }
 
 // Write writes report.html into dir, each figure as SVG and PDF into figures/, and each table as
 // Markdown, CSV and LaTeX into tables/. The predictions are the headline system's. Spectrograms and
 // listen may be nil.
-func Write(dir string, run results.Run, predictions results.Predictions, spectrograms []Spectrogram, listen Listener) error {
+func Write(dir string, run record.Run, predictions prediction.Table, spectrograms []Spectrogram, listen Listener) error {
 	p := page{Run: &run, Title: title(&run), Tiles: tiles(&run, predictions), Style: template.CSS(styleSheet)}
+	p.Mark, p.Method, p.Caveats = markOf(&run), runMethod(&run), runCaveats(&run)
+	for _, shortcut := range run.Shortcuts.Flagged() {
+		p.Alerts = append(p.Alerts, [2]string{finding(shortcut, run.Headline.Main()), remainderOf(shortcut, run.Headline.Main())})
+	}
 	for _, s := range outline(&run, predictions, spectrograms, listen) {
 		s.Panels = slices.DeleteFunc(s.Panels, func(p *panel) bool { return p == nil || p.chart == nil && len(p.Table.Rows) == 0 })
 		if len(s.Panels) > 0 {
@@ -77,8 +85,8 @@ func Write(dir string, run results.Run, predictions results.Predictions, spectro
 	group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for _, s := range p.Sections {
 		for _, panel := range s.Panels {
-			group.Go(func() error { return panel.saveChart(dir, run.Mark()) })
-			group.Go(func() error { return panel.saveTable(dir, run.Mark()) })
+			group.Go(func() error { return panel.saveChart(dir, markOf(&run)) })
+			group.Go(func() error { return panel.saveTable(dir, markOf(&run)) })
 		}
 	}
 	if err := group.Wait(); err != nil {
@@ -87,10 +95,10 @@ func Write(dir string, run results.Run, predictions results.Predictions, spectro
 	return p.save(dir)
 }
 
-func outline(run *results.Run, predictions results.Predictions, spectrograms []Spectrogram, listen Listener) []section {
-	sections := []section{{"Targets", []*panel{{Name: "targets", Title: "Every target", Wide: true, Table: run.TargetTable()}}}, {"Systems", systemPanels(run)}}
+func outline(run *record.Run, predictions prediction.Table, spectrograms []Spectrogram, listen Listener) []section {
+	sections := []section{{"Targets", []*panel{{Name: "targets", Title: "Every target", Wide: true, Table: targetTable(run)}}}, {"Systems", systemPanels(run)}}
 	heldOut, test := predictions.Labelled()
-	for _, part := range run.Parts() {
+	for _, part := range runParts(run) {
 		rows := heldOut
 		if part.Test {
 			rows = test

@@ -19,9 +19,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/judge/audit"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 var (
@@ -91,9 +94,9 @@ func TestASweepShowsEverythingAndMarksIt(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"tables/headline.md", "tables/systems.tex", "figures/systems.svg"} {
-		assert.Contains(t, contents[name], s.run.Best().Title()+" (best, optimistic)")
+		assert.Contains(t, contents[name], systemTitle(*s.run.Best())+" (best, optimistic)")
 	}
-	for _, want := range []string{s.run.Headline.Score.Range(), s.run.Notes[0], s.run.Skipped[0].File, "Over 3 seeds", "9c1f0a7e5b3d"} {
+	for _, want := range []string{rangeOf(s.run.Headline.Score), s.run.Notes[0], s.run.Skipped[0].File, "Over 3 seeds", "9c1f0a7e5b3d"} {
 		assert.True(t, strings.Contains(contents[File], want), want)
 	}
 	again := files(t, s)
@@ -135,7 +138,7 @@ func TestLabelsStayText(t *testing.T) {
 }
 
 func TestTheMostConfidentMistakeComesFirst(t *testing.T) {
-	p := results.Predictions{Classes: []string{"a", "b"}, Rows: []results.Prediction{
+	p := prediction.Table{Classes: []string{"a", "b"}, Rows: []prediction.Row{
 		{File: "close.wav", Label: "a", Predicted: "b", Scores: []float64{9, 9.5}},
 		{File: "right.wav", Label: "a", Predicted: "a", Scores: []float64{20, 0}},
 		{File: "sure.wav", End: 2, Speaker: "p", Label: "b", Predicted: "a", Scores: []float64{1, -1}},
@@ -154,7 +157,7 @@ func TestDegenerateRunsStillGetAReport(t *testing.T) {
 	diverged := classification(foods[:2], 2, 4)
 	diverged.run.Headline.Losses = [][]float64{{1, math.Inf(1), math.NaN()}, {1}}
 	diverged.spectrograms = []Spectrogram{{Class: "empty"}, {"silent", matrix.New(1, 257)}}
-	stored, err := results.Read(testenv.Repo("results", "testdata", "version1"))
+	stored, err := record.Read(testenv.Repo("internal", "judge", "record", "testdata", "version1"))
 	require.NoError(t, err)
 	for _, s := range []study{{}, flat, diverged, {run: *stored}} {
 		assert.Contains(t, files(t, s)[File], "</html>")
@@ -193,12 +196,12 @@ func TestAShortcutLeadsThePageAndMistakesCanBePlayed(t *testing.T) {
 		p := 1 / (1 + math.Exp(row.Scores[1]-row.Scores[0]))
 		s.predictions.Rows[i].Scores = []float64{p, 1 - p}
 	}
-	s.run.Headline.Score, _ = s.predictions.Score(nil)
-	rule := results.Rule{Positive: foods[0]}
-	s.run.Decisions = rule.Score(rule.Decide(s.predictions, func(string) float64 { return 0.5 }), nil)
-	s.run.Shortcuts = results.Shortcuts{{Name: awkward[0], Score: 98, Flagged: true}}
-	s.run.Stress = []results.Group{s.run.Headline.Score.Named("room")}
-	s.listen = func(results.Prediction) []float32 { return testenv.Noise(1, 60*16000) }
+	s.run.Headline.Score, _ = score.Of(s.predictions, nil)
+	rule := prediction.Rule{Positive: foods[0]}
+	s.run.Decisions = score.OfDecisions(rule, rule.Decide(s.predictions, func(string) float64 { return 0.5 }), nil)
+	s.run.Shortcuts = audit.Shortcuts{{Name: awkward[0], Score: 98, Flagged: true}}
+	s.run.Stress = []score.Group{s.run.Headline.Score.Named("room")}
+	s.listen = func(prediction.Row) []float32 { return testenv.Noise(1, 60*16000) }
 	contents := files(t, s)
 	page := contents[File]
 	assert.Subset(t, figures(contents), []string{"shortcuts", "roc", "precision-recall", "reliability", "stress"})
@@ -210,7 +213,7 @@ func TestAShortcutLeadsThePageAndMistakesCanBePlayed(t *testing.T) {
 
 func TestMapsAreLeftOutWhereTheyMeanNothing(t *testing.T) {
 	atChance := classification(foods, 10, 350)
-	atChance.run.AboveChance = &results.Chance{P: 0.4}
+	atChance.run.AboveChance = &audit.Chance{P: 0.4}
 	assert.Empty(t, scalePanels(&atChance.run))
 	assert.Empty(t, scalePanels(new(classification(foods[:3], 10, 350).run)))
 	assert.Empty(t, scalePanels(new(studyOf(guesses(foods, 10, 350, 12, 1)).run)), "there are no confusions")

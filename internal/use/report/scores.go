@@ -6,24 +6,25 @@ import (
 	"strings"
 	"unicode"
 
+	"soundbite/internal/judge/score"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
 // scorePanels looks into one part's score. The test partition's files start with "test-".
-func scorePanels(part results.Part, rows results.Predictions, listen Listener) []*panel {
-	score := part.Score
+func scorePanels(part Part, rows prediction.Table, listen Listener) []*panel {
+	scored := part.Score
 	panels := []*panel{agreementPanel(rows)}
-	if score.Metric == results.UAR {
-		panels = []*panel{confusionPanel(score), classPanel(score)}
+	if scored.Metric == score.UAR {
+		panels = []*panel{confusionPanel(scored), classPanel(scored)}
 	}
-	panels = append(append(panels, decisionPanels(part.Decisions)...), speakerPanel(score))
-	for i, by := range score.ByColumn {
-		panels = append(panels, groupPanel(score, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
+	panels = append(append(panels, decisionPanels(part.Decisions)...), speakerPanel(scored))
+	for i, by := range scored.ByColumn {
+		panels = append(panels, groupPanel(scored, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
 	}
-	metrics := &panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + score.Size() + ".", Table: score.MetricsTable()}
-	panels = append(panels, mistakePanel(rows, listen), reliabilityPanel(score), metrics)
+	metrics := &panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + scored.Size() + ".", Table: metricsTable(scored)}
+	panels = append(panels, mistakePanel(rows, listen), reliabilityPanel(scored), metrics)
 	for _, p := range panels {
 		if p != nil && part.Test {
 			p.Name = "test-" + p.Name
@@ -41,65 +42,65 @@ func fileSafe(text string) string {
 	}, fmt.Sprintf("%.40s", text))
 }
 
-func confusionPanel(score *results.Score) *panel {
-	chart := figure.Confusion{Classes: score.Classes, Counts: score.Confusion}
+func confusionPanel(scored *score.Score) *panel {
+	chart := figure.Confusion{Classes: scored.Classes, Counts: scored.Confusion}
 	return &panel{Name: "confusion", Title: "Confusion matrix", Caption: "Clips, shaded by their share of the true class.",
-		Wide: chart.Width() == figure.Full, Table: score.ConfusionTable(), chart: chart}
+		Wide: chart.Width() == figure.Full, Table: confusionTable(scored), chart: chart}
 }
 
-func chanceReference(score *results.Score) figure.Reference {
-	return figure.Reference{Name: "chance " + score.Format(score.Chance()), Value: score.Chance()}
+func chanceReference(scored *score.Score) figure.Reference {
+	return figure.Reference{Name: "chance " + formatOf(scored, scored.Chance()), Value: scored.Chance()}
 }
 
-func classPanel(score *results.Score) *panel {
-	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls." + undrawn(score.ByClass), Table: score.ClassTable(),
-		telling: true, chart: groupChart(score, score.ByClass, "Recall %", chanceReference(score))}
+func classPanel(scored *score.Score) *panel {
+	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls." + undrawn(scored.ByClass), Table: classTable(scored),
+		telling: true, chart: groupChart(scored, scored.ByClass, "Recall %", chanceReference(scored))}
 }
 
-func speakerPanel(score *results.Score) *panel {
-	if len(score.BySpeaker) < 2 || len(score.BySpeaker) == score.Clips {
+func speakerPanel(scored *score.Score) *panel {
+	if len(scored.BySpeaker) < 2 || len(scored.BySpeaker) == scored.Clips {
 		return nil
 	}
-	return groupPanel(score, "speakers", "speaker", score.BySpeaker)
+	return groupPanel(scored, "speakers", "speaker", scored.BySpeaker)
 }
 
-func groupPanel(score *results.Score, name, column string, groups []results.Group) *panel {
-	p := &panel{Name: name, Title: "By " + column, Table: score.GroupTable(column, groups), telling: score.Regression != nil}
-	axis, pooled := score.Heading(), score.Value
+func groupPanel(scored *score.Score, name, column string, groups []score.Group) *panel {
+	p := &panel{Name: name, Title: "By " + column, Table: groupTable(scored, column, groups), telling: scored.Regression != nil}
+	axis, pooled := headingOf(scored), scored.Value
 	p.Caption = "Each UAR is over the classes present in that group, so these need not average to the pooled one."
 	// A group whose clips share one label, as a speaker's share an age, has no concordance.
-	if score.Regression != nil {
-		axis, pooled, p.Caption = "Mean absolute error", score.Regression.MeanError, "Smaller is better."
+	if scored.Regression != nil {
+		axis, pooled, p.Caption = "Mean absolute error", scored.Regression.MeanError, "Smaller is better."
 		groups = slices.Clone(groups)
 		for i, group := range groups {
 			groups[i].Value, groups[i].Interval = group.Regression.MeanError, nil
 		}
 	}
 	p.Caption += undrawn(groups)
-	p.chart = groupChart(score, groups, axis, figure.Reference{Name: "pooled " + score.Format(pooled), Value: pooled})
+	p.chart = groupChart(scored, groups, axis, figure.Reference{Name: "pooled " + formatOf(scored, pooled), Value: pooled})
 	return p
 }
 
 // fewestDrawn is how many clips a score needs to be drawn. That of fewer is often 0 or 100, and means little.
 const fewestDrawn = 5
 
-func tiny(group results.Group) bool { return group.Clips < fewestDrawn }
+func tiny(group score.Group) bool { return group.Clips < fewestDrawn }
 
-func undrawn(groups []results.Group) string {
+func undrawn(groups []score.Group) string {
 	if !slices.ContainsFunc(groups, tiny) {
 		return ""
 	}
 	return fmt.Sprintf(" Those of fewer than %d clips are only in the table.", fewestDrawn)
 }
 
-func groupItem(score *results.Score, group results.Group) figure.Item {
-	return figure.Item{Name: results.DisplayName(group.Name), Value: group.Value, Text: score.Format(group.Value), Interval: group.Interval}
+func groupItem(scored *score.Score, group score.Group) figure.Item {
+	return figure.Item{Name: DisplayName(group.Name), Value: group.Value, Text: formatOf(scored, group.Value), Interval: group.Interval}
 }
 
 // groupChart gives each group a line of its own or, if there are too many to name, a dot in order of its value.
-func groupChart(score *results.Score, groups []results.Group, axis string, reference figure.Reference) figure.Chart {
+func groupChart(scored *score.Score, groups []score.Group, axis string, reference figure.Reference) figure.Chart {
 	const mostNamed, mostDots = 30, 500
-	items := lists.Map(slices.DeleteFunc(slices.Clone(groups), tiny), func(group results.Group) figure.Item { return groupItem(score, group) })
+	items := lists.Map(slices.DeleteFunc(slices.Clone(groups), tiny), func(group score.Group) figure.Item { return groupItem(scored, group) })
 	if len(items) == 0 {
 		return nil
 	}

@@ -7,12 +7,12 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/internal/format/wav"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // Listener returns a clip's samples at acoustic.SampleRate, or nil if it cannot.
-type Listener func(results.Prediction) []float32
+type Listener func(prediction.Row) []float32
 
 // secondsPlayed keeps ten clips within 2 MB.
 const secondsPlayed = 4

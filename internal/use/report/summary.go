@@ -10,8 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/wording"
-	"soundbite/results"
 )
 
 // A tile is a figure at the top of the page.
@@ -23,7 +25,7 @@ type tile struct {
 }
 
 // title names the corpus by its folder, if its manifest has the usual name.
-func title(run *results.Run) string {
+func title(run *record.Run) string {
 	if run.Made.Corpus == "" {
 		return "Evaluation"
 	}
@@ -31,13 +33,13 @@ func title(run *results.Run) string {
 	return "Evaluation on " + filepath.Base(path)
 }
 
-func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
+func tiles(run *record.Run, predictions prediction.Table) (tiles []tile) {
 	for _, target := range run.Targets {
-		if score := target.Headline.Main(); score != nil {
-			tiles = append(tiles, scoreTile("headline", target.Target, score, score.Size()))
+		if scored := target.Headline.Main(); scored != nil {
+			tiles = append(tiles, scoreTile("headline", target.Target, scored, scored.Size()))
 		}
 	}
-	parts := run.Parts()
+	parts := runParts(run)
 	for _, part := range parts {
 		tiles = append(tiles, scoreTile("headline", part.Name, part.Score, part.Score.Size()))
 		if part.Chance != nil {
@@ -51,32 +53,32 @@ func tiles(run *results.Run, predictions results.Predictions) (tiles []tile) {
 		tiles = append(tiles, tile{Title: "AUC, by " + cmp.Or(d.Unit, "clip"), Value: wording.Fixed(d.AUC, 3),
 			Lines: []string{fmt.Sprintf("sensitivity %.1f%% (%s)", 100*d.Sensitivity, d.Positive), fmt.Sprintf("specificity %.1f%%", 100*d.Specificity)}})
 	}
-	if spread := run.Headline.Spread(); spread != "" {
+	if spread := spreadOf(run.Headline); spread != "" {
 		tiles = append(tiles, tile{Title: fmt.Sprintf("Over %d seeds", len(run.Headline.Seeds)), Value: spread,
 			Lines: []string{"mean and standard deviation", "all else is of the first seed"}})
 	}
 	if best := run.Best(); best != nil {
 		tiles = append(tiles, scoreTile("optimistic", "optimistic best", best.Main(),
-			best.Title(), "picked on the scored speakers"))
+			systemTitle(*best), "picked on the scored speakers"))
 	}
 	if clips := len(unlabelled(predictions)); clips > 0 {
 		tiles = append(tiles, tile{Title: "Unlabelled clips", Value: strconv.Itoa(clips),
-			Lines: []string{"predicted in " + results.PredictionsFile + ", not scored"}})
+			Lines: []string{"predicted in " + record.PredictionsFile + ", not scored"}})
 	}
 	return tiles
 }
 
-func scoreTile(kind, title string, score *results.Score, lines ...string) tile {
-	metric, unit, _ := strings.Cut(score.Heading(), " ")
-	if score.Interval != nil {
-		lines = append([]string{"95% interval " + score.Range()}, lines...)
+func scoreTile(kind, title string, scored *score.Score, lines ...string) tile {
+	metric, unit, _ := strings.Cut(headingOf(scored), " ")
+	if scored.Interval != nil {
+		lines = append([]string{"95% interval " + rangeOf(scored)}, lines...)
 	}
-	return tile{Title: metric + ", " + title, Value: score.Format(score.Value), Unit: unit, Lines: lines, Kind: kind}
+	return tile{Title: metric + ", " + title, Value: formatOf(scored, scored.Value), Unit: unit, Lines: lines, Kind: kind}
 }
 
-func chanceTile(part results.Part) tile {
+func chanceTile(part Part) tile {
 	t := tile{Title: "Above chance?", Value: "Yes", Lines: []string{
-		fmt.Sprintf("p = %.3g, by permutation", part.Chance.P), "chance is " + part.Score.Format(part.Score.Chance())}}
+		fmt.Sprintf("p = %.3g, by permutation", part.Chance.P), "chance is " + formatOf(part.Score, part.Score.Chance())}}
 	if !part.Chance.Above {
 		t.Value, t.Kind = "Not shown", "doubtful"
 	}
@@ -84,24 +86,24 @@ func chanceTile(part results.Part) tile {
 }
 
 // secondTile holds the figure that most papers give beside the headline's.
-func secondTile(score *results.Score) tile {
-	if fit := score.Regression; fit != nil {
-		return tile{Title: "R²", Value: score.Format(fit.R2),
+func secondTile(scored *score.Score) tile {
+	if fit := scored.Regression; fit != nil {
+		return tile{Title: "R²", Value: formatOf(scored, fit.R2),
 			Lines: []string{"the squared correlation", fmt.Sprintf("relative absolute error %.1f%%", 100*fit.RelativeError)}}
 	}
-	return tile{Title: "Accuracy", Value: score.Format(score.Accuracy), Unit: "%",
-		Lines: []string{"the majority class gives " + score.Format(score.Majority()) + "%", fmt.Sprintf("%d classes", len(score.ByClass))}}
+	return tile{Title: "Accuracy", Value: formatOf(scored, scored.Accuracy), Unit: "%",
+		Lines: []string{"the majority class gives " + formatOf(scored, scored.Majority()) + "%", fmt.Sprintf("%d classes", len(scored.ByClass))}}
 }
 
-func skippedPanel(run *results.Run) *panel {
-	t := results.Table{Header: []string{"File", "Cause"}, TextColumns: 2}
+func skippedPanel(run *record.Run) *panel {
+	t := grid{Header: []string{"File", "Cause"}, TextColumns: 2}
 	for _, clip := range run.Skipped {
 		t.Rows = append(t.Rows, []string{clip.File, clip.Cause})
 	}
 	return &panel{Name: "skipped", Title: "Skipped clips", Caption: "No figure counts these.", Wide: true, Table: t}
 }
 
-func provenancePanel(made results.Provenance) *panel {
+func provenancePanel(made record.Provenance) *panel {
 	rows := [][]string{{"Corpus", made.Corpus}, {"Split", made.Split}}
 	for _, encoder := range slices.Sorted(maps.Keys(made.Encoders)) {
 		rows = append(rows, []string{"Encoder", wording.Remarked(encoder, made.Encoders[encoder])})
@@ -111,7 +113,7 @@ func provenancePanel(made results.Provenance) *panel {
 		[]string{"soundbite", made.Soundbite}, []string{"libtorch", made.Libtorch})
 	rows = slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
 	return &panel{Name: "provenance", Title: "Inputs and versions", Wide: true,
-		Table: results.Table{Header: []string{"Item", "Value"}, Rows: rows, TextColumns: 2}}
+		Table: grid{Header: []string{"Item", "Value"}, Rows: rows, TextColumns: 2}}
 }
 
 // tally counts things, and returns them from the commonest to the rarest, ties in their first order.

@@ -8,20 +8,20 @@ import (
 	"strconv"
 	"strings"
 
+	"soundbite/internal/judge/record"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
-func systemPanels(run *results.Run) []*panel {
+func systemPanels(run *record.Run) []*panel {
 	if run.Headline.Main() == nil {
 		return nil
 	}
-	headline := &panel{Name: "headline", Title: "Headline", Wide: true, Table: run.HeadlineTable(),
+	headline := &panel{Name: "headline", Title: "Headline", Wide: true, Table: headlineTable(run),
 		Caption: "Intervals come from the differences between speakers."}
 	// A member's test score must not be ranked among the others' held-out scores.
-	members := slices.DeleteFunc(slices.Clone(run.Systems), func(s results.System) bool {
+	members := slices.DeleteFunc(slices.Clone(run.Systems), func(s record.System) bool {
 		return s.Main() == nil || s.Score == nil && run.Headline.Score != nil
 	})
 	if len(members) < 2 {
@@ -30,22 +30,22 @@ func systemPanels(run *results.Run) []*panel {
 	return []*panel{headline, layerPanel(run, members), sweepPanel(run, members)}
 }
 
-func systemItem(name string, system results.System) figure.Item {
+func systemItem(name string, system record.System) figure.Item {
 	return groupItem(system.Main(), system.Main().Named(name))
 }
 
-func headlineReference(run *results.Run) figure.Reference {
-	score := run.Headline.Main()
-	return figure.Reference{Name: "headline " + score.Format(score.Value), Value: score.Value}
+func headlineReference(run *record.Run) figure.Reference {
+	scored := run.Headline.Main()
+	return figure.Reference{Name: "headline " + formatOf(scored, scored.Value), Value: scored.Value}
 }
 
 func byFallingValue(a, b figure.Item) int { return cmp.Compare(b.Value, a.Value) }
 
-func sweepPanel(run *results.Run, members []results.System) *panel {
+func sweepPanel(run *record.Run, members []record.System) *panel {
 	const shown = 15
 	var items []figure.Item
 	for _, system := range members {
-		item := systemItem(system.Title(), system)
+		item := systemItem(systemTitle(system), system)
 		if item.Flagged = system.Name == run.Optimistic; item.Flagged {
 			item.Name = wording.Remarked(item.Name, "best, optimistic")
 		}
@@ -56,19 +56,19 @@ func sweepPanel(run *results.Run, members []results.System) *panel {
 	if len(items) > shown {
 		title, items = fmt.Sprintf("The best %d of %d systems", shown, len(items)), items[:shown]
 	}
-	return &panel{Name: "systems", Title: title, Wide: true, Table: run.SweepTable(),
+	return &panel{Name: "systems", Title: title, Wide: true, Table: sweepTable(run),
 		Caption: "Picking the top of this list would be optimistic: it owes part of its lead to luck. Quote the headline.",
-		chart:   figure.Ranking{Width: figure.Full, Axis: run.Headline.Main().Heading(), Items: items, Reference: headlineReference(run)}}
+		chart:   figure.Ranking{Width: figure.Full, Axis: headingOf(run.Headline.Main()), Items: items, Reference: headlineReference(run)}}
 }
 
 // layerPanel draws a line through the single taps of each encoder, pooling and classifier.
-func layerPanel(run *results.Run, members []results.System) *panel {
-	members = slices.DeleteFunc(slices.Clone(members), func(s results.System) bool { return s.Tap == "" })
-	slices.SortStableFunc(members, func(a, b results.System) int { return compareTaps(a.Tap, b.Tap) })
-	chart := figure.Profile{Axis: run.Headline.Main().Heading(), Reference: headlineReference(run)}
+func layerPanel(run *record.Run, members []record.System) *panel {
+	members = slices.DeleteFunc(slices.Clone(members), func(s record.System) bool { return s.Tap == "" })
+	slices.SortStableFunc(members, func(a, b record.System) int { return compareTaps(a.Tap, b.Tap) })
+	chart := figure.Profile{Axis: headingOf(run.Headline.Main()), Reference: headlineReference(run)}
 	for _, system := range members {
 		encoder, _ := splitTap(system.Tap)
-		name := results.System{Features: encoder, Pool: system.Pool, Classifier: system.Classifier}.Title()
+		name := systemTitle(record.System{Features: encoder, Pool: system.Pool, Classifier: system.Classifier})
 		line := slices.IndexFunc(chart.Series, func(series figure.Series) bool { return series.Name == name })
 		if line < 0 {
 			line, chart.Series = len(chart.Series), append(chart.Series, figure.Series{Name: name})

@@ -9,11 +9,10 @@ import (
 
 	"soundbite/internal/format/table"
 	"soundbite/internal/plumbing/wording"
-	"soundbite/results"
 )
 
 // escaped returns the header and the rows, with each cell on one line and made safe for a format.
-func escaped(t results.Table, escape func(string) string) (header []string, rows [][]string) {
+func escaped(t grid, escape func(string) string) (header []string, rows [][]string) {
 	for _, line := range append([][]string{t.Header}, t.Rows...) {
 		cells := make([]string, len(line))
 		for i, cell := range line {
@@ -24,14 +23,14 @@ func escaped(t results.Table, escape func(string) string) (header []string, rows
 	return rows[0], rows[1:]
 }
 
-func alignments(t results.Table, text, figures string) []string {
+func alignments(t grid, text, figures string) []string {
 	return append(slices.Repeat([]string{text}, t.TextColumns), slices.Repeat([]string{figures}, len(t.Header)-t.TextColumns)...)
 }
 
 var markdownEscapes = strings.NewReplacer(`\`, `\\`, "`", "\\`", `*`, `\*`, `_`, `\_`, `[`, `\[`, `]`, `\]`,
 	`|`, `\|`, `~`, `\~`, `$`, `\$`, `&`, `&amp;`, `<`, `&lt;`, `>`, `&gt;`)
 
-func markdown(t results.Table) []byte {
+func markdown(t grid) []byte {
 	header, rows := escaped(t, markdownEscapes.Replace)
 	var text bytes.Buffer
 	for _, cells := range append([][]string{header, alignments(t, ":--", "--:")}, rows...) {
@@ -40,7 +39,7 @@ func markdown(t results.Table) []byte {
 	return text.Bytes()
 }
 
-func spreadsheet(t results.Table) []byte {
+func spreadsheet(t grid) []byte {
 	header, rows := escaped(t, table.SpreadsheetSafe)
 	var text bytes.Buffer
 	_ = table.Write(&text, header, rows) // A Buffer does not fail.
@@ -56,7 +55,7 @@ var latexEscapes = strings.NewReplacer(`\`, `\textbackslash{}`, `&`, `\&`, `%`, 
 	`{`, `\{`, `}`, `\}`, `~`, `\textasciitilde{}`, `^`, `\textasciicircum{}`, `<`, `\textless{}`, `>`, `\textgreater{}`,
 	`|`, `\textbar{}`, "`", `\textasciigrave{}`, `[`, `{[}`, `*`, `{*}`, `--`, `-{}-{}`, `²`, `\textsuperscript{2}`, `±`, `$\pm$`)
 
-func latex(t results.Table) []byte {
+func latex(t grid) []byte {
 	header, rows := escaped(t, latexEscapes.Replace)
 	var text bytes.Buffer
 	fmt.Fprintf(&text, "%% Needs \\usepackage{booktabs}.\n\\begin{tabular}{%s}\n\\toprule\n%s \\\\\n\\midrule\n",

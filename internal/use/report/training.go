@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"strconv"
 
+	"soundbite/internal/judge/record"
 	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/report/figure"
-	"soundbite/results"
 )
 
-func predictivePanel(run *results.Run) *panel {
+func predictivePanel(run *record.Run) *panel {
 	const shown = 15
-	t := run.PredictiveTable()
+	t := predictiveTable(run)
 	if len(t.Rows) == 0 {
 		return nil
 	}
@@ -23,7 +23,7 @@ func predictivePanel(run *results.Run) *panel {
 		Caption: "Each feature on its own. This describes the corpus; it is not a held-out score."}
 }
 
-func lossPanel(system results.System) *panel {
+func lossPanel(system record.System) *panel {
 	const mostCurves, mostEpochs = 30, 200
 	chart := figure.Plot{XAxis: "Epoch", YAxis: "Mean training loss"}
 	for _, losses := range system.Losses {
@@ -46,25 +46,25 @@ func lossPanel(system results.System) *panel {
 	return &panel{Name: "training", Title: "Training curves", Caption: caption, chart: chart}
 }
 
-func seedPanel(system results.System) *panel {
-	if system.Spread() == "" {
+func seedPanel(system record.System) *panel {
+	if spreadOf(system) == "" {
 		return nil
 	}
-	score := system.Main()
-	t := results.Table{Header: []string{"Repeat", score.Heading()}, TextColumns: 1}
-	chart := figure.Ranking{Width: figure.Half, Axis: score.Heading()}
+	scored := system.Main()
+	t := grid{Header: []string{"Repeat", headingOf(scored)}, TextColumns: 1}
+	chart := figure.Ranking{Width: figure.Half, Axis: headingOf(scored)}
 	for i, value := range system.Seeds {
-		item := figure.Item{Name: "repeat " + strconv.Itoa(i+1), Value: value, Text: score.Format(value)}
+		item := figure.Item{Name: "repeat " + strconv.Itoa(i+1), Value: value, Text: formatOf(scored, value)}
 		chart.Items, t.Rows = append(chart.Items, item), append(t.Rows, []string{strconv.Itoa(i + 1), item.Text})
 	}
 	return &panel{Name: "seeds", Title: "Spread over seeds", Table: t, chart: chart,
-		Caption: "The same run with other seeds: " + system.Spread() + ", mean and standard deviation."}
+		Caption: "The same run with other seeds: " + spreadOf(system) + ", mean and standard deviation."}
 }
 
-func choicePanel(run *results.Run) *panel {
+func choicePanel(run *record.Run) *panel {
 	titles := map[string]string{}
 	for _, system := range run.Systems {
-		titles[system.Name] = system.Title()
+		titles[system.Name] = systemTitle(system)
 	}
 	var choices []string
 	for _, choice := range run.Headline.Choices {
@@ -72,7 +72,7 @@ func choicePanel(run *results.Run) *panel {
 			choices = append(choices, wording.Remarked(cmp.Or(titles[choice.System], choice.System), choice.Setting))
 		}
 	}
-	t := results.Table{Header: []string{"Choice", "Folds"}, TextColumns: 1}
+	t := grid{Header: []string{"Choice", "Folds"}, TextColumns: 1}
 	order, folds := tally(choices)
 	for _, choice := range order {
 		t.Rows = append(t.Rows, []string{choice, strconv.Itoa(folds[choice])})

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 func TestEveryClassifiersScoresAreCalibratedProbabilities(t *testing.T) {
@@ -23,7 +23,7 @@ func TestEveryClassifiersScoresAreCalibratedProbabilities(t *testing.T) {
 		r.Split = "kfold:2"
 		predictions := predictionsOf(t, r)
 		// Confidence should match accuracy among the surer and the less sure predictions alike.
-		slices.SortFunc(predictions.Rows, func(a, b results.Prediction) int { return cmp.Compare(floats.Max(a.Scores), floats.Max(b.Scores)) })
+		slices.SortFunc(predictions.Rows, func(a, b prediction.Row) int { return cmp.Compare(floats.Max(a.Scores), floats.Max(b.Scores)) })
 		var miscalibration float64
 		for half := range slices.Chunk(predictions.Rows, len(predictions.Rows)/2) {
 			var excess float64
@@ -64,6 +64,6 @@ func TestOnlyClipsFarFromTheTrainingClipsAreMarked(t *testing.T) {
 	r.Where = []string{"partition=test"}
 	predictions, err := Predict(t.Context(), model, []string{r.Corpus}, recipe.Use{Recipe: r})
 	require.NoError(t, err)
-	notes := lists.Map(predictions.Rows, func(row results.Prediction) string { return row.Note })
+	notes := lists.Map(predictions.Rows, func(row prediction.Row) string { return row.Note })
 	assert.Equal(t, append(make([]string, 11), pipeline.NoteUnfamiliar), notes)
 }

@@ -10,9 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/judge/record"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/testenv"
-	"soundbite/results"
 )
 
 // subject is a clip without audio. Its features are two rows of a table, so they can be pooled or taken for frames.
@@ -101,7 +102,7 @@ func tryRecipe(t testing.TB, r recipe.Recipe) (*sweep, error) {
 // answers maps each file to its prediction and scores.
 type answers map[string]string
 
-func answersOf(p results.Predictions, keep func(results.Prediction) bool) answers {
+func answersOf(p prediction.Table, keep func(prediction.Row) bool) answers {
 	all := answers{}
 	for _, row := range p.Rows {
 		if keep == nil || keep(row) {
@@ -111,18 +112,18 @@ func answersOf(p results.Predictions, keep func(results.Prediction) bool) answer
 	return all
 }
 
-func inFold(name string) func(results.Prediction) bool {
-	return func(row results.Prediction) bool { return row.Fold == name }
+func inFold(name string) func(prediction.Row) bool {
+	return func(row prediction.Row) bool { return row.Fold == name }
 }
 
-func headlineOf(t testing.TB, r recipe.Recipe) (results.System, results.Predictions) {
+func headlineOf(t testing.TB, r recipe.Recipe) (record.System, prediction.Table) {
 	t.Helper()
 	tried, err := tryRecipe(t, r)
 	require.NoError(t, err)
 	return tried.summarise(tried.best)
 }
 
-func predictionsOf(t testing.TB, r recipe.Recipe) results.Predictions {
+func predictionsOf(t testing.TB, r recipe.Recipe) prediction.Table {
 	t.Helper()
 	_, predictions := headlineOf(t, r)
 	return predictions

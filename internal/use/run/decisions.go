@@ -9,15 +9,17 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/format/table"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
-	"soundbite/results"
 )
 
 // newRule checks the plan's unit and positive class against the clips. The rule is zero if it asks for no decisions.
-func (s *sweep) newRule() (rule results.Rule, err error) {
+func (s *sweep) newRule() (rule prediction.Rule, err error) {
 	plan := s.Plan
 	if plan.Unit == "" && plan.Positive == "" {
 		return rule, nil
@@ -57,7 +59,7 @@ func (s *sweep) rarerClass() string {
 	return s.classes[1]
 }
 
-func checkUnits(rule results.Rule, clips []corpus.Clip) error {
+func checkUnits(rule prediction.Rule, clips []corpus.Clip) error {
 	type unit struct {
 		name string
 		test bool
@@ -77,8 +79,8 @@ func checkUnits(rule results.Rule, clips []corpus.Clip) error {
 }
 
 // inner returns the predictions that a fold's inner folds made of its training rows, with a system.
-func (s *sweep) inner(fold, system int) map[int]results.Prediction {
-	result, byRow := s.results[0][system][fold], map[int]results.Prediction{}
+func (s *sweep) inner(fold, system int) map[int]prediction.Row {
+	result, byRow := s.results[0][system][fold], map[int]prediction.Row{}
 	for i, row := range result.InnerRows {
 		byRow[row] = pipeline.Prediction(s.clips.Clips[row], s.classes, result.InnerOutcomes[i])
 	}
@@ -88,13 +90,13 @@ func (s *sweep) inner(fold, system int) map[int]results.Prediction {
 // threshold is chosen without the fold's test rows.
 func (s *sweep) threshold(fold, system int) float64 {
 	byRow := s.inner(fold, system)
-	rows := lists.Map(s.results[0][system][fold].InnerRows, func(row int) results.Prediction { return byRow[row] })
-	return s.rule.Threshold(results.Predictions{Classes: s.classes, Rows: rows})
+	rows := lists.Map(s.results[0][system][fold].InnerRows, func(row int) prediction.Row { return byRow[row] })
+	return s.rule.Threshold(prediction.Table{Classes: s.classes, Rows: rows})
 }
 
 // decide adds the scores of the decisions to the run, and writes the decisions.
-func (s *sweep) decide(dir string, run *results.Run, predictions results.Predictions) error {
-	if s.rule == (results.Rule{}) {
+func (s *sweep) decide(dir string, run *record.Run, predictions prediction.Table) error {
+	if s.rule == (prediction.Rule{}) {
 		return nil
 	}
 	thresholds := map[string]float64{}
@@ -103,8 +105,8 @@ func (s *sweep) decide(dir string, run *results.Run, predictions results.Predict
 	}
 	units := s.rule.Decide(predictions, func(fold string) float64 { return thresholds[fold] })
 	heldOut, test := units.Labelled()
-	run.Decisions, run.TestDecisions = mainAndTest(s.rule.Score(heldOut, thresholds), s.rule.Score(test, thresholds))
-	return disk.Write(filepath.Join(dir, results.DecisionsFile), units.WriteDecisions)
+	run.Decisions, run.TestDecisions = mainAndTest(score.OfDecisions(s.rule, heldOut, thresholds), score.OfDecisions(s.rule, test, thresholds))
+	return disk.Write(filepath.Join(dir, record.DecisionsFile), units.WriteDecisions)
 }
 
 // mainAndTest makes the test partition's the main one, if the held-out speakers have none.
@@ -116,7 +118,7 @@ func mainAndTest[T any](heldOut, test *T) (main, other *T) {
 }
 
 // Decide turns a model's predictions into one decision for each value of a column.
-func Decide(m *pipeline.Model, predictions results.Predictions, unit string) (results.Predictions, error) {
+func Decide(m *pipeline.Model, predictions prediction.Table, unit string) (prediction.Table, error) {
 	rule := m.Rule
 	rule.Unit = unit
 	for _, row := range predictions.Rows {

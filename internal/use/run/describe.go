@@ -9,11 +9,11 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/corpus"
+	"soundbite/internal/judge/record"
 	"soundbite/internal/model/transform"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/use/report"
 	"soundbite/matrix"
-	"soundbite/results"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 
 // describeFeatures adds to the run what the features of the system chosen most often say about the labels.
 // It looks at all training speakers together, and no prediction depends on it.
-func (s *sweep) describeFeatures(ctx context.Context, run *results.Run) error {
+func (s *sweep) describeFeatures(ctx context.Context, run *record.Run) error {
 	wins := make([]int, len(s.systems[0]))
 	for _, chosen := range s.best(0) {
 		wins[chosen]++
@@ -53,9 +53,9 @@ func (s *sweep) describeFeatures(ctx context.Context, run *results.Run) error {
 		return err
 	}
 	for i, r2 := range transform.Relevance(means, targets, 0) {
-		run.Predictive = append(run.Predictive, results.Predictive{Feature: names[i], R2: r2})
+		run.Predictive = append(run.Predictive, record.Predictive{Feature: names[i], R2: r2})
 	}
-	slices.SortStableFunc(run.Predictive, func(a, b results.Predictive) int { return cmp.Compare(b.R2, a.R2) })
+	slices.SortStableFunc(run.Predictive, func(a, b record.Predictive) int { return cmp.Compare(b.R2, a.R2) })
 	run.Predictive = run.Predictive[:min(len(run.Predictive), predictiveFeatures)]
 	return nil
 }

@@ -9,18 +9,19 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/judge/record"
 	"soundbite/internal/model/dataset"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/use/report"
-	"soundbite/results"
 )
 
 // Evaluate scores the recipe's systems on held-out speakers, and writes predictions, results and a report to out.
 // Systems that an earlier call finished are not run again. A shard or a dry run returns no run.
-func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, error) {
+func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*record.Run, error) {
 	started := time.Now()
 	all, err := openTargets(r, func(r recipe.Recipe) (*experiment, error) { return openEvaluation(ctx, r) })
 	if err != nil {
@@ -31,7 +32,7 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, e
 	if r.Shard != "" && !r.DryRun {
 		return nil, errors.Join(lists.Map(all, func(e *experiment) error { return e.runShard(ctx, finished) })...)
 	}
-	dir, err := outdir.Open(out, checksum.Of(all.recipe()), r.Overwrite, results.RunFile, results.PredictionsFile, recipe.File, report.File)
+	dir, err := outdir.Open(out, checksum.Of(all.recipe()), r.Overwrite, record.RunFile, record.PredictionsFile, recipe.File, report.File)
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +44,14 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*results.Run, e
 	if err != nil {
 		return nil, err
 	}
-	return run, dir.Publish(results.RunFile)
+	return run, dir.Publish(record.RunFile)
 }
 
 // evaluate runs the experiment, writes it to dir, and returns the headline's predictions too.
-func (e *experiment) evaluate(ctx context.Context, finished archive, dir string, started time.Time) (*results.Run, results.Predictions, error) {
+func (e *experiment) evaluate(ctx context.Context, finished archive, dir string, started time.Time) (*record.Run, prediction.Table, error) {
 	s, err := e.run(ctx, finished)
 	if err != nil {
-		return nil, results.Predictions{}, err
+		return nil, prediction.Table{}, err
 	}
 	if s.recalled > 0 {
 		e.Log.Note("%d of %d systems were finished already.", s.recalled, len(e.systems)*len(e.systems[0]))

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
+	"soundbite/internal/judge/audit"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 )
@@ -56,7 +57,7 @@ func TestNoiseIsSeldomAboveChance(t *testing.T) {
 			}
 			r := on(gridOf("X", "ridge"), c.write(t))
 			r.Split, r.Regress = "kfold:5", name == "one number a speaker"
-			if chance, _ := predictionsOf(t, r).AboveChance(); chance.Above {
+			if chance, _ := audit.AboveChance(predictionsOf(t, r)); chance.Above {
 				yes++
 			}
 		}

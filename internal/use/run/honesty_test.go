@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/testenv"
-	"soundbite/results"
 )
 
 const tinyNetwork = "rnn2(units=4,epochs=2)"
@@ -53,7 +53,7 @@ func TestTheTestPartitionChangesNoOtherPrediction(t *testing.T) {
 	forEveryKind(t, func(t *testing.T, r recipe.Recipe) {
 		want := answersOf(predictionsOf(t, on(r, without)), nil)
 		r.Split = "partition"
-		assert.Equal(t, want, answersOf(predictionsOf(t, on(r, with)), func(p results.Prediction) bool { return p.Speaker != "s3" }))
+		assert.Equal(t, want, answersOf(predictionsOf(t, on(r, with)), func(p prediction.Row) bool { return p.Speaker != "s3" }))
 	})
 }
 

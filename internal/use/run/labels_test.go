@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/corpus"
-	"soundbite/results"
+	"soundbite/internal/model/prediction"
 )
 
 func TestUnlabelledRowsArePredictedButNeitherTrainedOnNorScored(t *testing.T) {
@@ -16,7 +16,7 @@ func TestUnlabelledRowsArePredictedButNeitherTrainedOnNorScored(t *testing.T) {
 	summary, predictions := headlineOf(t, on(r, c.write(t)))
 	assert.Len(t, predictions.Rows, 60)
 	assert.Equal(t, 36, summary.Score.Clips)
-	labelled := func(p results.Prediction) bool { return p.Label != "" }
+	labelled := func(p prediction.Row) bool { return p.Label != "" }
 	assert.Equal(t, answersOf(predictionsOf(t, on(r, c[:36].write(t))), nil), answersOf(predictions, labelled))
 }
 

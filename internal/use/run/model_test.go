@@ -17,9 +17,9 @@ import (
 	"soundbite/corpus"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/testenv"
-	"soundbite/results"
 )
 
 func trainedFile(t testing.TB, r recipe.Recipe) []byte {
@@ -49,7 +49,7 @@ func TestASavedModelPredictsAsTheEvaluationDid(t *testing.T) {
 			require.NoError(t, err)
 			got, err := Predict(t.Context(), model, []string{dir}, recipe.Use{Recipe: recipe.Recipe{Where: []string{"partition=test"}, Machine: r.Machine}})
 			require.NoError(t, err)
-			assert.Equal(t, answersOf(predictionsOf(t, r), inFold(results.TestFold)), answersOf(got, nil), model)
+			assert.Equal(t, answersOf(predictionsOf(t, r), inFold(prediction.TestFold)), answersOf(got, nil), model)
 			assert.Equal(t, file, trainedFile(t, r), "one seed gives one file")
 		}
 	}
@@ -75,7 +75,7 @@ func TestAModelAdaptedByClusterPredictsAsTheEvaluationDid(t *testing.T) {
 	require.NoError(t, err)
 	got, err := Predict(t.Context(), model, []string{path}, recipe.Use{Recipe: recipe.Recipe{Where: []string{"partition=test"}}})
 	require.NoError(t, err)
-	assert.Equal(t, answersOf(predictionsOf(t, r), inFold(results.TestFold)), answersOf(got, nil))
+	assert.Equal(t, answersOf(predictionsOf(t, r), inFold(prediction.TestFold)), answersOf(got, nil))
 }
 
 func TestPredictionRefusesWhatDoesNotFitTheModel(t *testing.T) {

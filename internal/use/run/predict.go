@@ -5,23 +5,25 @@ import (
 	"errors"
 
 	"soundbite/corpus"
+	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // Predict applies a model to audio files, folders and corpora.
-func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) (predictions results.Predictions, err error) {
+func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) (predictions prediction.Table, err error) {
 	plan, err := m.Recipe.ForUse(use)
 	if err != nil {
 		return predictions, err
 	}
 	if plan.Windows.Length > 0 {
 		if rows, err := timelines(ctx, m, inputs, use); !errors.Is(err, feature.ErrNeedsFiles) {
-			return results.Predictions{Classes: m.Classes, Rows: rows}, err
+			return prediction.Table{Classes: m.Classes, Rows: rows}, err
 		}
 	}
 	d, err := dataset.Open(ctx, plan, func() (*corpus.Corpus, error) {
@@ -56,14 +58,14 @@ func Predict(ctx context.Context, m *pipeline.Model, inputs []string, use recipe
 	if rows = lists.Pick(rows, clips.Listed); plan.Events {
 		rows = joinEvents(predictor, rows)
 	}
-	return results.Predictions{Classes: m.Classes, Rows: rows}, nil
+	return prediction.Table{Classes: m.Classes, Rows: rows}, nil
 }
 
 // Score scores a file of predictions against the labels of the recipe's corpus.
-func Score(predictions string, r recipe.Recipe) (*results.FileScore, error) {
+func Score(predictions string, r recipe.Recipe) (*score.FileScore, error) {
 	c, err := r.LoadCorpus()
 	if err != nil {
 		return nil, err
 	}
-	return results.ScoreFile(predictions, c, lists.Map(r.By, c.Key))
+	return record.ScoreFile(predictions, c, lists.Map(r.By, c.Key))
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/encoder"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/part/degrade"
 	"soundbite/internal/testenv"
-	"soundbite/results"
 )
 
 // hoot is 0.6 s of a wavering tone in faint noise, which differs with the seed.
@@ -110,5 +110,5 @@ func TestAnEvaluationLeavesUnansweredWhatItsModelWould(t *testing.T) {
 		return lowOrHigh(i)
 	})).Rows
 	assert.Equal(t, "no signal", rows[0].Note)
-	assert.Equal(t, -1, slices.IndexFunc(rows[1:], func(row results.Prediction) bool { return row.Predicted == "" }))
+	assert.Equal(t, -1, slices.IndexFunc(rows[1:], func(row prediction.Row) bool { return row.Predicted == "" }))
 }

@@ -10,11 +10,13 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/format/table"
+	"soundbite/internal/judge/audit"
 	"soundbite/internal/judge/evaluate"
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
-	"soundbite/results"
+	"soundbite/internal/use/report"
 )
 
 // Shortcuts warns of those in a corpus, on the default split. It pools the partitions, and takes a file without
@@ -36,9 +38,9 @@ func Shortcuts(c *corpus.Corpus, survey *corpus.Survey) []corpus.Problem {
 	if err != nil || len(classes) > maxClasses {
 		return nil
 	}
-	found, like := results.Predictions{Classes: classes, Rows: lists.Map(clips, pipeline.Unpredicted)}.Shortcuts(cues(c, survey, clips), scoredFolds(folds, clips))
-	return lists.Map(found.Flagged(), func(shortcut results.Shortcut) corpus.Problem {
-		return corpus.Problem{Kind: "shortcut", Message: wording.OneLine(shortcut.Finding(like))}
+	found, like := audit.FindShortcuts(prediction.Table{Classes: classes, Rows: lists.Map(clips, pipeline.Unpredicted)}, cues(c, survey, clips), scoredFolds(folds, clips))
+	return lists.Map(report.ShortcutWarnings(found, like), func(warning string) corpus.Problem {
+		return corpus.Problem{Kind: "shortcut", Message: warning}
 	})
 }
 
@@ -57,7 +59,7 @@ var traits = []struct {
 }
 
 // cues returns the clips' traits, and their other columns.
-func cues(c *corpus.Corpus, survey *corpus.Survey, clips []corpus.Clip) (all []results.Cue) {
+func cues(c *corpus.Corpus, survey *corpus.Survey, clips []corpus.Clip) (all []audit.Attribute) {
 	surveyed := map[string]audio.Traits{}
 	for i, clip := range survey.Clips {
 		if survey.Faults[i] == nil {
@@ -65,7 +67,7 @@ func cues(c *corpus.Corpus, survey *corpus.Survey, clips []corpus.Clip) (all []r
 		}
 	}
 	for _, trait := range traits {
-		all = append(all, results.Cue{Name: trait.name, Cells: lists.Map(clips, func(clip corpus.Clip) string {
+		all = append(all, audit.Attribute{Name: trait.name, Cells: lists.Map(clips, func(clip corpus.Clip) string {
 			if found, ok := surveyed[clip.Key(clip.Path)]; ok {
 				return trait.cell(found)
 			}
@@ -73,8 +75,8 @@ func cues(c *corpus.Corpus, survey *corpus.Survey, clips []corpus.Clip) (all []r
 		})})
 	}
 	for _, column := range c.OtherColumns() {
-		cue := results.Cue{Name: column, Cells: lists.Map(clips, func(clip corpus.Clip) string { return table.Given(clip.Columns[column]) })}
-		if slices.ContainsFunc(all, func(other results.Cue) bool { return other.Name == column }) {
+		cue := audit.Attribute{Name: column, Cells: lists.Map(clips, func(clip corpus.Clip) string { return table.Given(clip.Columns[column]) })}
+		if slices.ContainsFunc(all, func(other audit.Attribute) bool { return other.Name == column }) {
 			cue.Name += " (column)"
 		}
 		if cue.Nominal = identifierName.MatchString(column) || counts(cue.Cells, clips); !detailsOneClass(cue.Cells, clips) {

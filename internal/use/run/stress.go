@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/judge/score"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/part/degrade"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // stress scores the headline's models on their held-out clips under each condition, if the plan asks for that.
-func (s *sweep) stress(ctx context.Context) (scores []results.Group, err error) {
+func (s *sweep) stress(ctx context.Context) (scores []score.Group, err error) {
 	if !s.Plan.Stress {
 		return nil, nil
 	}
@@ -32,7 +32,7 @@ func (s *sweep) stress(ctx context.Context) (scores []results.Group, err error) 
 	for i, folds := range stressed {
 		under := *s
 		under.results = [][][]evaluate.Result{slices.Repeat([][]evaluate.Result{folds}, len(s.systems[0]))}
-		if main := cmp.Or(under.predictions(0, s.best(0)).Score(nil)); main != nil {
+		if main := cmp.Or(score.Of(under.predictions(0, s.best(0)), nil)); main != nil {
 			scores = append(scores, main.Named(string(degrade.Conditions[i])))
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/progress"
 	"soundbite/internal/plumbing/version"
-	"soundbite/results"
 )
 
 // sweep is an experiment's usable clips in folds, and what each system made of them.
@@ -25,7 +25,7 @@ type sweep struct {
 	task    evaluate.Task
 	classes []string
 	folds   []evaluate.Fold
-	rule    results.Rule
+	rule    prediction.Rule
 
 	// results are by seed, system and fold.
 	results [][][]evaluate.Result

@@ -10,12 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"soundbite/internal/judge/record"
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/use/report"
-	"soundbite/results"
 )
 
 // experiments holds one for each target. They share a cache and a clip length, so the encoder runs once.
@@ -70,16 +71,16 @@ func (all experiments) recipe() string {
 }
 
 // evaluate writes a single target's run into dir, or those of several into folders under a summary.
-func (all experiments) evaluate(ctx context.Context, finished archive, dir string, started time.Time) (*results.Run, error) {
+func (all experiments) evaluate(ctx context.Context, finished archive, dir string, started time.Time) (*record.Run, error) {
 	if len(all) == 1 {
 		run, _, err := all[0].evaluate(ctx, finished, dir, started)
 		return run, err
 	}
-	summary, folders := &results.Run{Version: results.Version}, pipeline.Names{}
-	var each []results.Predictions
+	summary, folders := &record.Run{Version: record.Version}, pipeline.Names{}
+	var each []prediction.Table
 	for i, e := range all {
 		e.Log.Note("Target %s:", e.targets[i])
-		folder := filepath.Join(results.TargetsDir, folders.Add(e.targets[i]))
+		folder := filepath.Join(record.TargetsDir, folders.Add(e.targets[i]))
 		run, predictions, err := e.evaluate(ctx, finished, filepath.Join(dir, folder), time.Now())
 		if err != nil {
 			return nil, fmt.Errorf("target %s: %w", e.targets[i], err)
@@ -91,9 +92,9 @@ func (all experiments) evaluate(ctx context.Context, finished archive, dir strin
 	summary.Adapted, summary.MappedScale, summary.Made = first.Adapted, first.MappedScale, first.Made
 	summary.Made.Recipe, summary.Made.Seconds = all.recipe(), time.Since(started).Seconds()
 	return summary, errors.Join(
-		disk.Write(filepath.Join(dir, results.PredictionsFile), results.JoinTargets(all[0].targets, each).WriteCSV),
+		disk.Write(filepath.Join(dir, record.PredictionsFile), prediction.JoinTargets(all[0].targets, each).WriteCSV),
 		os.WriteFile(filepath.Join(dir, recipe.File), []byte(summary.Made.Recipe), 0o666),
-		report.Write(dir, *summary, results.Predictions{}, nil, nil),
+		report.Write(dir, *summary, prediction.Table{}, nil, nil),
 		summary.Write(dir))
 }
 

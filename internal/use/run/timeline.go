@@ -12,14 +12,14 @@ import (
 	"soundbite/encoder"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/dataset"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
-	"soundbite/results"
 )
 
 // timelines streams each recording through the model, past the cache, so that memory does not grow with its length.
-func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) ([]results.Prediction, error) {
+func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use recipe.Use) ([]prediction.Row, error) {
 	predictor, err := m.Open(ctx, use)
 	if err != nil {
 		return nil, err
@@ -37,13 +37,13 @@ func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use reci
 	defer bar.Close()
 	threads := predictor.Runtime.Threads()
 	each := predictor.Among(len(c.Clips))
-	rows, faults := make([][]results.Prediction, len(c.Clips)), make([]error, len(c.Clips))
+	rows, faults := make([][]prediction.Row, len(c.Clips)), make([]error, len(c.Clips))
 	err = parallel.Each(ctx, threads, len(c.Clips), func(i int) error {
 		clip, shown := c.Clips[i], 0
 		source := func(emit func([]float32) error) error {
 			return audio.Stream(ctx, clip.Segment, encoder.SampleRate, emit)
 		}
-		faults[i] = each.Timeline(ctx, clip, source, each.FileBatch(), func(row results.Prediction) error {
+		faults[i] = each.Timeline(ctx, clip, source, each.FileBatch(), func(row prediction.Row) error {
 			reached := min(seconds[i], int(math.Ceil(row.End-clip.Start)))
 			bar.Add(reached - shown)
 			rows[i], shown = append(rows[i], row), reached
@@ -61,7 +61,7 @@ func timelines(ctx context.Context, m *pipeline.Model, inputs []string, use reci
 }
 
 // Listen predicts a stream, which rows call by a name, and emits each row as soon as it is final. The end of ctx ends the stream.
-func Listen(ctx context.Context, m *pipeline.Model, use recipe.Use, name string, stream io.Reader, raw audio.Raw, emit func(results.Prediction) error) error {
+func Listen(ctx context.Context, m *pipeline.Model, use recipe.Use, name string, stream io.Reader, raw audio.Raw, emit func(prediction.Row) error) error {
 	predictor, err := m.Open(ctx, use)
 	if err != nil {
 		return err
@@ -77,8 +77,8 @@ func Listen(ctx context.Context, m *pipeline.Model, use recipe.Use, name string,
 }
 
 // joinEvents joins the windows of each clip, which follow each other.
-func joinEvents(predictor *pipeline.Predictor, windows []results.Prediction) (rows []results.Prediction) {
-	keep := func(row results.Prediction) error {
+func joinEvents(predictor *pipeline.Predictor, windows []prediction.Row) (rows []prediction.Row) {
+	keep := func(row prediction.Row) error {
 		rows = append(rows, row)
 		return nil
 	}

@@ -5,8 +5,8 @@ import (
 
 	"soundbite/encoder"
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
-	"soundbite/results"
 )
 
 // batchSamplesPerCore bounds a batch, and so how long its first clip waits for the others.
@@ -22,7 +22,7 @@ type batcher struct {
 
 type job struct {
 	samples    []float32
-	prediction results.Prediction
+	prediction prediction.Row
 	done       chan error
 }
 
@@ -30,7 +30,7 @@ func newBatcher(predictor *pipeline.Predictor) *batcher {
 	return &batcher{predictor, make(chan *job), make(chan struct{}, 1)}
 }
 
-func (b *batcher) predict(samples []float32) (results.Prediction, error) {
+func (b *batcher) predict(samples []float32) (prediction.Row, error) {
 	own := &job{samples: samples, done: make(chan error, 1)}
 	select {
 	case b.queue <- own:

@@ -19,8 +19,8 @@ import (
 	"soundbite/encoder"
 	"soundbite/extract"
 	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
-	"soundbite/results"
 )
 
 // refusal is an error that is the client's to mend, with its HTTP status.
@@ -67,7 +67,7 @@ func (s *server) answer(w http.ResponseWriter, request *http.Request) (any, erro
 	if err != nil {
 		return nil, err
 	}
-	predictions := results.Predictions{Classes: predictor.Model.Classes}
+	predictions := prediction.Table{Classes: predictor.Model.Classes}
 	if predictor.Plan.Windows.Length > 0 {
 		predictions.Rows, err = s.timeline(request.Context(), predictor, samples)
 		return predictions.Answers(), err
@@ -128,7 +128,7 @@ func (s *server) receive(w http.ResponseWriter, request *http.Request) ([]float3
 }
 
 // timeline computes one at a time, as each fills the cores.
-func (s *server) timeline(ctx context.Context, predictor *pipeline.Predictor, samples []float32) (rows []results.Prediction, err error) {
+func (s *server) timeline(ctx context.Context, predictor *pipeline.Predictor, samples []float32) (rows []prediction.Row, err error) {
 	windows, seconds := predictor.Plan.Windows, float64(len(samples))/encoder.SampleRate
 	if seconds*windows.Length.Seconds()/windows.Hop.Seconds() > maxOverlap*s.Audio.Seconds() {
 		return nil, refuse(http.StatusRequestEntityTooLarge, "the windows add up past the limit of %v (give a longer hop)", maxOverlap*s.Audio)
@@ -143,7 +143,7 @@ func (s *server) timeline(ctx context.Context, predictor *pipeline.Predictor, sa
 		}
 		return nil
 	}
-	err = predictor.Timeline(ctx, corpus.Clip{}, source, predictor.FileBatch(), func(row results.Prediction) error {
+	err = predictor.Timeline(ctx, corpus.Clip{}, source, predictor.FileBatch(), func(row prediction.Row) error {
 		rows = append(rows, row)
 		return nil
 	})
