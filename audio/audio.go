@@ -53,8 +53,11 @@ func Decode(ctx context.Context, data []byte, rate int, limit float64) ([]float3
 	return samples.unless(err)
 }
 
-// Resample returns what [Read] would of a mono file that held the samples.
+// Resample returns what [Read] would of a mono file that held the samples, or the same refusal.
 func Resample(samples []float32, from, to int) ([]float32, error) {
+	if err := CheckSamples(samples); err != nil {
+		return nil, err
+	}
 	var resampled collector
 	resampled.restart(int64(len(samples)) * int64(to) / int64(max(1, from)))
 	return resampled.unless(resampling(from, to, resampled.add, func(emit sink) error { return emit(samples) }))

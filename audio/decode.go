@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"soundbite/matrix"
 )
 
 // blockSamples keeps a block within the processor's cache.
@@ -46,6 +44,9 @@ func (f *file) play(ctx context.Context, segment Segment, rate int, to listener)
 		return from, err
 	}
 	defer s.close()
+	if s.codec == "flac" && segment.End == 0 && (container{f.bytes()}).hasSecondFLAC() {
+		return from, errJoined
+	}
 	first, count, err := segment.span(s.frames, s.rate)
 	if err != nil {
 		return from, err
@@ -94,8 +95,12 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 			return damaged(float64(first)/float64(s.rate), err)
 		}
 	}
+	emit = s.limiting(ctx, emit)
+	if s.clock != nil {
+		emit = s.clock.filling(s.channels, emit)
+	}
 	frames := blockSamples / s.channels
-	if s.live { // libsndfile waits until a block is full.
+	if s.live != nil { // libsndfile waits until a block is full.
 		frames = s.rate / liveBlocksPerSecond
 	}
 	buffer := make([]float32, frames*s.channels)
@@ -115,10 +120,9 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 			return nil
 		case len(block) == 0:
 			return damaged(seconds, fmt.Errorf("the header promises %.3f s", float64(s.frames)/float64(s.rate)))
-		case seconds > s.limit:
-			return tooLong(s.limit)
-		case !matrix.Vector(block).Finite():
-			return fmt.Errorf("a sample before %.3f s is NaN or infinite (export the audio again)", seconds)
+		}
+		if err := s.live.checkSamples(block, s.secondsOf(len(block))); err != nil {
+			return fmt.Errorf("before %.3f s, %w", seconds, err)
 		}
 		if err := emit(block); err != nil {
 			return err
@@ -126,6 +130,23 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 	}
 	return nil
 }
+
+// limiting returns a sink that stops at the sound's limit, which the gaps count towards.
+func (s *sound) limiting(ctx context.Context, emit sink) sink {
+	samples := 0
+	return func(block []float32) error {
+		samples += len(block)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case s.secondsOf(samples) > s.limit:
+			return tooLong(s.limit)
+		}
+		return emit(block)
+	}
+}
+
+func (s *sound) secondsOf(samples int) float64 { return float64(samples/s.channels) / float64(s.rate) }
 
 func damaged(seconds float64, cause error) error {
 	return fmt.Errorf("it is cut short or damaged at %.3f s: %w (copy it again)", seconds, cause)
@@ -155,17 +176,14 @@ func resampling(from, to int, emit sink, source func(sink) error) error {
 		return err
 	}
 	defer r.close()
-	emitFinite := func(block []float32) error {
+	emitSome := func(block []float32) error {
 		if len(block) == 0 {
 			return nil
 		}
-		if !matrix.Vector(block).Finite() {
-			return errors.New("its samples are too large to resample (export the audio again)")
-		}
 		return emit(block)
 	}
-	if err := source(func(block []float32) error { return r.write(block, emitFinite) }); err != nil {
+	if err := source(func(block []float32) error { return r.write(block, emitSome) }); err != nil {
 		return err
 	}
-	return r.write(nil, emitFinite)
+	return r.write(nil, emitSome)
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,119 +24,128 @@ var errWrappedAMR = errors.New("it holds AMR inside another format, which can on
 // withFFmpeg lends use the first audio track of a file, at its own rate and with all its channels.
 // use must read to the end.
 func (f *file) withFFmpeg(ctx context.Context, use func(*sound) error) error {
-	if format, feed := mended(bufio.NewReaderSize(f.bytes(), smallBuffer)); feed != nil {
-		return decodeFed(ctx, format, feed, false, use)
+	if format, feed := mended(bufio.NewReaderSize(f.bytes(), smallBuffer), nil); feed != nil {
+		return ffmpeg{format: format}.decodeFed(ctx, feed, use)
 	}
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	if err := decodeWithFFmpeg(ctx, f.File, "", false, use); !errors.Is(err, errWrappedAMR) {
+	if err := (ffmpeg{}).decode(ctx, f.File, use); !errors.Is(err, errWrappedAMR) {
 		return err
 	}
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	return runFFmpeg(ctx, f.File, nil, []string{"-codec:a", "copy", "-f", "amr"}, func(amr *os.File, _ string) error {
-		return decodeFed(ctx, "amr", func(w io.Writer) error { return mendAMR(w, bufio.NewReader(amr)) }, false, use)
+	return ffmpeg{}.run(ctx, f.File, []string{"-codec:a", "copy", "-f", "amr"}, func(amr track) error {
+		feed := func(w io.Writer) error { return mendAMR(w, bufio.NewReader(amr.output), nil) }
+		return ffmpeg{format: "amr"}.decodeFed(ctx, feed, use)
 	})
 }
 
-func decodeFed(ctx context.Context, format string, feed feeder, live bool, use func(*sound) error) error {
-	return withPipe(feed, func(input *os.File) error { return decodeWithFFmpeg(ctx, input, format, live, use) })
+// ffmpeg says how the program is to read its input.
+type ffmpeg struct {
+	// format is empty if ffmpeg is to find it.
+	format string
+	// live is nil for a file.
+	live *damage
 }
 
-// decodeWithFFmpeg lets ffmpeg find the format if that is empty.
-func decodeWithFFmpeg(ctx context.Context, input *os.File, format string, live bool, use func(*sound) error) error {
-	var reading []string
-	if format != "" {
-		reading = []string{"-f", format}
-	}
+// A track is what ffmpeg makes of the first audio track.
+type track struct {
+	output *os.File
+	// packets is what ffmpeg writes to its descriptor 3.
+	packets io.Reader
+	trackInfo
+}
+
+func (f ffmpeg) decodeFed(ctx context.Context, feed feeder, use func(*sound) error) error {
+	return withPipe(feed, func(input *os.File) error { return f.decode(ctx, input, use) })
+}
+
+func (f ffmpeg) decode(ctx context.Context, input *os.File, use func(*sound) error) error {
 	flush := "0"
-	if live {
-		reading, flush = append(reading, "-analyzeduration", "200000"), "1" // in microseconds, instead of 5 s
+	if f.live != nil {
+		flush = "1"
 	}
 	// AU is the plainest format that carries rate and channels through a pipe. setts renumbers the
 	// packets, whose times repeat in chained streams and would stop the muxer.
-	writing := []string{"-codec:a", "pcm_f32be", "-bsf:a", "setts=ts=N", "-flush_packets", flush, "-f", "au"}
-	return runFFmpeg(ctx, input, reading, writing, func(output *os.File, codec string) error {
-		if strings.HasPrefix(codec, "amr") && format != "amr" {
+	writing := []string{
+		"-codec:a", "pcm_f32be", "-stats_enc_pre", "pipe:3", "-stats_enc_pre_fmt", packetFormat,
+		"-bsf:a", "setts=ts=N", "-flush_packets", flush, "-f", "au",
+	}
+	return f.run(ctx, input, writing, func(t track) error {
+		if strings.HasPrefix(t.codec, "amr") && f.format != "amr" {
 			return errWrappedAMR
 		}
-		return withPipedSound(output, codec, live, use)
+		clock := newClock(t.packets, t.start)
+		return withPipedSound(t.output, f.live, func(s *sound) error {
+			s.codec, s.clock = t.codec, clock
+			return use(s)
+		})
 	})
 }
 
-// runFFmpeg lends use the output for the first audio track, and the name of the track's codec. ffmpeg
-// is given its input open, and may open nothing itself.
-func runFFmpeg(ctx context.Context, input *os.File, reading, writing []string, use func(output *os.File, codec string) error) error {
+// arguments give ffmpeg its input open, and let it open nothing itself.
+func (f ffmpeg) arguments(writing []string) []string {
+	reading := []string{"-xerror"}
+	if f.live != nil {
+		reading = []string{"-err_detect", "crccheck", "-analyzeduration", "200000"} // in microseconds, instead of 5 s
+	}
+	if f.format != "" {
+		reading = append(reading, "-f", f.format)
+	}
+	return slices.Concat(
+		[]string{"-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info", "-threads", "1"},
+		reading,
+		[]string{"-protocol_whitelist", "fd", "-format_whitelist", demuxers, "-i", "fd:"},
+		[]string{"-map", "0:a:0", "-map_metadata", "-1"},
+		writing,
+		[]string{"pipe:1"},
+	)
+}
+
+// run lends use the output of one call of ffmpeg.
+func (f ffmpeg) run(ctx context.Context, input *os.File, writing []string, use func(track) error) error {
 	program, err := native.Find("ffmpeg")
 	if err != nil {
 		return err
 	}
+	packets, packetsEnd, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer packets.Close()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	command := exec.CommandContext(running, program, slices.Concat(
-		[]string{"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-xerror", "-threads", "1"},
-		reading, []string{"-protocol_whitelist", "fd", "-format_whitelist", demuxers, "-i", "fd:", "-map", "0:a:0", "-map_metadata", "-1"},
-		writing, []string{"pipe:1"})...)
-	command.Stdin = input
+	command := exec.CommandContext(running, program, f.arguments(writing)...)
+	command.Stdin, command.ExtraFiles = input, []*os.File{packetsEnd}
 	output, noOutput := command.StdoutPipe()
 	log, noLog := command.StderrPipe()
-	if err := cmp.Or(noOutput, noLog, command.Start()); err != nil {
+	if err := cmp.Or(noOutput, noLog, command.Start(), packetsEnd.Close()); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	codec, complaint := make(chan string, 1), make(chan string, 1)
-	go func() { complaint <- readLog(log, codec) }()
-	err = use(output.(*os.File), <-codec)
+
+	info, complaints := make(chan trackInfo, 1), make(chan string, 1)
+	go func() { complaints <- readLog(log, info, f.live) }()
+	err = use(track{output.(*os.File), packets, <-info})
 	failed := err != nil && !errors.Is(err, errUnknownFormat)
 	if failed {
 		stop()
 	}
 	_ = output.Close() // Nothing more is wanted of it.
-	line, exit := <-complaint, command.Wait()
+	complaint, exit := <-complaints, command.Wait()
+	excused := f.live != nil && err == nil && exit == nil
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case line != "" && !failed: // ffmpeg reports some cuts and still exits with 0.
-		return explain(line)
-	case exit != nil && !failed:
+	case failed || excused:
+		return err
+	case complaint != "": // ffmpeg reports some cuts and still exits with 0.
+		return explain(complaint)
+	case exit != nil:
 		return fmt.Errorf("ffmpeg failed: %w", exit)
 	}
 	return err
-}
-
-var (
-	mappingLine = regexp.MustCompile(`^\[info\]   Stream #0:\d+ -> #0:0 \((\w+)`)
-	errorLine   = regexp.MustCompile(`^(?:\[[^]]* @ [^]]*\] )*\[(?:error|fatal|panic)\] (.+)`)
-)
-
-// readLog sends the codec's name as soon as ffmpeg has chosen it, and returns the first error, which is the cause.
-func readLog(log io.Reader, codec chan<- string) (complaint string) {
-	defer close(codec)
-	named := false
-	for lines := bufio.NewReader(log); ; {
-		line, _, err := lines.ReadLine()
-		if err != nil {
-			return complaint
-		}
-		if match := mappingLine.FindSubmatch(line); match != nil && !named {
-			codec <- string(match[1])
-			named = true
-		}
-		if match := errorLine.FindSubmatch(line); match != nil && complaint == "" {
-			complaint = string(match[1])
-		}
-	}
-}
-
-func explain(complaint string) error {
-	switch {
-	case strings.Contains(complaint, "matches no streams"):
-		return errors.New("it has no audio track")
-	case strings.Contains(complaint, "no decoder found"):
-		return errors.New("neither libsndfile nor ffmpeg knows its encoding (export it again as 16-, 24- or 32-bit WAV)")
-	}
-	return fmt.Errorf("it is damaged or is not audio; ffmpeg says %q (copy it again, or convert it to WAV)", complaint)
 }
 
 func ffmpegVersion() (string, error) {

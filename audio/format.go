@@ -26,7 +26,7 @@ func (c container) codec() string {
 }
 
 func (c container) wavFormat() (chunk []byte, tag int) {
-	start, _, _ := c.wavChunk("fmt ", little)
+	start, _, _ := c.wavChunk("fmt ")
 	chunk = c.at(start, 26)
 	if tag = int(little.Uint16(chunk)); tag == wavExtensible {
 		tag = int(little.Uint16(chunk[24:]))
@@ -37,8 +37,8 @@ func (c container) wavFormat() (chunk []byte, tag int) {
 // rawWAV describes the samples of a WAV file and says where they lie. Their encoding is empty if [Raw] has no name for it.
 func (c container) rawWAV() (raw Raw, start, size int64) {
 	chunk, tag := c.wavFormat()
-	start, size, found := c.wavChunk("data", little)
-	if !found || checkWAVFormat(chunk, nil, little) != nil {
+	start, size, found := c.audioChunk()
+	if !found || c.wavOrder() != little || checkWAVFormat(chunk, nil, little) != nil {
 		return Raw{}, 0, 0
 	}
 	encodings := map[[2]int]string{

@@ -104,7 +104,8 @@ func TestRealFiles(t *testing.T) {
 	refusals := map[string]string{
 		"24bit-4byte-48kHz-stereo.wav": "decoders read in different ways", "inconsistent.wav": "decoders read in different ways",
 		"early-eof.wav": "cut short", "no-data.wav": "cut short", "incomplete-chunk.wav": "cut short",
-		"36bit.wav": "knows its encoding", "45bit.wav": "knows its encoding", "53bit.wav": "knows its encoding",
+		"ieeefloat-44100Hz-mono.wav": "wrong scale",
+		"36bit.wav":                  "knows its encoding", "45bit.wav": "knows its encoding", "53bit.wav": "knows its encoding",
 	}
 	paths, err := filepath.Glob(testenv.Data(t, "formats", "*", "*"))
 	require.NoError(t, err)

@@ -60,7 +60,8 @@ type sound struct {
 
 	codec string
 	limit float64 // in seconds
-	live  bool    // its bytes arrive as they are recorded
+	live  *damage // nil unless its bytes arrive as they are recorded
+	clock *clock  // nil unless ffmpeg decodes it
 }
 
 func openSound(file *os.File) (*sound, error) {

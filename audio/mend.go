@@ -14,12 +14,15 @@ import (
 // smallBuffer holds the largest frame of either format.
 const smallBuffer = 1 << 14
 
-var errHole = errors.New("it is damaged: zeros have replaced some of the MP3's frames (copy it again)")
+var (
+	errHole     = errors.New("it is damaged: zeros have replaced some of the MP3's frames (copy it again)")
+	errAMRFrame = errors.New("it is cut short or damaged: an AMR frame is incomplete or of no known type (copy it again)")
+)
 
 // mended returns ffmpeg's name for the format and a feeder, or nil if the format needs no mending.
 // It passes over ID3 tags at the start, and their padding.
-func mended(r *bufio.Reader) (format string, feed feeder) {
-	m := mp3{Reader: r}
+func mended(r *bufio.Reader, live *damage) (format string, feed feeder) {
+	m := mp3{Reader: r, live: live}
 	for m.skipTag() {
 		for next, _ := m.Peek(1); bytes.Equal(next, []byte{0}); next, _ = m.Peek(1) {
 			m.skip(1)
@@ -27,7 +30,7 @@ func mended(r *bufio.Reader) (format string, feed feeder) {
 	}
 	switch head := peek(r, 5); {
 	case string(head) == "#!AMR":
-		return "amr", func(w io.Writer) error { return mendAMR(w, r) }
+		return "amr", func(w io.Writer) error { return mendAMR(w, r, live) }
 	case mp3FrameSize(head) > 0:
 		return "mp3", m.mend
 	}
@@ -42,6 +45,7 @@ func peek(r *bufio.Reader, n int) []byte {
 
 type mp3 struct {
 	*bufio.Reader
+	live *damage // nil for a file
 	// offset counts bytes, and promised is the offset that the last Xing header says the audio reaches.
 	offset, promised int
 }
@@ -56,7 +60,7 @@ func (m *mp3) mend(w io.Writer) error {
 			if declared, found := xingBytes(frame); found {
 				// Some encoders count the tag in front, so it is allowed for.
 				m.promised = max(m.promised, partStart+declared)
-			} else if padded {
+			} else if padded && m.live.excuse(errHole) != nil {
 				return errHole
 			}
 			if _, err := w.Write(frame); err != nil {
@@ -69,17 +73,25 @@ func (m *mp3) mend(w io.Writer) error {
 			padded = true
 		case m.skipTag():
 			padded = false
-		default: // The end, or something for ffmpeg to judge.
-			rest, err := io.Copy(w, m.Reader)
-			if missing := m.promised - m.offset - int(rest); err == nil && missing > 0 {
-				return fmt.Errorf("it is cut short or damaged: %d bytes of the audio that its header promises are missing (copy it again)", missing)
-			}
-			if err == nil && padded && rest > 0 && m.promised == 0 {
-				return errHole
-			}
-			return err
+		default:
+			return m.copyRest(w, padded)
 		}
 	}
+}
+
+// copyRest is for the end, or something for ffmpeg to judge.
+func (m *mp3) copyRest(w io.Writer, padded bool) error {
+	rest, err := io.Copy(w, m.Reader)
+	switch missing := m.promised - m.offset - int(rest); {
+	case err != nil:
+		return err
+	case missing > 0:
+		return m.live.excuse(fmt.Errorf(
+			"it is cut short or damaged: %d bytes of the audio that its header promises are missing (copy it again)", missing))
+	case padded && rest > 0 && m.promised == 0:
+		return m.live.excuse(errHole)
+	}
+	return nil
 }
 
 func (m *mp3) skip(size int) {
@@ -140,7 +152,7 @@ var amrKinds = map[string]struct {
 }
 
 // mendAMR puts silence in place of the frames that telephones send in pauses, which ffmpeg cannot decode.
-func mendAMR(w io.Writer, r *bufio.Reader) error {
+func mendAMR(w io.Writer, r *bufio.Reader, live *damage) error {
 	line, _ := r.ReadSlice('\n') // Any error leaves it unknown.
 	magic := string(line)
 	kind, known := amrKinds[magic]
@@ -162,8 +174,12 @@ func mendAMR(w io.Writer, r *bufio.Reader) error {
 		}
 		frameType, intact := header[0]>>3&15, header[0]&4 != 0
 		frame = make([]byte, kind.sizes[frameType])
+		if len(frame) == 0 && live.excuse(errAMRFrame) == nil {
+			_, _ = r.Discard(1) // It has been peeked at.
+			continue
+		}
 		if _, err := io.ReadFull(r, frame); err != nil || len(frame) == 0 {
-			return errors.New("it is cut short or damaged: an AMR frame is incomplete or of no known type (copy it again)")
+			return errAMRFrame
 		}
 		if frameType >= kind.speech || !intact {
 			frame = kind.silence

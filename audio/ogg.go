@@ -12,7 +12,10 @@ const (
 	endOfStream                   = 4 // a flag of the last page
 )
 
-var errNoLastPage = errors.New("it is cut short or damaged: the Ogg stream has no last page (copy it again)")
+var (
+	errOggStart   = errors.New("it is cut short or damaged near its start (copy it again)")
+	errNoLastPage = errors.New("it is cut short or damaged: the Ogg stream has no last page (copy it again)")
+)
 
 // checkOgg checks the pages from which libsndfile takes the length: the first that holds audio, and
 // the last. Damage between them shows as too few frames.
@@ -20,9 +23,9 @@ func (c container) checkOgg() error {
 	for offset, pages := int64(0), 0; offset < c.Size() && pages < maxChunks; pages++ {
 		page := c.oggPage(offset)
 		if page == nil {
-			return errors.New("it is cut short or damaged near its start (copy it again)")
+			return errOggStart
 		}
-		if position := int64(little.Uint64(page[6:])); position > 0 {
+		if oggPosition(page) > 0 {
 			break
 		}
 		offset += int64(len(page))
@@ -36,13 +39,13 @@ func (c container) checkOggEnd() error {
 	for at := len(tail); at > 0; {
 		at = bytes.LastIndex(tail[:at], []byte("OggS\x00"))
 		page := c.oggPage(start + int64(at))
-		if at < 0 || page == nil || page[5]&endOfStream == 0 {
+		if at < 0 || page == nil || !endsOggStream(page) {
 			continue
 		}
 		if bytes.HasPrefix(tail[at+len(page):], []byte("Ogg")) { // The next stream of a chain is cut.
 			break
 		}
-		if !bytes.Equal(page[14:18], c.at(14, 4)) { // libsndfile stops after a chain's first stream.
+		if !bytes.Equal(oggSerial(page), oggSerial(c.at(0, oggHeaderSize))) { // libsndfile stops after a chain's first stream.
 			return errUnknownFormat
 		}
 		return nil
@@ -67,6 +70,13 @@ func (c container) oggPageSize(offset int64) int {
 	}
 	return size
 }
+
+// oggPosition is how many frames the stream has had at the end of a page.
+func oggPosition(page []byte) int64 { return int64(little.Uint64(page[6:])) }
+
+func oggSerial(page []byte) []byte { return page[14:18] }
+
+func endsOggStream(page []byte) bool { return page[5]&endOfStream != 0 }
 
 func isOggPage(page []byte) bool {
 	return bytes.HasPrefix(page, []byte("OggS")) && oggChecksum(page) == little.Uint32(page[22:])

@@ -35,13 +35,13 @@ func withPipe(feed feeder, use func(*os.File) error) error {
 	return err
 }
 
-func withPipedSound(pipe *os.File, codec string, live bool, use func(*sound) error) error {
+func withPipedSound(pipe *os.File, live *damage, use func(*sound) error) error {
 	s, err := openSound(pipe)
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	s.codec, s.live = codec, live
+	s.live = live
 	return use(s)
 }
 

@@ -8,8 +8,8 @@ import (
 	"soundbite/internal/format/table"
 )
 
-// endSlack is how many seconds a segment may pass the end of its file, as rounded times do.
-const endSlack = 0.1
+// endSlack is how many seconds a segment may pass the end of its file, as rounded times do. Kaldi allows as much.
+const endSlack = 0.5
 
 // Segment is a part of a file, in seconds. An End of 0 is the end of the file.
 type Segment struct {

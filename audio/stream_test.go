@@ -30,7 +30,7 @@ func into(samples *[]float32) func([]float32) error {
 }
 
 func streamed(t *testing.T, data []byte, raw audio.Raw) (samples []float32, err error) {
-	err = audio.StreamFrom(t.Context(), iotest.HalfReader(bytes.NewReader(data)), raw, rate, into(&samples))
+	err = audio.StreamFrom(t.Context(), iotest.HalfReader(bytes.NewReader(data)), raw, rate, into(&samples), nil)
 	return samples, err
 }
 
@@ -107,7 +107,7 @@ func TestSamplesComeBeforeTheStreamEnds(t *testing.T) {
 				cancel()
 			}
 			return nil
-		})
+		}, nil)
 		cancel()
 		require.ErrorIs(t, err, context.Canceled, format)
 	}
@@ -129,8 +129,8 @@ func TestStreamsThatFail(t *testing.T) {
 	failure := errors.New("the microphone is gone")
 	for _, data := range [][]byte{wav, load(t, encode(t, source, "a.mp3", ""))} {
 		broken := io.MultiReader(bytes.NewReader(data[:len(data)/2]), iotest.ErrReader(failure))
-		require.ErrorIs(t, audio.StreamFrom(t.Context(), broken, audio.Raw{}, rate, into(&chain)), failure)
-		require.ErrorIs(t, audio.StreamFrom(t.Context(), bytes.NewReader(data), audio.Raw{}, rate, func([]float32) error { return failure }), failure)
+		require.ErrorIs(t, audio.StreamFrom(t.Context(), broken, audio.Raw{}, rate, into(&chain), nil), failure)
+		require.ErrorIs(t, audio.StreamFrom(t.Context(), bytes.NewReader(data), audio.Raw{}, rate, func([]float32) error { return failure }, nil), failure)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // version rises when the arithmetic of decoding or pooling changes, so that cached leaves are not reused.
-const version = 2
+const version = 3
 
 // share completes a leaf, whose Width is that of a frame, and returns the plan's one copy of it.
 // Tables identifies the sketches of a fusion.

@@ -51,3 +51,38 @@ func (f File) Write(content func(io.Writer) error) error {
 	}
 	return disk.Write(f.Path, content)
 }
+
+// Record is Write for content that cannot be made again, such as the rows of a live stream. Each write
+// reaches the file at once, so it stays however the program ends. An old file stays until the first.
+func (f File) Record(content func(io.Writer) error) error {
+	if err := f.Check(); err != nil {
+		return err
+	}
+	out := recording{path: f.Path}
+	err := content(&out)
+	if err == nil {
+		_, err = out.Write(nil) // Empty content replaces the old file too.
+	}
+	if out.file != nil {
+		err = errors.Join(err, out.file.Close())
+	}
+	return err
+}
+
+// A recording makes its file at the first write.
+type recording struct {
+	path string
+	file *os.File
+}
+
+func (r *recording) Write(data []byte) (n int, err error) {
+	if r.file == nil {
+		if err := disk.MakeParent(r.path); err != nil {
+			return 0, err
+		}
+		if r.file, err = os.Create(r.path); err != nil {
+			return 0, err
+		}
+	}
+	return r.file.Write(data)
+}

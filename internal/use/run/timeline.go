@@ -68,7 +68,8 @@ func Listen(ctx context.Context, m *pipeline.Model, use recipe.Use, name string,
 	}
 	defer predictor.Close()
 	source := func(emit func([]float32) error) error {
-		if err := audio.StreamFrom(ctx, stream, raw, encoder.SampleRate, emit); err != nil && ctx.Err() == nil {
+		note := func(sentence string) { predictor.Note("%s: %s", name, sentence) }
+		if err := audio.StreamFrom(ctx, stream, raw, encoder.SampleRate, emit, note); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		return nil
