@@ -164,7 +164,7 @@ func TestSegmentsAreCutFromTheWhole(t *testing.T) {
 
 func TestSegmentsOutsideTheFile(t *testing.T) {
 	path := save(t, "a.wav", floatWAV(rate, sweep(200, 1, rate)))
-	assert.Len(t, read(t, path, 0.5, 1.01), rate/2, "a rounded end is no fault")
+	assert.Len(t, read(t, path, 0.5, 1.49), rate/2, "an end that Kaldi takes is no fault")
 	for _, times := range [][2]float64{{0, 2}, {1, 0}, {0.5, 0.2}, {-1, 0}, {math.NaN(), 0}, {0, math.Inf(1)}} {
 		_, err := audio.Read(t.Context(), audio.Segment{Path: path, Start: times[0], End: times[1]}, rate)
 		assert.ErrorContains(t, err, "segment", times)

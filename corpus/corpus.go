@@ -64,6 +64,8 @@ type Corpus struct {
 	group    []string
 	// undecided names the labels that may stand for a missing one, of which Options.Map says nothing.
 	undecided error
+	// doubts says, for "label" or "speaker", that several columns could be it, unless the options choose.
+	doubts map[string]error
 }
 
 // Options choose columns and rows.
@@ -139,12 +141,15 @@ func (c *Corpus) requireLabels() error {
 	if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.Label != "" }) {
 		return fmt.Errorf("%s: no row has a label (fill in the %s column)", c.Path, c.target)
 	}
-	return c.undecided
+	return cmp.Or(c.doubts[c.target], c.undecided)
 }
 
 func (c *Corpus) requireSpeakers() error {
 	if len(c.group) == 0 {
 		return c.noColumn("speaker", "name the one that tells people apart with --group; if each recording is of another person, pass --group file")
+	}
+	if slices.Contains(c.group, "speaker") && c.doubts["speaker"] != nil {
+		return c.doubts["speaker"]
 	}
 	// Among initials, NA is somebody's.
 	initials := slices.ContainsFunc(c.Clips, func(clip Clip) bool {

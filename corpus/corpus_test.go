@@ -50,7 +50,7 @@ func TestTextStaysText(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a|01|No|train", "b|3|007|train", "c|1.5|1e3|dev", "d|NA|None|dev", "e|2||test", "f|2|=1+1|"}, summary(c))
 	assert.Equal(t, []string{"file", "speaker", "label", "partition"}, c.Columns)
-	assert.Len(t, c.Notes, 2, "the user is told which columns were taken as speaker and label")
+	assert.Len(t, c.Notes, 3, "the user is told which columns were taken as speaker, label and partition")
 }
 
 func TestLabelsSpelledAlmostAlikeAreNeverTwoClasses(t *testing.T) {

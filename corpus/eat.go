@@ -42,7 +42,7 @@ func readEAT(dir string) (*Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c, c.joinByFile(&labelTable{labels, "file"})
+	return c, c.joinByFile(&labelTable{Corpus: labels, key: "file"})
 }
 
 // readEATLabels stacks the release's label tables. A table counts if "label" is in its path or it

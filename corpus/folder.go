@@ -58,14 +58,28 @@ func (c *Corpus) joinOwnTimelines() error {
 
 // joinOwnTable returns a sentence on the tables that it does not join, if there are any.
 func (c *Corpus) joinOwnTable() (unread string, err error) {
-	var ofFiles []*labelTable
+	selections, err := listFiles(c.Path, "", nil, table.IsRavenName)
+	if err != nil {
+		return "", err
+	}
+	selections = lists.Map(selections, func(name string) string { return filepath.Join(c.Path, name) })
+	var ofFiles, exports []*labelTable
 	var others []string
-	for _, path := range tablesIn(c.Path) {
-		if labels, err := c.readLabels(path); err == nil && labels.key == "file" && labels.column("predicted") == "" && c.isNamedIn(labels) {
+	for _, path := range lists.AppendNew(tablesIn(c.Path), selections...) {
+		labels, err := c.readLabels(path)
+		switch {
+		case err != nil && table.IsRavenName(path):
+			return "", err
+		case err == nil && labels.tool != "":
+			exports = append(exports, labels)
+		case err == nil && labels.key == "file" && labels.column("predicted") == "" && c.isNamedIn(labels):
 			ofFiles = append(ofFiles, labels)
-		} else if !strings.EqualFold(filepath.Ext(path), ".txt") {
+		case !strings.EqualFold(filepath.Ext(path), ".txt"):
 			others = append(others, path)
 		}
+	}
+	if len(ofFiles) > 0 {
+		others = append(others, lists.Map(exports, func(labels *labelTable) string { return labels.Path })...)
 	}
 	if len(others) > 0 {
 		unread = "These tables are not read, unless --labels names them: " + wording.Listed(others)
@@ -75,7 +89,7 @@ func (c *Corpus) joinOwnTable() (unread string, err error) {
 		return "", fmt.Errorf("several tables name the audio in %s: %s (choose one or more with --labels)", c.Path, wording.Listed(paths))
 	}
 	if len(ofFiles) == 0 {
-		return unread, nil
+		return unread, c.joinExports(exports)
 	}
 	c.Notes = append(c.Notes, "The columns come from "+ofFiles[0].Path+".")
 	return unread, c.joinByFile(ofFiles[0])

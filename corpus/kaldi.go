@@ -42,8 +42,10 @@ func readKaldi(dir string) (*Corpus, error) {
 		if key == "" || column == "utt" || strings.Contains(column, ".") {
 			continue
 		}
-		if i := slices.IndexFunc(table.Standard, func(standard string) bool { return table.Find([]string{column}, standard) == 0 }); i > 1 && c.column(table.Standard[i]) == "" {
-			column = table.Standard[i]
+		for _, standard := range []string{"speaker", "label", "partition", "text"} {
+			if table.Find([]string{column}, standard) == 0 && c.column(standard) == "" {
+				column = standard
+			}
 		}
 		_, cells, err := readKaldiFile(filepath.Join(dir, name))
 		if err != nil {
@@ -75,33 +77,79 @@ func (c *Corpus) readKaldiClips() error {
 		return nil
 	}
 	segments, _, err := readKaldiFile(path)
+	if err != nil {
+		return err
+	}
 	c.Clips = nil
 	for _, segment := range segments {
-		var recording, rest string
-		var start, end float64
-		count, _ := fmt.Sscan(segment.value, &recording, &start, &end, &rest)
-		clip, found := whole[recording]
-		if count != 3 || !found || !(start >= 0 && (end > start || end == -1)) {
-			return fmt.Errorf("%s: the line needs an utterance, a recording of %s, a start and a later end", segment.origin, kaldiRecordings)
+		clip, err := kaldiSegment(segment, whole)
+		if err != nil {
+			return err
 		}
-		clip.Start, clip.End, clip.Origin, clip.Columns = start, max(end, 0), segment.origin, maps.Clone(clip.Columns)
-		clip.Columns["utterance"] = segment.id
 		c.Clips = append(c.Clips, clip)
 	}
-	return err
+	return nil
 }
 
-// kaldiDecoder matches the commands that do nothing but decode a file, or one channel of it.
-var kaldiDecoder = regexp.MustCompile(`^\S*(?:flac(?: -[cds]+)+|sph2pipe(?: -f (?:wav|rif)| -p| -c ([12]))*) (\S+) ?\|$`)
+// kaldiSegment reads a recording, a start, an end or -1, and perhaps a channel, counted from 0.
+func kaldiSegment(entry kaldiEntry, whole map[string]Clip) (Clip, error) {
+	var recording string
+	var start, end float64
+	var channel uint16
+	count, _ := fmt.Sscan(entry.value, &recording, &start, &end, &channel)
+	clip, found := whole[recording]
+	if count < 3 || count != len(strings.Fields(entry.value)) || !found || !(start >= 0 && (end > start || end == -1)) {
+		return clip, fmt.Errorf("%s: the line needs an utterance, a recording of %s, a start, a later end and perhaps a channel",
+			entry.origin, kaldiRecordings)
+	}
+	switch {
+	case count == 4 && clip.Channel == audio.Mix:
+		clip.Channel = audio.ChannelAt(int(channel))
+	case channel > 0:
+		return clip, fmt.Errorf("%s: %s takes one channel of %s, so there is no channel %d (they are counted from 0)",
+			entry.origin, kaldiRecordings, recording, channel)
+	}
+	clip.Start, clip.End, clip.Origin, clip.Columns = start, max(end, 0), entry.origin, maps.Clone(clip.Columns)
+	clip.Columns["utterance"] = entry.id
+	return clip, nil
+}
+
+// kaldiDecoders match the commands that do nothing but decode a file, or one channel of it. They may
+// also mix it down and resample it to 16 kHz, as is done here anyway.
+var kaldiDecoders = lists.Map([]string{
+	`flac(?: -[cdsf]+| --(?:decode|stdout|silent|totally-silent|force))+ FILE(?: -[cdsf]+| --(?:stdout|silent))*`,
+	`sph2pipe(?: -f (?:wav|rif)| -p| -c (?P<channel>[12]))* FILE`,
+	`sox(?: -t \w+)? FILE(?: -t \.?wav| -r (?:16000|16k)| -b 16| -c 1| -e signed(?:-integer)?)+ -`,
+	`ffmpeg(?: -nostdin| -(?:v|loglevel) \w+)* -i FILE(?: -f wav| -ar 16000| -ac 1| -vn| -(?:acodec|c:a) pcm_s16le)+ (?:-|pipe:1?)`,
+	`cat FILE`,
+}, func(command string) *regexp.Regexp {
+	const file = `(?P<file>"[^"$]+"|'[^']+'|[^-\s"'$|;][^\s$|;]*)`
+	return regexp.MustCompile(`^(?:\S*/)?` + strings.Replace(command, "FILE", file, 1) + ` ?\|$`)
+})
+
+// decodedBy returns the clip that a command of wav.scp stands for.
+func decodedBy(command string) (clip Clip, ok bool) {
+	for _, decoder := range kaldiDecoders {
+		parts := decoder.FindStringSubmatch(strings.Join(strings.Fields(command), " "))
+		if parts == nil {
+			continue
+		}
+		clip = wholeFile(strings.Trim(parts[decoder.SubexpIndex("file")], `"'`), "")
+		if i := decoder.SubexpIndex("channel"); i >= 0 && parts[i] != "" {
+			clip.Channel = audio.ChannelAt(int(parts[i][0] - '1'))
+		}
+		return clip, true
+	}
+	return clip, false
+}
 
 func kaldiRecording(dir string, entry kaldiEntry) (Clip, error) {
 	clip := wholeFile(entry.value, "")
-	if parts := kaldiDecoder.FindStringSubmatch(strings.Join(strings.Fields(entry.value), " ")); parts != nil {
-		if clip = wholeFile(parts[2], ""); parts[1] != "" {
-			clip.Channel = audio.ChannelAt(int(parts[1][0] - '1'))
+	if strings.HasSuffix(entry.value, "|") {
+		var ok bool
+		if clip, ok = decodedBy(entry.value); !ok {
+			return clip, fmt.Errorf("%s: this is a command, and none is ever run (give the path of an audio file)", entry.origin)
 		}
-	} else if strings.HasSuffix(entry.value, "|") {
-		return clip, fmt.Errorf("%s: this is a command, and none is ever run (give the path of an audio file)", entry.origin)
 	}
 	clip.Path, clip.Origin, clip.Columns["utterance"] = clip.File, entry.origin, entry.id
 	// Kaldi's paths start from the recipe's folder, which is usually two above.

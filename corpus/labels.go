@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"soundbite/audio"
 	"soundbite/internal/format/table"
@@ -19,6 +20,8 @@ type labelTable struct {
 	*Corpus
 	// key is the corpus's column that the rows' File stands for: file, or one that names people.
 	key string
+	// tool and recording are those of its table.
+	tool, recording string
 }
 
 // joinTables joins those that name files first, since they may bring the speakers.
@@ -33,22 +36,56 @@ func (c *Corpus) joinTables(patterns []string) error {
 // joinFileTables joins timelines and the tables that name files, and returns the other tables.
 func (c *Corpus) joinFileTables(patterns []string) (ofPeople []string, err error) {
 	var timelines []string
+	var exports []*labelTable
 	for _, path := range expand(patterns) {
 		if timeline.Is(path) {
 			timelines = append(timelines, path)
 			continue
 		}
 		labels, err := c.readLabels(path)
-		if err == nil && labels.key == "file" {
-			err = c.joinByFile(labels)
-		} else if err == nil {
-			ofPeople = append(ofPeople, path)
-		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
+		case labels.tool != "":
+			exports = append(exports, labels)
+		case labels.key != "file":
+			ofPeople = append(ofPeople, path)
+		default:
+			if err := c.joinByFile(labels); err != nil {
+				return nil, err
+			}
 		}
 	}
+	if err := c.joinExports(exports); err != nil {
+		return nil, err
+	}
 	return ofPeople, c.joinTimelines(timelines)
+}
+
+// joinExports joins tables of Raven or BORIS as one, since those write one for each recording.
+func (c *Corpus) joinExports(exports []*labelTable) error {
+	if len(exports) == 0 {
+		return nil
+	}
+	all := &Corpus{Path: exports[0].Path}
+	if len(exports) > 1 {
+		all.Path = fmt.Sprintf("the set of %d tables", len(exports))
+	}
+	files := c.files()
+	for _, labels := range exports {
+		all.addColumns(labels.Corpus)
+		for _, row := range labels.Clips {
+			switch {
+			case labels.recording == "":
+			case len(exports) == 1 && len(files) == 1:
+				row.File = files[0]
+			default: // The table's folder tells apart recordings of one name.
+				row.File = filepath.Join(filepath.Dir(labels.Path), row.File)
+			}
+			all.Clips = append(all.Clips, row)
+		}
+	}
+	return c.joinByFile(&labelTable{Corpus: all, key: "file"})
 }
 
 // expand replaces wildcards. A name that fits no file stays, to be reported as missing.
@@ -81,13 +118,28 @@ func (c *Corpus) readLabels(path string) (*labelTable, error) {
 	t.File = t.Key
 	if table.SameName(key, "id") && c.column(key) == "" {
 		if labels, err := readFileLabels(t); err == nil && c.isNamedIn(labels) {
-			return labels, nil
+			labels.Notes = append(labels.Notes, fmt.Sprintf("%s: column %s is taken as the file", path, key))
+			return labels, c.checkIDsAreNoSpeakers(labels)
 		}
 		key = "speaker"
 	}
 	people, err := fromTable(t, table.NoSegments(t))
-	people.synonyms = nil
-	return &labelTable{people, key}, err
+	people.synonyms, people.Notes = nil, those(people.Notes, func(note string) bool { return strings.HasSuffix(note, "the label") })
+	if name := t.Columns[t.Key]; !table.SameName(name, key) {
+		people.Notes = append(people.Notes, fmt.Sprintf("%s: column %s is taken as the %s", path, name, key))
+	}
+	return &labelTable{Corpus: people, key: key}, err
+}
+
+// checkIDsAreNoSpeakers refuses ids that fit the files, and would give a clip another row as its speaker's.
+func (c *Corpus) checkIDsAreNoSpeakers(labels *labelTable) error {
+	ids := groupBy(labels.Clips, func(row Clip) string { return table.Loose(row.File) })
+	for _, clip := range c.Clips {
+		if id := table.Loose(clip.Columns["speaker"]); ids[id] != nil && id != table.Loose(stemOf(clip.File)) {
+			return fmt.Errorf("%s: the column id fits both files and speakers (call it file or speaker)", labels.Path)
+		}
+	}
+	return nil
 }
 
 func readFileLabels(t *table.Table) (*labelTable, error) {
@@ -100,7 +152,7 @@ func readFileLabels(t *table.Table) (*labelTable, error) {
 	}
 	t.LastOptional = t.Column("label") == len(t.Columns)-1 // A challenge withholds its test labels.
 	c, err := readSegments(t)
-	return &labelTable{c, "file"}, err
+	return &labelTable{Corpus: c, key: "file", tool: t.Tool, recording: t.Recording}, err
 }
 
 // joinByFile gives each clip the cells of its row in labels, or makes it a clip for each of its segments.

@@ -63,6 +63,18 @@ func TestTablesOfPeople(t *testing.T) {
 		_, err := loadCohorts(t, files{"a.csv": text}, "")
 		assert.ErrorContains(t, err, want)
 	}
+	for note, tables := range map[string]files{
+		"the person in the group that this table lists: 03": {"a.csv": ill},
+		"the one that is like the rest of its group: 03":    {"a.csv": "ID,age,ill\n3,33,0\n1,61,1\n2,62,1\n3,63,1\n4,34,0\n5,35,0\n"},
+		"column ID is taken as the speaker":                 {"a.csv": "ID,age\n1,61\n"},
+	} {
+		loaded, err := loadCohorts(t, tables, "")
+		require.NoError(t, err)
+		assert.Contains(t, strings.Join(loaded.Notes, "\n"), note)
+	}
+	_, err := loadCohorts(t, files{"a.csv": "ID,age,sex\n3,33,f\n1,61,m\n2,62,m\n3,63,m\n4,34,m\n5,35,m\n"}, "")
+	require.ErrorContains(t, err, "several rows for 03, and it is not clear which")
+
 	apart, err := loadCohorts(t, files{"a.csv": ill}, "label,speaker")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"ill/03", "well/03"}, []string{apart.Clips[2].Speaker, apart.Clips[3].Speaker})

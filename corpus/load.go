@@ -111,6 +111,11 @@ func wholeFile(name, path string) Clip {
 }
 
 func (c *Corpus) addColumns(other *Corpus) {
+	for column, problem := range other.doubts {
+		if !slices.Contains(c.Columns, column) {
+			c.doubt(column, problem)
+		}
+	}
 	c.Columns = lists.AppendNew(c.Columns, other.Columns...)
 	c.synonyms = lists.AppendNew(c.synonyms, other.synonyms...)
 	c.Notes = lists.AppendNew(c.Notes, other.Notes...)

@@ -9,6 +9,9 @@ import (
 
 	"soundbite/audio"
 	"soundbite/internal/format/table"
+	"soundbite/internal/format/timeline"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/lists"
 )
 
@@ -26,6 +29,9 @@ func readManifest(path string) (*Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.findExported(t); err != nil {
+		return nil, err
+	}
 	files := newLocator(filepath.Dir(path), c.Clips)
 	var problems []error
 	for i := range c.Clips {
@@ -35,6 +41,30 @@ func readManifest(path string) (*Corpus, error) {
 		}
 	}
 	return c, joinSome(problems)
+}
+
+// findExported names the recordings of a tool's export as they lie beside it. The tool wrote no name, or a path
+// on another machine.
+func (c *Corpus) findExported(t *table.Table) error {
+	rename := func(name func(file string) string) {
+		for i, clip := range c.Clips {
+			c.Clips[i].File, clip.Columns["file"] = name(clip.File), name(clip.File)
+		}
+	}
+	files, here := c.files(), locatorAt(filepath.Dir(t.Path))
+	isHere := func(file string) bool {
+		path, err := here.locate(file)
+		return err != nil || disk.Exists(path)
+	}
+	switch {
+	case t.Recording != "":
+		found, err := recordingBeside(t.Path, filename.Stem(t.Recording), timeline.Timeline{})
+		rename(func(string) string { return filepath.Base(found) })
+		return err
+	case t.Tool != "" && !slices.ContainsFunc(files, isHere) && len(lists.Distinct(lists.Map(files, baseOf))) == len(files):
+		rename(baseOf)
+	}
+	return nil
 }
 
 // readSegments reads a table whose rows are files, or parts of them.
@@ -52,7 +82,7 @@ func readSegments(t *table.Table) (*Corpus, error) {
 
 // fromTable makes a clip of each row, with its file, segment and columns.
 func fromTable(t *table.Table, segments table.SegmentColumns) (*Corpus, error) {
-	c := &Corpus{Path: t.Path}
+	c := &Corpus{Path: t.Path, Notes: slices.Clone(t.Notes)}
 	positions := c.nameColumns(t, segments)
 	var problems []error
 	for row, err := range t.Rows() {
@@ -71,7 +101,36 @@ func fromTable(t *table.Table, segments table.SegmentColumns) (*Corpus, error) {
 		}
 		c.Clips = append(c.Clips, clip)
 	}
+	c.findDoubts(t)
 	return c, joinSome(problems)
+}
+
+// findDoubts records a doubt where two columns could be the label, or the speaker, and group the clips differently.
+func (c *Corpus) findDoubts(t *table.Table) {
+	for name, flag := range map[string]string{"label": "--target", "speaker": "--group"} {
+		candidates := table.Candidates(t.Columns, name)
+		for _, other := range candidates[min(1, len(candidates)):] {
+			if !groupAlike(c.Clips, name, strings.ToLower(t.Columns[other])) {
+				c.doubt(name, fmt.Errorf("%s: the columns %s and %s could each be the %s (choose one with %s)",
+					t.Path, t.Columns[candidates[0]], t.Columns[other], name, flag))
+			}
+		}
+	}
+}
+
+func (c *Corpus) doubt(column string, problem error) {
+	if c.doubts == nil {
+		c.doubts = map[string]error{}
+	}
+	c.doubts[column] = problem
+}
+
+// groupAlike reports whether two columns are the same but for their names, as a class and its number are.
+func groupAlike(clips []Clip, one, other string) bool {
+	count := func(key func(Clip) string) int { return len(lists.Distinct(lists.Map(clips, key))) }
+	pairs := count(func(clip Clip) string { return clip.Columns[one] + "\n" + clip.Columns[other] })
+	return pairs == count(func(clip Clip) string { return clip.Columns[one] }) &&
+		pairs == count(func(clip Clip) string { return clip.Columns[other] })
 }
 
 // nameColumns fills in the corpus's columns, and returns the position of each name and synonym.
@@ -79,7 +138,9 @@ func (c *Corpus) nameColumns(t *table.Table, segments table.SegmentColumns) map[
 	standard := map[int]string{t.File: "file"}
 	standard[segments.Start], standard[segments.End], standard[segments.Channel] = "start", "end", "channel"
 	for _, name := range table.Standard {
-		if i := t.Column(name); i >= 0 && i != t.File && name != "file" && name != "channel" && (name != "partition" || holdsPartitions(t, i)) {
+		switch i := t.Column(name); {
+		case i < 0 || i == t.File || name == "file" || name == "channel":
+		case name != "partition" || holdsPartitions(t, i):
 			standard[i] = name
 		}
 	}
@@ -90,7 +151,7 @@ func (c *Corpus) nameColumns(t *table.Table, segments table.SegmentColumns) map[
 			if name != "" {
 				positions[name], c.synonyms = i, append(c.synonyms, name)
 			}
-			if (usual == "label" || usual == "speaker") && !table.SameName(name, usual) {
+			if slices.Contains([]string{"label", "speaker", "partition"}, usual) && !table.SameName(name, usual) {
 				c.Notes = append(c.Notes, fmt.Sprintf("%s: column %s is taken as the %s", t.Path, header, usual))
 			}
 			name = usual

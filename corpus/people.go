@@ -38,8 +38,12 @@ func (c *Corpus) joinByPerson(paths []string) error {
 		if !matched {
 			return fmt.Errorf("%s names no %s of the recordings, such as %q (write the same ids in both places)", path, key, before[0].Columns[key])
 		}
-		labels.Notes = nil
 		c.addColumns(labels.Corpus)
+		notes, err := people.guesses(path, before)
+		if err != nil {
+			return err
+		}
+		c.Notes = append(c.Notes, notes...)
 	}
 	var unlisted []string
 	for i, clip := range c.Clips {
@@ -100,21 +104,61 @@ func (r roster) cohort(clip Clip) string {
 
 // rowsOf returns all of a person's rows, unless one of them is plainly the clip's.
 func (r roster) rowsOf(clip Clip) []Clip {
-	rows, cohorts, cohort := r.rows[r.id(clip)], r.cohorts[r.id(clip)], r.cohort(clip)
-	if !r.covered[cohort] && len(rows) < len(cohorts) && slices.ContainsFunc(slices.Collect(maps.Keys(cohorts)), func(other string) bool { return r.covered[other] }) {
+	if r.isOfAnotherCohort(clip) {
 		return nil
 	}
-	narrow := func(like Clip) {
-		if fitting := slices.DeleteFunc(slices.Clone(rows), func(row Clip) bool { return like.conflictsWith(row) != nil }); len(fitting) > 0 {
-			rows = fitting
-		}
-	}
-	if len(rows) > 1 {
-		if narrow(clip); len(cohorts) > 1 {
-			narrow(Clip{Columns: r.typical[cohort]})
-		}
+	rows := r.rowsThatFit(clip)
+	if len(r.cohorts[r.id(clip)]) > 1 {
+		rows = narrow(rows, Clip{Columns: r.typical[r.cohort(clip)]})
 	}
 	return rows
+}
+
+// isOfAnotherCohort reports whether the table lists most of another cohort that has the clip's id, and not of its own.
+func (r roster) isOfAnotherCohort(clip Clip) bool {
+	cohorts := slices.Collect(maps.Keys(r.cohorts[r.id(clip)]))
+	return !r.covered[r.cohort(clip)] && len(r.rows[r.id(clip)]) < len(cohorts) &&
+		slices.ContainsFunc(cohorts, func(other string) bool { return r.covered[other] })
+}
+
+func (r roster) rowsThatFit(clip Clip) []Clip { return narrow(r.rows[r.id(clip)], clip) }
+
+// narrow keeps the rows that do not contradict a clip, if there are any.
+func narrow(rows []Clip, like Clip) []Clip {
+	fitting := slices.DeleteFunc(slices.Clone(rows), func(row Clip) bool { return like.conflictsWith(row) != nil })
+	if len(fitting) == 0 {
+		return rows
+	}
+	return fitting
+}
+
+// guesses says how each id that is in several cohorts got its row, where nothing in the table settles that.
+// It refuses a guess that gives two cohorts one row of several.
+func (r roster) guesses(path string, clips []Clip) (notes []string, err error) {
+	var withheld, inferred []string
+	takenBy := map[string]string{} // the cohort that a row was inferred to be of
+	for _, clip := range clips {
+		id, cohort, rows := clip.Columns[r.key], r.cohort(clip), r.rowsOf(clip)
+		switch fitting := r.rowsThatFit(clip); {
+		case len(fitting) > 0 && len(rows) == 0:
+			withheld = lists.AppendNew(withheld, id)
+		case len(rows) < len(fitting):
+			if other, taken := takenBy[rows[0].Origin]; taken && other != cohort {
+				return nil, fmt.Errorf("%s has several rows for %s, and it is not clear which is that of %s "+
+					"(add the column label, or give each person an id of their own)", path, id, clip.File)
+			}
+			inferred, takenBy[rows[0].Origin] = lists.AppendNew(inferred, id), cohort
+		}
+	}
+	if len(withheld) > 0 {
+		notes = append(notes, fmt.Sprintf("%s: an id that is in several groups is taken to mean the person in the group "+
+			"that this table lists: %s", path, wording.Listed(withheld)))
+	}
+	if len(inferred) > 0 {
+		notes = append(notes, fmt.Sprintf("%s: an id that has several rows takes the one that is like the rest of its group: %s",
+			path, wording.Listed(inferred)))
+	}
+	return notes, nil
 }
 
 // reusedIDs points to the few speakers who have two classes where all others have one, or returns "".

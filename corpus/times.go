@@ -26,9 +26,9 @@ func checkUnreadTimes(t *table.Table, known table.SegmentColumns) error {
 			varies[i] = varies[i] || cell != first[key].Cells[i]
 		}
 	}
-	if known.Start >= 0 && varies[known.Start] {
-		return fmt.Errorf("%s: a file has several times under %s, but no column says where each segment ends (call that one end or duration)",
-			t.Path, t.Columns[known.Start])
+	if lone := max(known.Start, known.Unpaired); lone >= 0 && varies[lone] {
+		return fmt.Errorf("%s: a file has several times under %s, but no column says where each segment ends "+
+			"(call the columns start, and end or duration)", t.Path, t.Columns[lone])
 	}
 	for start := range len(t.Columns) - 1 {
 		if varies[start] && varies[start+1] && !slices.ContainsFunc(rows, func(row table.Row) bool {

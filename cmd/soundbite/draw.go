@@ -83,7 +83,7 @@ func draw(ctx context.Context, part audio.Segment, paths []string, tier, extensi
 // readStretches reads a timeline, or a recording's rows in predictions or a manifest.
 func readStretches(path, recording string) (stretches []timeline.Stretch, err error) {
 	if timeline.Is(path) {
-		t, err := timeline.Read(path)
+		t, err := timeline.ReadOf(path, recording)
 		return t.Stretches, err
 	}
 	p, err := prediction.Read(path)

@@ -14,7 +14,7 @@ var synonyms = map[string][]string{
 		"audiofilename", "wavfile", "wavfilename", "fname", "slicefilename", "audio", "wav", "name"},
 	"speaker": {"speaker", "speakerid", "spk", "spkid", "subject", "subjectid", "participant", "participantid", "clientid",
 		"speakercode", "subjectcode", "participantcode", "patient", "patientid", "patientcode", "person", "personid"},
-	"label":     {"label", "class", "target", "foodtype", "food", "emotion", "category"},
+	"label":     {"label", "class", "target", "foodtype", "food", "emotion", "category", "eventlabel"},
 	"channel":   {"channel", "chan", "channelid"},
 	"partition": {"partition", "split", "subset", "set"},
 	"text":      {"text", "transcript", "transcription", "sentence"},
@@ -37,6 +37,20 @@ func Find(columns []string, name string) int {
 		}
 	}
 	return -1
+}
+
+// Candidates returns the positions of the columns that could serve as a [Standard] one, the likeliest
+// first. A column that has the name itself, or that name and id or code, is the only one.
+func Candidates(columns []string, name string) (positions []int) {
+	if best := Find(columns, name); best >= 0 && strings.HasPrefix(Squash(columns[best]), name) {
+		return []int{best}
+	}
+	for _, synonym := range synonyms[name] {
+		if i := findAny(columns, synonym); i >= 0 {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // IsStandard reports whether a name is that of a [Standard] column, a start or an end, or a synonym.

@@ -114,6 +114,9 @@ func (l line) keyColumns(keys []string) (file, key int) {
 func (t *Table) checkHeader(line int) error {
 	if t.File >= 0 && t.Columns[t.File] == "" {
 		t.Columns[t.File] = "file"
+		t.note("the first column, which has no name, is taken as the file")
+	} else if t.File >= 0 && t.File != t.Column("file") {
+		t.note("column %s is taken as the file", t.Columns[t.File])
 	}
 	seen := map[string]bool{}
 	for _, name := range t.Columns {

@@ -41,6 +41,9 @@ func (t *Table) Seconds(row Row, column int) (float64, error) {
 	if text == "" || text == "NaT" {
 		return 0, nil
 	}
+	if t.withoutSeconds[[2]int{row.Line, column}] {
+		return 0, t.cellError(row, column, "is stored as hours and minutes (write it as h:mm:ss, or in seconds)")
+	}
 	if parts := clock.FindStringSubmatch(text); parts != nil {
 		var seconds float64
 		for i, unit := range []float64{86400, 3600, 60, 1} {

@@ -32,10 +32,18 @@ type Table struct {
 	File, Key int
 	// LastOptional lets a row that is separated by spaces lack its last cell.
 	LastOptional bool
+	// Tool is [Raven] or [BORIS] if the table is one's export, which is then given as a plain table of segments.
+	Tool string
+	// Recording is the name that every row was given, from the table's own, if it named no files.
+	Recording string
+	// Notes are sentences for the user on what was assumed or left out.
+	Notes []string
 
-	body        scanner
-	inRecords   bool // whether Row.Line counts records
-	decimalMark rune // 0 until a value needs it
+	body           scanner
+	rewritten      []Row           // in place of body
+	withoutSeconds map[[2]int]bool // as in a sheet
+	inRecords      bool            // whether Row.Line counts records
+	decimalMark    rune            // 0 until a value needs it
 }
 
 // Row has one cell for each column, without surrounding space.
@@ -123,7 +131,24 @@ func parse(path string, file io.Reader, size int64, keys []string) (*Table, erro
 		return parseJSON(path, text, keys)
 	}
 	t := &Table{Path: path, Key: -1}
-	return t, t.findHeader(text, keys)
+	return t, t.readLayout(text, keys)
+}
+
+// readLayout finds the header, or knows the table as one of the kinds that are rewritten.
+func (t *Table) readLayout(text string, keys []string) error {
+	if t.findExport(text) {
+		if t.Tool == Raven {
+			return t.readRaven()
+		}
+		return t.readBORIS()
+	}
+	if err := t.findHeader(text, keys); err != nil {
+		return err
+	}
+	if filled(t.Columns) == 0 {
+		t.readEventList()
+	}
+	return nil
 }
 
 // ReadText returns a file's text, which is UTF-8 or has a byte-order mark, with plain line ends.
@@ -170,6 +195,11 @@ func (t *Table) Origin(row Row) string {
 // error ends it.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		for _, row := range t.rewritten {
+			if !yield(row, nil) {
+				return
+			}
+		}
 		for rest := t.body; rest.text != ""; {
 			if strings.HasPrefix(rest.text, "# ") || strings.HasPrefix(rest.text, "```") {
 				rest.skipLine()
@@ -200,8 +230,8 @@ func (t *Table) fit(cells []string) ([]string, error) {
 	width := len(t.Columns)
 	gapIsPlain := t.body.separator != ' ' || len(cells) == 1 && t.File == 0 || t.LastOptional && len(cells) == width-1
 	if len(cells) > width && filled(cells[width:]) > 0 || len(cells) < width && !gapIsPlain {
-		return nil, fmt.Errorf("the row has %d cells, but the table has %d columns (put double quotes around a cell that holds %q or is empty)",
-			len(cells), width, t.body.separator)
+		return nil, fmt.Errorf("the row has %d cells, but the table has %d columns "+
+			"(put double quotes around a cell that holds %q or is empty)", len(cells), width, t.body.separator)
 	}
 	cells = append(cells, make([]string, max(0, width-len(cells)))...)[:width]
 	// openSMILE and the challenges use single quotes. Elsewhere those are part of the text.

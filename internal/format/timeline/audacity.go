@@ -8,24 +8,47 @@ import (
 	"strings"
 )
 
-// typedLabel matches a first line whose times may lack the decimals that Audacity gives them.
-var typedLabel = regexp.MustCompile(`^\s*[\d.,]+\t[\d.,]+\t`)
+// typedLabel matches a first line that people or other tools may write: without the decimals that Audacity
+// gives times, or with spaces, commas or semicolons for its tabs. Long whole numbers between those are
+// samples, as in TIMIT.
+var typedLabel = regexp.MustCompile(`^\s*(?:[\d.,]+\t[\d.,]+\t|` +
+	`(?:\d+\.\d+|\d{1,4})[ \t,;] *(?:\d+\.\d+[ \t,;] *\S|\d{1,4}[ \t,;] *[^\s\d])|\d+,\d+[ ;] *\d+,\d+[ ;] *\S)`)
+
+// labelLines match a line's start, end and label, by what stands between them.
+var labelLines = []*regexp.Regexp{
+	regexp.MustCompile(`^\s*([^\s;]+)[\s;]+(\d[^\s;]*|[-+.]\S*)(?:$|[\s;](.*))`),
+	regexp.MustCompile(`^\s*([^\s,]+) *, *([^\s,]+) *(?:$|,(.*))`),
+}
 
 func parseAudacity(path, text string) (t Timeline, err error) {
 	for i, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" || line[0] == '\\' { // That line holds a label's range of frequencies.
+		// A line that starts with a backslash holds a label's range of frequencies.
+		if strings.TrimSpace(line) == "" || line[0] == '\\' || line[0] == '#' {
 			continue
 		}
-		cells := append(strings.SplitN(line, "\t", 3), "", "")
-		var times [2]float64
-		for j := range times {
-			if times[j], err = strconv.ParseFloat(strings.Replace(strings.TrimSpace(cells[j]), ",", ".", 1), 64); err != nil {
-				return t, fmt.Errorf("%s:%d: the line needs a start, an end and a label, with tabs between them", path, i+1)
-			}
+		s, ok := parseLabel(line)
+		if !ok {
+			return t, fmt.Errorf("%s:%d: the line needs a start, an end and a label, with tabs or spaces between them", path, i+1)
 		}
-		t.Stretches = append(t.Stretches, Stretch{Start: times[0], End: times[1], Class: cells[2]})
+		t.Stretches = append(t.Stretches, s)
 	}
 	return t, nil
+}
+
+func parseLabel(line string) (Stretch, bool) {
+	seconds := func(text string) (float64, error) { return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) }
+	for _, form := range labelLines {
+		parts := form.FindStringSubmatch(line)
+		if parts == nil {
+			continue
+		}
+		start, noStart := seconds(parts[1])
+		end, noEnd := seconds(parts[2])
+		if noStart == nil && noEnd == nil {
+			return Stretch{Start: start, End: end, Class: parts[3]}, true
+		}
+	}
+	return Stretch{}, false
 }
 
 func writeAudacity(w io.Writer, t Timeline) error {

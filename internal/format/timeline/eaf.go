@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/url"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/plumbing/filename"
 )
 
@@ -66,44 +63,106 @@ type eafAnnotation struct {
 	Start  string `xml:"TIME_SLOT_REF1,attr"`
 	End    string `xml:"TIME_SLOT_REF2,attr"`
 	Parent string `xml:"ANNOTATION_REF,attr,omitempty"`
-	Value  string `xml:"ANNOTATION_VALUE"`
+	// Previous orders the annotations that divide one parent.
+	Previous string `xml:"PREVIOUS_ANNOTATION,attr,omitempty"`
+	Value    string `xml:"ANNOTATION_VALUE"`
 }
 
 func (e eafEntry) annotation() *eafAnnotation {
 	return cmp.Or(e.Aligned, e.Referring, &eafAnnotation{})
 }
 
-func parseEAF(path, text string) (t Timeline, err error) {
+func parseEAF(path, text, recording string) (t Timeline, err error) {
 	var document eaf
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	if err := decoder.Decode(&document); err != nil {
 		return t, fmt.Errorf("%s: %w (save it again from ELAN)", path, err)
 	}
-	media := document.recording()
-	t.Audio = media.locate(filepath.Dir(path))
-	times, byID := document.times(), map[string]*eafAnnotation{}
-	for _, tier := range document.Tiers {
-		for _, entry := range tier.Entries {
-			byID[entry.annotation().ID] = entry.annotation()
+	links := document.links(path)
+	own, err := chooseLink(links, recording)
+	if err != nil {
+		return t, fmt.Errorf("%s: %w", path, err)
+	}
+	if own.exists {
+		t.Audio = own.path
+	}
+	for _, link := range links {
+		if filename.IsAudio(link.path) {
+			t.Linked = append(t.Linked, link.path)
 		}
 	}
+	spans := document.spans()
 	for _, tier := range document.Tiers {
 		for _, entry := range tier.Entries {
-			aligned := entry.annotation()
-			for range document.Tiers { // No chain of references is longer.
-				aligned = cmp.Or(byID[aligned.Parent], aligned)
+			annotation := entry.annotation()
+			span, found := spans[annotation]
+			if !found {
+				return t, fmt.Errorf("%s: %q on the tier %s has no times (align it in ELAN)", path, annotation.Value, tier.ID)
 			}
-			start, hasStart := times[aligned.Start]
-			end, hasEnd := times[aligned.End]
-			if !hasStart || !hasEnd {
-				return t, fmt.Errorf("%s: %q on the tier %s has no times (align it in ELAN)", path, entry.annotation().Value, tier.ID)
-			}
-			origin := float64(media.Origin)
-			t.Stretches = append(t.Stretches, Stretch{(start + origin) / 1000, (end + origin) / 1000, entry.annotation().Value, tier.ID, tier.Participant})
+			t.Stretches = append(t.Stretches, Stretch{
+				Start: (span.start + own.origin) / 1000, End: (span.end + own.origin) / 1000,
+				Class: annotation.Value, Tier: tier.ID, Speaker: tier.Participant,
+			})
 		}
 	}
 	return t, nil
+}
+
+type eafSpan struct{ start, end float64 }
+
+// spans gives the times of each annotation that has any. Those of a tier that refer to one parent
+// share its time evenly, as ELAN shows them.
+func (e eaf) spans() map[*eafAnnotation]eafSpan {
+	times := e.times()
+	spans, byID := map[*eafAnnotation]eafSpan{}, map[string]*eafAnnotation{}
+	var families [][]*eafAnnotation
+	for _, tier := range e.Tiers {
+		children := map[string][]*eafAnnotation{}
+		for _, entry := range tier.Entries {
+			annotation := entry.annotation()
+			byID[annotation.ID] = annotation
+			start, hasStart := times[annotation.Start]
+			end, hasEnd := times[annotation.End]
+			if hasStart && hasEnd {
+				spans[annotation] = eafSpan{start, end}
+			} else if annotation.Parent != "" {
+				children[annotation.Parent] = append(children[annotation.Parent], annotation)
+			}
+		}
+		for _, family := range children {
+			families = append(families, inOrder(family))
+		}
+	}
+	for range e.Tiers { // No chain of references is longer.
+		families = slices.DeleteFunc(families, func(family []*eafAnnotation) bool {
+			parent, found := spans[byID[family[0].Parent]]
+			if found {
+				at := func(i int) float64 { return parent.start + (parent.end-parent.start)*float64(i)/float64(len(family)) }
+				for i, child := range family {
+					spans[child] = eafSpan{at(i), at(i + 1)}
+				}
+			}
+			return found
+		})
+	}
+	return spans
+}
+
+// inOrder follows the chain of siblings. If that is broken, the file's order stands.
+func inOrder(siblings []*eafAnnotation) []*eafAnnotation {
+	after := map[string]*eafAnnotation{}
+	for _, sibling := range siblings {
+		after[sibling.Previous] = sibling
+	}
+	var chain []*eafAnnotation
+	for next := after[""]; next != nil && len(chain) < len(siblings); next = after[next.ID] {
+		chain = append(chain, next)
+	}
+	if len(chain) < len(siblings) {
+		return siblings
+	}
+	return chain
 }
 
 // times gives each slot's time. The parts of an annotation that have none share its time evenly.
@@ -130,26 +189,6 @@ func (e eaf) times() map[string]float64 {
 		}
 	}
 	return times
-}
-
-// recording prefers a sound file to a video.
-func (e eaf) recording() eafMedia {
-	all := append(e.Header.Media, eafMedia{})
-	return all[max(0, slices.IndexFunc(all, func(media eafMedia) bool { return strings.HasPrefix(media.Type, "audio") }))]
-}
-
-// locate looks beside the file first, since corpora are moved. ELAN escapes its URLs only at times.
-func (m eafMedia) locate(dir string) string {
-	written := filename.Clean(strings.TrimPrefix(m.URL, "file://"))
-	for _, place := range []string{filepath.Join(dir, path.Base(written)), filepath.Join(dir, m.Relative), written} {
-		unescaped, _ := url.PathUnescape(place)
-		for _, place := range []string{place, unescaped} {
-			if filename.IsAudio(place) && disk.Exists(place) {
-				return place
-			}
-		}
-	}
-	return ""
 }
 
 func writeEAF(w io.Writer, t Timeline) error {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/wording"
 )
 
@@ -26,6 +27,8 @@ import (
 type Timeline struct {
 	// Audio is the recording's path. Of the formats, only ELAN's holds it.
 	Audio string
+	// Linked lists the paths of all the recordings that an ELAN file links, the likeliest first.
+	Linked []string
 	// Seconds is the recording's length, or 0 if that is not known.
 	Seconds   float64
 	Stretches []Stretch
@@ -75,23 +78,39 @@ func formatIn(path string) string {
 			return format
 		}
 	}
-	if strings.EqualFold(filepath.Ext(path), ".txt") && (len(head) == 0 || typedLabel.Match(head)) {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(head)), "\n")
+	cells := strings.FieldsFunc(firstLine, func(r rune) bool { return strings.ContainsRune(" \t\r,;", r) })
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".txt" && len(head) == 0:
+		return "audacity"
+	case slices.ContainsFunc(cells, filename.IsAudio): // a table of files
+		return ""
+	case slices.Contains([]string{".txt", ".lab", ".tsv", ".csv"}, extension) && typedLabel.Match(head):
 		return "audacity"
 	}
 	return ""
 }
 
 // Read returns the stretches that have a label and a length.
-func Read(path string) (Timeline, error) {
+func Read(path string) (Timeline, error) { return ReadOf(path, "") }
+
+// ReadOf is [Read] on the clock of one recording. An ELAN file may link several, each with an offset of its own.
+func ReadOf(path, recording string) (Timeline, error) {
 	text, err := table.ReadText(path)
 	if err != nil {
 		return Timeline{}, err
 	}
-	parse := map[string]func(path, text string) (Timeline, error){"textgrid": parseTextGrid, "eaf": parseEAF, "audacity": parseAudacity}[formatIn(path)]
-	if parse == nil {
-		return Timeline{}, fmt.Errorf("%s is not a TextGrid, an ELAN file or Audacity's labels", path)
+	var t Timeline
+	switch formatIn(path) {
+	case "textgrid":
+		t, err = parseTextGrid(path, text)
+	case "eaf":
+		t, err = parseEAF(path, text, recording)
+	case "audacity":
+		t, err = parseAudacity(path, text)
+	default:
+		err = fmt.Errorf("%s is not a TextGrid, an ELAN file or Audacity's labels", path)
 	}
-	t, err := parse(path, text)
 	if err != nil {
 		return Timeline{}, err
 	}

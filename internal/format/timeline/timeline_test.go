@@ -62,6 +62,21 @@ func TestELAN(t *testing.T) {
 	assert.Equal(t, []timeline.Stretch{{Start: 1.5, End: 2, Class: "a"}, {Start: 2, End: 2.5, Class: "b"}}, got.Stretches)
 }
 
+func TestELANsSubdivisionsShareTheirParentsTime(t *testing.T) {
+	child := func(id, parent, previous string) string {
+		return `<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="` + id + `" ANNOTATION_REF="` + parent + `" PREVIOUS_ANNOTATION="` + previous +
+			`"><ANNOTATION_VALUE>` + id + `</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION>`
+	}
+	got, err := read(t, "a.eaf", `<ANNOTATION_DOCUMENT><TIME_ORDER><TIME_SLOT TIME_SLOT_ID="1" TIME_VALUE="1000"/>
+<TIME_SLOT TIME_SLOT_ID="2" TIME_VALUE="3000"/></TIME_ORDER><TIER>`+child("gloss", "second", "")+`</TIER>
+<TIER>`+child("second", "a", "first")+child("first", "a", "")+`</TIER>
+<TIER><ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a" TIME_SLOT_REF1="1" TIME_SLOT_REF2="2"/></ANNOTATION></TIER></ANNOTATION_DOCUMENT>`)
+	require.NoError(t, err)
+	assert.Equal(t, []timeline.Stretch{
+		{Start: 2, End: 3, Class: "gloss"}, {Start: 2, End: 3, Class: "second"}, {Start: 1, End: 2, Class: "first"},
+	}, got.Stretches)
+}
+
 func TestAudacity(t *testing.T) {
 	got, err := read(t, "a.txt", "\ufeff0,500000\t2,000000\tloud chewing\r\n\\\t100.000000\t4000.000000\r\n3\t3\tclick\r\n4.0\t5.0\t\r\n")
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package featurefile
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"sort"
 
+	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/internal/format/table"
 	"soundbite/matrix"
@@ -78,7 +80,7 @@ func (t *Table) find(clip corpus.Clip) ([]record, error) {
 			return nil, fmt.Errorf("%s has rows for %s, but of another channel (give the table the corpus's channel column)", t.path, clip.File)
 		}
 	}
-	if t.keys.segment.Start < 0 && t.keys.segment.End < 0 && clip.Start == 0 {
+	if t.keys.segment.Start < 0 && t.keys.segment.End < 0 && clip.Start == 0 && reachesItsEnd(clip) {
 		return records, nil
 	}
 	if found := inSegment(records, clip.Start, clip.End); len(found) > 0 {
@@ -89,6 +91,16 @@ func (t *Table) find(clip corpus.Clip) ([]record, error) {
 		end = fmt.Sprintf("%g s", clip.End)
 	}
 	return nil, fmt.Errorf("%s has no row for %s from %g s to %s (give the table the corpus's start and end columns)", t.path, clip.File, clip.Start, end)
+}
+
+// reachesItsEnd reports whether a clip lasts as long as its file, as far as can be told: a table may come without its audio.
+func reachesItsEnd(clip corpus.Clip) bool {
+	const rounding = 1 // second
+	if clip.End == 0 {
+		return true
+	}
+	seconds, err := audio.Duration(context.Background(), clip.Path)
+	return err != nil || seconds < clip.End+min(rounding, max(maxGap, seconds/10))
 }
 
 // inSegment returns the records that have the segment's times, else those that lie within it and

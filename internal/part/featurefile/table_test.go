@@ -231,3 +231,18 @@ func FuzzNpy(f *testing.F) {
 	f.Add([]byte(read(f, path)))
 	f.Fuzz(func(t *testing.T, data []byte) { importDamaged(t, path, data) })
 }
+
+func TestAWholeFilesFeaturesAreNotThoseOfItsFirstPart(t *testing.T) {
+	recording := filepath.Join("..", "..", "..", "examples", "eating", "audio", "voice1_Apple_1.flac")
+	seconds, err := audio.Duration(t.Context(), recording)
+	require.NoError(t, err)
+	path := save(t, "t.csv", "file,pitch\nvoice1_Apple_1,3\n")
+	upTo := func(end float64) corpus.Clip {
+		return corpus.Clip{File: recording, Segment: audio.Segment{Path: recording, End: end}}
+	}
+	got, err := lookup(path, upTo(seconds-0.01))
+	require.NoError(t, err)
+	assert.Equal(t, []float32{3}, got)
+	_, err = lookup(path, upTo(seconds/2))
+	assert.ErrorContains(t, err, "give the table the corpus's start and end columns")
+}

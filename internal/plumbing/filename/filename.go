@@ -13,12 +13,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-var extensions = strings.Fields(`.wav .wave .w64 .rf64 .flac .ogg .oga .opus .aif .aiff .aifc .au .caf .sph
-	.mp3 .mp2 .m4a .m4b .aac .ac3 .amr .wma .wv .mka .3gp .mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .mts`)
+var (
+	soundExtensions = strings.Fields(`.wav .wave .w64 .rf64 .flac .ogg .oga .opus .aif .aiff .aifc .au .caf .sph
+		.mp3 .mp2 .m4a .m4b .aac .ac3 .amr .wma .wv .mka`)
+	videoExtensions = strings.Fields(`.3gp .mp4 .m4v .mov .mkv .webm .avi .wmv .flv .mpg .mpeg .mts`)
+)
 
 // IsAudio reports whether a name ends as an audio or video file's does.
 func IsAudio(name string) bool {
-	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
+	return slices.Contains(soundExtensions, strings.ToLower(path.Ext(name))) || IsVideo(name)
+}
+
+// IsVideo reports whether a name ends as a video's does.
+func IsVideo(name string) bool {
+	return slices.Contains(videoExtensions, strings.ToLower(path.Ext(name)))
 }
 
 // Stem returns a name without its audio extension.
