@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ._model import Model
 from ._program import Error, PathLike, run
 
-Corpus: TypeAlias = pd.DataFrame | PathLike
+type Corpus = pd.DataFrame | PathLike
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,22 @@
 """A model that stays loaded, in a server of its own."""
 
+import contextlib
 import http.client
 import json
 import socket
-import struct
 import subprocess
 import tempfile
 import threading
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlencode
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ._program import Error, PathLike, command_line, failure
+from ._samples import as_wav
 
 
 @dataclass(frozen=True)
@@ -30,33 +30,6 @@ class Prediction:
     end: float | None = None
     # A model of several targets gives each one its own answer.
     targets: dict[str, Any] | None = None
-
-
-def as_wav(samples: ArrayLike, rate: int) -> bytes:
-    """Packs samples as they are, so that the program scales, mixes and resamples them as it does a file's."""
-    frames = np.asarray(samples)
-    if frames.ndim not in (1, 2) or frames.size == 0 or rate <= 0:
-        raise Error(f"give samples in one or two dimensions, and their rate; not {frames.shape} at {rate} Hz")
-    if (
-        frames.ndim == 2 and frames.shape[0] < frames.shape[1]
-    ):  # channels first, as torchaudio and librosa have them
-        frames = frames.T
-    pcm = frames.dtype in (np.int16, np.int32)
-    if not pcm and frames.dtype.kind != "f":
-        raise Error(f"samples are floats, int16 or int32, not {frames.dtype}")
-    frames = frames if pcm else frames.astype(np.float32)
-    data, frame = frames.tobytes(), frames[0].nbytes
-    layout = struct.pack(
-        "<HHIIHH", 1 if pcm else 3, frames[0].size, int(rate), int(rate) * frame, frame, 8 * frames.itemsize
-    )
-    return (
-        b"RIFF"
-        + struct.pack("<I8sI", 36 + len(data), b"WAVEfmt ", 16)
-        + layout
-        + b"data"
-        + struct.pack("<I", len(data))
-        + data
-    )
 
 
 class Server:
@@ -97,10 +70,12 @@ class Server:
         connection.sock = socket.socket(socket.AF_UNIX)
         try:
             connection.sock.connect(self.socket)
-            connection.request(method, target, body)
+            # A server that refuses a body stops reading it, but has answered.
+            with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+                connection.request(method, target, body)
             response = connection.getresponse()
             answer = json.load(response)
-        except OSError as cause:
+        except (OSError, http.client.HTTPException) as cause:
             raise Error(f"the model's server does not answer: {cause}") from cause
         finally:
             connection.close()
@@ -129,9 +104,12 @@ class Model:
         """Empty for a regression."""
         return list(self._loaded().ask("GET", "/classes")["classes"] or [])
 
-    def predict(self, samples: ArrayLike, rate: int) -> Prediction:
-        """Takes one clip: floats with full level at 1, or int16 or int32."""
-        return Prediction(**self._loaded().ask("POST", "/predict", as_wav(samples, rate)))
+    def predict(self, samples: ArrayLike, rate: int, *, channels: int | None = None) -> Prediction:
+        """Takes one clip: floats with full level at 1, or int16 or int32.
+
+        Give `channels` if it has more than two, since such an array may as well be a batch of clips.
+        """
+        return Prediction(**self._loaded().ask("POST", "/predict", as_wav(samples, rate, channels)))
 
     def timeline(
         self,
@@ -140,13 +118,15 @@ class Model:
         window: float | None = None,
         hop: float | None = None,
         events: bool = True,
+        *,
+        channels: int | None = None,
     ) -> list[Prediction]:
         """Returns a recording's stretches of one class or, without `events`, its windows."""
         if not (events or window):
             raise Error("without events, give a window")
         query = {name: f"{seconds:f}s" for name, seconds in (("window", window), ("hop", hop)) if seconds}
         rows = self._loaded().ask(
-            "POST", "/predict?" + urlencode({**query, "events": events}), as_wav(samples, rate)
+            "POST", "/predict?" + urlencode({**query, "events": events}), as_wav(samples, rate, channels)
         )
         return [Prediction(**row) for row in rows]
 
@@ -157,7 +137,7 @@ class Model:
                 self._stop()
                 self._server = None
 
-    def __enter__(self) -> "Model":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -79,6 +79,31 @@ def test_errors_carry_the_programs_message(table, model_path):
         model.predict(np.zeros(10), 16000)
 
 
+def test_arrays_that_could_be_misread_are_refused(table, model_path):
+    samples, rate = soundfile.read(table["file"].iloc[-1])
+    batch, whole_numbers = np.stack([samples] * 4), np.round(samples * 32767)
+    with soundbite.load(model_path) as model:
+        for array, cause in [
+            (batch, "channels=4"),
+            (batch.T, "channels=4"),
+            (whole_numbers, "wrong scale"),
+            (whole_numbers.astype(np.int32), "range of int16"),
+        ]:
+            for ask in (model.predict, model.timeline):
+                with pytest.raises(soundbite.Error, match=cause):
+                    ask(array, rate)
+        with pytest.raises(soundbite.Error, match="3 channels"):
+            model.predict(batch, rate, channels=3)
+        want = pytest.approx(model.predict(samples, rate).scores, abs=1e-4)
+        assert model.predict(batch, rate, channels=4).scores == want
+        assert model.predict(batch.T, rate, channels=4).scores == want
+
+
+def test_an_early_refusal_is_heard(model_path):
+    with soundbite.load(model_path, max_bytes=1000) as model, pytest.raises(soundbite.Error, match="limit"):
+        model.predict(np.zeros(10_000_000, np.float32), 16000)
+
+
 def test_a_killed_python_leaves_no_server(model_path):
     script = """import os, sys, soundbite
 model = soundbite.load(sys.argv[1])
