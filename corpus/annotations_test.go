@@ -95,6 +95,8 @@ func TestEventListsWithoutAHeader(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.txt":      "0.5 2 loud chewing\n3.0  3.0  click\n",
 		"a.lab":      "0,5 2,0 loud chewing\n",
+		"a.wav.txt":  `"5e-1","2","loud chewing"`,
+		"a.TXT":      "# lunch\nstart;end;label\n0,5;2;loud chewing\n;;\n",
 		"events.txt": "a.wav 0.5 2 \"loud chewing\"\na.wav 3 3 click\n",
 		"events.tsv": tabs("a.wav|kitchen|0.5|2|loud chewing\n"),
 	} {

@@ -70,6 +70,11 @@ func (t *Table) allRows() (rows []Row, err error) {
 // span reads a row's start and end.
 func (t *Table) span(row Row, start, end int) (s stretch, err error) {
 	s.Row = row
+	for _, column := range []int{start, end} {
+		if row.Cell(column) == "" && filled(row.Cells) > 1 {
+			return s, t.cellError(row, column, "is not a time")
+		}
+	}
 	if s.start, err = t.Seconds(row, start); err != nil {
 		return s, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +17,19 @@ import (
 
 type record = map[string]any
 
+// stringOrNaN finds the NaN that Python writes for a missing value, and passes over any inside a string.
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN`)
+
 // parseJSON reads JSON Lines, or one value that holds records.
 func parseJSON(path, text string, keys []string) (*Table, error) {
+	if strings.Contains(text, "NaN") {
+		text = stringOrNaN.ReplaceAllStringFunc(text, func(token string) string {
+			if token == "NaN" {
+				return "null"
+			}
+			return token
+		})
+	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var values []any

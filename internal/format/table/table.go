@@ -191,8 +191,8 @@ func (t *Table) Origin(row Row) string {
 	return fmt.Sprintf("%s:%d", t.Path, row.Line)
 }
 
-// Rows yields each row but empty ones, comments, Markdown's fences and repeats of the header. An
-// error ends it.
+// Rows yields each row but empty ones, comments, Markdown's fences, repeats of the header and
+// a total at the end. An error ends it.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for _, row := range t.rewritten {
@@ -210,6 +210,9 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 			if err == nil && (filled(cells) == 0 || slices.Equal(cells, t.Columns)) {
 				continue
 			}
+			if err == nil && t.isTotal(cells, rest) {
+				return
+			}
 			if err == nil {
 				row.Cells, err = t.fit(cells)
 			}
@@ -222,6 +225,19 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 			}
 		}
 	}
+}
+
+var totals = strings.Fields("total totals grandtotal sum")
+
+// isTotal knows the last row of a spreadsheet, which adds up the others. A recording of that word would
+// have an extension, a small first letter, or some text beside it.
+func (t *Table) isTotal(cells []string, rest scanner) bool {
+	if !slices.Contains(totals, strings.ToLower(strings.TrimSuffix(cells[0], ":"))) {
+		return false
+	}
+	isText := func(cell string) bool { return cell != "" && !IsNumber(cell) }
+	onlyNumbers := filled(cells) > 1 && !slices.ContainsFunc(cells[1:], isText)
+	return onlyNumbers && cells[0] != strings.ToLower(cells[0]) && strings.Trim(rest.text, separators+"\n") == ""
 }
 
 // fit gives a row the header's width. Spreadsheets add and drop empty cells at the end, but between

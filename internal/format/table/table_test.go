@@ -60,6 +60,8 @@ func TestFormsThatPeopleSave(t *testing.T) {
 		"JSON by file":    `{"a.wav": {"speaker": "01", "label": "NA"}, "b.wav": {"speaker": 1, "label": "1e3"}}`,
 		"JSON by column":  `{"file": {"2": "a.wav", "10": "b.wav"}, "speaker": {"2": "01", "10": 1}, "label": {"2": "NA", "10": "1e3"}}`,
 		"JSON in a field": `{"version": 1, "data": [{"wav": "a.wav", "speaker": "01", "label": "NA"}, {"wav": "b.wav", "speaker": 1, "label": "1e3"}]}`,
+		"Python's JSON":   `[{"file": "a.wav", "speaker": "01", "label": "NA", "age": NaN}, {"file": "b.wav", "speaker": 1, "label": 1e3}]`,
+		"with a total":    plain + "Total,2,\n,,\n",
 		"unusual name":    "speaker,name,recording,label\n01,Ann,a.wav,NA\n1,Bo,b.wav,1e3\n",
 	} {
 		got, err := cells(text, "speaker", "label")

@@ -3,27 +3,55 @@ package timeline
 import (
 	"fmt"
 	"io"
+	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"soundbite/internal/format/table"
+	"soundbite/internal/plumbing/filename"
 )
 
-// typedLabel matches a first line that people or other tools may write: without the decimals that Audacity
-// gives times, or with spaces, commas or semicolons for its tabs. Long whole numbers between those are
-// samples, as in TIMIT.
-var typedLabel = regexp.MustCompile(`^\s*(?:[\d.,]+\t[\d.,]+\t|` +
-	`(?:\d+\.\d+|\d{1,4})[ \t,;] *(?:\d+\.\d+[ \t,;] *\S|\d{1,4}[ \t,;] *[^\s\d])|\d+,\d+[ ;] *\d+,\d+[ ;] *\S)`)
-
-// labelLines match a line's start, end and label, by what stands between them.
+// labelLines match a line's start, end and label, by what stands between them: Audacity's tabs, or what
+// other tools and spreadsheets write.
 var labelLines = []*regexp.Regexp{
-	regexp.MustCompile(`^\s*([^\s;]+)[\s;]+(\d[^\s;]*|[-+.]\S*)(?:$|[\s;](.*))`),
-	regexp.MustCompile(`^\s*([^\s,]+) *, *([^\s,]+) *(?:$|,(.*))`),
+	regexp.MustCompile(`^\s*([^\s;]+)[\s;]+([^\s;]+)(?:$|\s*;(.*)|\s(.*))`),
+	regexp.MustCompile(`^\s*([^\s,]+) *, *([^\s,]+) *(?:$|,(.*))()`),
 }
+
+// labelHeader matches the one header that leaves no doubt about the columns.
+var labelHeader = regexp.MustCompile(`(?i)^\W*(start|begin|onset)\W+(end|stop|offset)\W+(label|class|event_label)\W*$`)
+
+// holdsNoLabel is true of comments, and of the line on which Audacity gives a label's range of frequencies.
+func holdsNoLabel(line string) bool {
+	return strings.Trim(line, " \t\r,;") == "" || line[0] == '\\' || line[0] == '#' || labelHeader.MatchString(line)
+}
+
+// startsWithLabel reports whether the start of a file is that of a list of labels.
+func startsWithLabel(head string) bool {
+	for line := range strings.SplitSeq(head, "\n") {
+		if holdsNoLabel(line) {
+			continue
+		}
+		s, ok := parseLabel(line)
+		if !ok || slices.ContainsFunc(strings.FieldsFunc(s.Class, isSeparator), filename.IsAudio) {
+			return false
+		}
+		// Without tabs, whole numbers may be anything, such as TIMIT's samples.
+		const longest = 10_000
+		fractional := s.Start != math.Trunc(s.Start) || s.End != math.Trunc(s.End)
+		named := s.Class != "" && !table.IsNumber(s.Class)
+		return strings.Count(line, "\t") >= 2 || s.Class != "" && fractional || named && s.End < longest
+	}
+	return false
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune(" \t,;", r) }
 
 func parseAudacity(path, text string) (t Timeline, err error) {
 	for i, line := range strings.Split(text, "\n") {
-		// A line that starts with a backslash holds a label's range of frequencies.
-		if strings.TrimSpace(line) == "" || line[0] == '\\' || line[0] == '#' {
+		if holdsNoLabel(line) {
 			continue
 		}
 		s, ok := parseLabel(line)
@@ -36,19 +64,27 @@ func parseAudacity(path, text string) (t Timeline, err error) {
 }
 
 func parseLabel(line string) (Stretch, bool) {
-	seconds := func(text string) (float64, error) { return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) }
 	for _, form := range labelLines {
 		parts := form.FindStringSubmatch(line)
 		if parts == nil {
 			continue
 		}
-		start, noStart := seconds(parts[1])
-		end, noEnd := seconds(parts[2])
-		if noStart == nil && noEnd == nil {
-			return Stretch{Start: start, End: end, Class: parts[3]}, true
+		start, noStart := parseSeconds(parts[1])
+		end, noEnd := parseSeconds(parts[2])
+		if noStart != nil || noEnd != nil {
+			continue
 		}
+		class := strings.TrimSpace(parts[3] + parts[4])
+		if parts[1][0] == '"' { // Every cell is quoted.
+			class = strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(class, `"`), `"`), `""`, `"`)
+		}
+		return Stretch{Start: start, End: end, Class: class}, true
 	}
 	return Stretch{}, false
+}
+
+func parseSeconds(text string) (float64, error) {
+	return strconv.ParseFloat(strings.Replace(strings.Trim(text, `"`), ",", ".", 1), 64)
 }
 
 func writeAudacity(w io.Writer, t Timeline) error {

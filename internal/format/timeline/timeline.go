@@ -19,7 +19,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"soundbite/internal/format/table"
-	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/wording"
 )
 
@@ -78,14 +77,9 @@ func formatIn(path string) string {
 			return format
 		}
 	}
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(string(head)), "\n")
-	cells := strings.FieldsFunc(firstLine, func(r rune) bool { return strings.ContainsRune(" \t\r,;", r) })
-	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case extension == ".txt" && len(head) == 0:
-		return "audacity"
-	case slices.ContainsFunc(cells, filename.IsAudio): // a table of files
-		return ""
-	case slices.Contains([]string{".txt", ".lab", ".tsv", ".csv"}, extension) && typedLabel.Match(head):
+	extension := strings.ToLower(filepath.Ext(path))
+	mayBeLabels := slices.Contains([]string{".txt", ".lab", ".tsv", ".csv"}, extension)
+	if extension == ".txt" && len(head) == 0 || mayBeLabels && startsWithLabel(string(head)) {
 		return "audacity"
 	}
 	return ""
@@ -109,7 +103,8 @@ func ReadOf(path, recording string) (Timeline, error) {
 	case "audacity":
 		t, err = parseAudacity(path, text)
 	default:
-		err = fmt.Errorf("%s is not a TextGrid, an ELAN file or Audacity's labels", path)
+		err = fmt.Errorf("%s is not a TextGrid, an ELAN file or Audacity's labels "+
+			"(whose first line is a start, an end and a label)", path)
 	}
 	if err != nil {
 		return Timeline{}, err
