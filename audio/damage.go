@@ -53,9 +53,7 @@ func (d *damage) checkSamples(block []float32, seconds float64) error {
 // noting returns a sink that notes what was found before it passes a block on.
 func (d *damage) noting(rate int, emit sink) sink {
 	return func(block []float32) error {
-		if d.heard >= d.nextNote {
-			d.report()
-		}
+		d.report()
 		d.heard += float64(len(block)) / float64(rate)
 		return emit(block)
 	}
@@ -63,7 +61,7 @@ func (d *damage) noting(rate int, emit sink) sink {
 
 // report says where the stream is, which may be short of the fault, since decoders read ahead.
 func (d *damage) report() {
-	if d.found.Swap(false) && d.note != nil {
+	if d.found.Swap(false) && d.heard >= d.nextNote && d.note != nil {
 		d.nextNote = d.heard + noteInterval
 		d.note(fmt.Sprintf("the stream is damaged near %.0f s; what cannot be decoded is passed over", d.heard))
 	}
