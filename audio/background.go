@@ -1,7 +1,9 @@
 package audio
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -19,48 +21,57 @@ var backgroundEdges = func() (edges [BackgroundBands + 1]int) {
 	return edges
 }()
 
-// backgroundMeter sums the spectra of frames by their level, so that it can find the quietest in memory that does
-// not grow with the recording.
-type backgroundMeter struct {
-	// byLevel has an entry for each decibel above lowestLevel.
-	byLevel [-lowestLevel + 1]struct {
-		frames float64
-		sums   [BackgroundBands]float64
-	}
-	frames float64
+// BandLevels is a spectrum in decibels, on a scale where white noise has its own level in each band.
+type BandLevels [BackgroundBands]float32
+
+type bandFrame struct {
+	level float32
+	bands BandLevels
 }
 
-func (m *backgroundMeter) add(level float64, power *spectrum) {
+// bandMeter keeps evenly spaced frames of a recording: all of a short one, and a few thousand of a long one.
+type bandMeter struct {
+	frames []bandFrame
+	// One frame in 2^thinned is kept.
+	seen, thinned int
+}
+
+func (m *bandMeter) add(level float64, power *spectrum) {
+	const mostFrames, windowPower = 4096, frameSize / 2
 	if level <= lowestLevel { // Padding is no part of a recording.
 		return
 	}
-	alike := &m.byLevel[int(min(level, 0)-lowestLevel)]
-	for band := range alike.sums {
-		bins := power[backgroundEdges[band]:backgroundEdges[band+1]]
-		const windowPower = frameSize / 2
-		density := floats.Sum(bins) / float64(len(bins)) / windowPower
-		alike.sums[band] += max(lowestLevel, 10*math.Log10(density))
+	m.seen++
+	if (m.seen-1)%(1<<m.thinned) != 0 {
+		return
 	}
-	alike.frames++
-	m.frames++
+	frame := bandFrame{level: float32(level)}
+	for band := range frame.bands {
+		bins := power[backgroundEdges[band]:backgroundEdges[band+1]]
+		density := floats.Sum(bins) / float64(len(bins)) / windowPower
+		frame.bands[band] = float32(max(lowestLevel, 10*math.Log10(density)))
+	}
+	m.frames = append(m.frames, frame)
+	if len(m.frames) == mostFrames {
+		for i := range mostFrames / 2 {
+			m.frames[i] = m.frames[2*i]
+		}
+		m.frames, m.thinned = m.frames[:mostFrames/2], m.thinned+1
+	}
 }
 
-// finish returns the mean spectrum of the quietest fifth of the frames.
-func (m *backgroundMeter) finish() []float32 {
-	var sums [BackgroundBands]float64
-	wanted, taken := m.frames/5, 0.0
-	for i := range m.byLevel {
-		if alike := &m.byLevel[i]; alike.frames > 0 && taken < wanted {
-			frames := min(alike.frames, wanted-taken)
-			floats.AddScaled(sums[:], frames/alike.frames, alike.sums[:])
-			taken += frames
-		}
+// background returns the mean spectrum of the quietest fifth of the frames.
+func (m *bandMeter) background() []float32 {
+	if len(m.frames) == 0 {
+		return slices.Repeat([]float32{lowestLevel}, BackgroundBands)
 	}
+	sorted := slices.Clone(m.frames)
+	slices.SortStableFunc(sorted, func(a, b bandFrame) int { return cmp.Compare(a.level, b.level) })
+	quietest := sorted[:max(1, len(sorted)/5)]
 	background := make([]float32, BackgroundBands)
-	for band, sum := range sums {
-		background[band] = lowestLevel
-		if taken > 0 {
-			background[band] = float32(sum / taken)
+	for i := range quietest {
+		for band, level := range quietest[i].bands {
+			background[band] += level / float32(len(quietest))
 		}
 	}
 	return background

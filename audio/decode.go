@@ -27,6 +27,7 @@ type origin struct {
 	rate    int
 	codec   string
 	clipped float64
+	ends    ends
 }
 
 // play is beneath every way to read a file.
@@ -159,7 +160,11 @@ func (s *sound) convert(ctx context.Context, first, count int64, rate int, mix *
 	}
 	mix.origin = origin{rate: s.rate, codec: s.codec}
 	return resampling(s.rate, rate, emit, func(emit sink) error {
-		return s.decode(ctx, first, count, func(block []float32) error { return emit(mix.down(block, s.channels)) })
+		return s.decode(ctx, first, count, func(block []float32) error {
+			mono := mix.down(block, s.channels)
+			mix.origin.ends.add(mono)
+			return emit(mono)
+		})
 	})
 }
 

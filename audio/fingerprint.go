@@ -45,6 +45,9 @@ var bandWeights = func() (weights [bands][]float64) {
 // Fingerprint identifies a sound in whatever format it is saved: see [FindCopies]. That of silence is
 // the zero value, which matches nothing.
 type Fingerprint struct {
+	// Signature is zero if the sound is too short to have one.
+	Signature Signature
+
 	// exact is a hash of the samples, for sounds that are too short or too steady to be told by their frames.
 	exact  uint64
 	frames []printFrame
@@ -65,14 +68,20 @@ const (
 	fallStep       = 0.25 // dB
 )
 
-// MarshalBinary takes about 625 bytes for each second.
+// MarshalBinary takes about 2 kB, and 625 bytes for each second.
 func (f Fingerprint) MarshalBinary() ([]byte, error) {
-	return binary.Append(little.AppendUint64(nil, f.exact), little, f.frames)
+	data, err := binary.Append(nil, little, &f.Signature)
+	if err != nil {
+		return nil, err
+	}
+	return binary.Append(little.AppendUint64(data, f.exact), little, f.frames)
 }
 
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (f *Fingerprint) UnmarshalBinary(data []byte) error {
-	if len(data)%printFrameSize != 8 {
+	used, err := binary.Decode(data, little, &f.Signature)
+	data = data[used:]
+	if err != nil || len(data)%printFrameSize != 8 {
 		return errors.New("the fingerprint is damaged")
 	}
 	f.exact, f.frames = little.Uint64(data), make([]printFrame, len(data)/printFrameSize)

@@ -57,7 +57,7 @@ func Describe(ctx context.Context, segment Segment) (Traits, Fingerprint, error)
 	if err != nil {
 		return Traits{}, Fingerprint{}, err
 	}
-	traits, fingerprint := a.finish()
+	traits, fingerprint := a.finish(&from.ends)
 	traits.Rate, traits.Codec, traits.Clipped = from.rate, from.codec, from.clipped
 	return traits, fingerprint, nil
 }
@@ -72,10 +72,10 @@ type analyser struct {
 	peak    float32
 	hash    *xxh3.Hasher
 
-	total      spectrum
-	levels     []float32
-	printer    printer
-	background backgroundMeter
+	total   spectrum
+	levels  []float32
+	printer printer
+	bands   bandMeter
 }
 
 type spectrum = [dft.Bins]float64
@@ -112,12 +112,12 @@ func (a *analyser) addFrame(samples []float32) {
 	dft.Power(&power, &frame)
 	floats.Add(a.total[:], power[:])
 	a.printer.add(&power)
-	a.background.add(m.level(), &power)
+	a.bands.add(m.level(), &power)
 }
 
-func (a *analyser) finish() (Traits, Fingerprint) {
+func (a *analyser) finish(ends *ends) (Traits, Fingerprint) {
 	t := Traits{Seconds: a.all.count / speechRate, Level: a.all.level(), NoiseFloor: a.all.level(), Peak: float64(a.peak)}
-	t.Background = a.background.finish()
+	t.Background = a.bands.background()
 	if len(a.levels) > 0 {
 		onset := slices.Max(a.levels) - 25
 		t.LeadingSilence = float64(slices.IndexFunc(a.levels, func(level float32) bool { return level >= onset })) / framesPerSecond
@@ -133,7 +133,7 @@ func (a *analyser) finish() (Traits, Fingerprint) {
 	if t.Silent() { // All silences are alike, and none is a copy.
 		return t, Fingerprint{}
 	}
-	return t, Fingerprint{exact: a.hash.Sum64(), frames: a.printer.finish()}
+	return t, Fingerprint{Signature: newSignature(a.bands.frames, ends), exact: a.hash.Sum64(), frames: a.printer.finish()}
 }
 
 func (m *moments) level() float64 { return max(lowestLevel, 10*math.Log10(m.energy()/max(1, m.count))) }

@@ -103,5 +103,9 @@ func (s *Survey) keep(positions []int) {
 			matches = append(matches, m)
 		}
 	}
-	*s = Survey{lists.Pick(s.Clips, positions), lists.Pick(s.Traits, positions), lists.Pick(s.Faults, positions), lists.Pick(s.recordings, positions), matches}
+	*s = Survey{
+		Clips: lists.Pick(s.Clips, positions), Traits: lists.Pick(s.Traits, positions), Faults: lists.Pick(s.Faults, positions),
+		recordings: lists.Pick(s.recordings, positions), signatures: lists.Pick(s.signatures, positions),
+		matches: matches, options: s.options,
+	}
 }

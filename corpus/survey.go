@@ -13,11 +13,13 @@ import (
 	"soundbite/audio"
 	"soundbite/internal/ground/cache"
 	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
 )
 
-// surveyGroup names the descriptions in the cache. Its number rises when their arithmetic or the search for copies changes.
-const surveyGroup = "survey-2"
+// surveyGroup names the descriptions in the cache. Its number rises when their arithmetic changes, or
+// the search for copies or sources.
+const surveyGroup = "survey-3"
 
 // Survey is what the audio of some clips shows: what each is like, and which hold the same sound.
 type Survey struct {
@@ -29,6 +31,8 @@ type Survey struct {
 	// recordings identifies each clip's file: by its content or, if that cannot be read, by its path.
 	recordings []string
 	matches    []audio.Match
+	signatures []audio.Signature
+	options    SurveyOptions
 }
 
 // SurveyOptions say how a survey is made, and change nothing of what it finds.
@@ -45,6 +49,8 @@ type SurveyOptions struct {
 func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Survey, error) {
 	n := len(clips)
 	s := &Survey{Clips: clips, Traits: make([]audio.Traits, n), Faults: make([]error, n), recordings: make([]string, n)}
+	options.Threads = cmp.Or(max(0, options.Threads), runtime.GOMAXPROCS(0))
+	s.options = options
 	byPath := map[string][]int{}
 	for i, clip := range clips {
 		byPath[clip.Path] = append(byPath[clip.Path], i)
@@ -55,7 +61,7 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 	}
 	// A map's order is random, so processes that share a cache also share the work.
 	files := slices.Collect(maps.Values(byPath))
-	err := parallel.Visit(ctx, cmp.Or(max(0, options.Threads), runtime.GOMAXPROCS(0)), files, func(rows []int) {
+	err := parallel.Visit(ctx, options.Threads, files, func(rows []int) {
 		digest, unreadable := audio.Digest(clips[rows[0]].Path)
 		for _, i := range rows {
 			segment := clips[i].Segment
@@ -74,34 +80,46 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	s.signatures = lists.Map(prints, func(print audio.Fingerprint) audio.Signature { return print.Signature })
+	matches, err := cached(store, "copies-"+checksum.Of(s.contents()), func() ([]audio.Match, error) {
+		return audio.FindCopies(prints), nil
+	})
 	// Overlapping parts of one file are alike, as are its channels if one bleeds into another. Their times say more.
-	s.matches = slices.DeleteFunc(s.findCopies(store, prints), func(m audio.Match) bool {
+	s.matches = slices.DeleteFunc(matches, func(m audio.Match) bool {
 		a, b := clips[m.A], clips[m.B]
 		return !m.Exact && s.recordings[m.A] == s.recordings[m.B] && a.Start < b.reach() && b.Start < a.reach()
 	})
-	return s, nil
+	return s, err
 }
 
-// findCopies is audio.FindCopies through the cache, where an entry serves one list of clips.
-func (s *Survey) findCopies(store cache.Cache, prints []audio.Fingerprint) (matches []audio.Match) {
-	if store.Dir == "" {
-		return audio.FindCopies(prints)
-	}
+// contents identifies each clip's audio. It is empty for a clip that cannot be read.
+func (s *Survey) contents() []string {
 	keys := make([]string, len(s.Clips))
 	for i, clip := range s.Clips {
 		if s.Faults[i] == nil {
 			keys[i] = clip.Key(s.recordings[i])
 		}
 	}
-	key := "copies-" + checksum.Of(keys)
-	if entry, err := store.ReadBytes(surveyGroup, key); err == nil && json.Unmarshal(entry, &matches) == nil {
-		return matches
+	return keys
+}
+
+// cached returns what a search over a whole list of clips found before, or else runs it.
+func cached[T any](store cache.Cache, key string, search func() (T, error)) (T, error) {
+	if store.Dir == "" {
+		return search()
 	}
-	matches = audio.FindCopies(prints)
-	if entry, err := json.Marshal(matches); err == nil {
+	var stored T
+	if entry, err := store.ReadBytes(surveyGroup, key); err == nil && json.Unmarshal(entry, &stored) == nil {
+		return stored, nil
+	}
+	found, err := search()
+	if err != nil {
+		return found, err
+	}
+	if entry, err := json.Marshal(found); err == nil {
 		_ = store.WriteBytes(surveyGroup, key, entry) // A cache that cannot be written only costs time.
 	}
-	return matches
+	return found, nil
 }
 
 // describe is audio.Describe through the cache, where an entry is a line of JSON and then the fingerprint.
