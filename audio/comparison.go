@@ -3,6 +3,7 @@ package audio
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // minAgreement is about what a speech codec at its lowest rate leaves.
@@ -52,3 +53,37 @@ func (c comparison) convinces() bool {
 	return evidence >= minEvidence && coarse >= minCoarseAgreement && spread <= maxLevelSpread*agreement ||
 		evidence >= ampleEvidence && agreement >= ampleAgreement
 }
+
+// sharedForeground returns in how many frames either of two aligned sounds is loud, or 0 if they disagree there.
+// Different speakers who were mixed with one background agree only in their pauses.
+func sharedForeground(a, b []printFrame) int {
+	const deepest = 15 / fallStep // dB below the highest level
+	foreground := slices.Clone(a[:min(len(a), len(b))])
+	for t := range foreground {
+		if min(a[t].Fall, b[t].Fall) > deepest {
+			foreground[t] = printFrame{}
+		}
+	}
+	c := compare(foreground, b)
+	if c.agreement() < minAgreement {
+		return 0
+	}
+	return c.frames
+}
+
+// shareDetail reports whether two aligned sounds also change together from moment to moment. A glide repeats the same
+// few bits in every frame, so that two which pass through the same pitches seem to agree in thousands.
+func shareDetail(a, b []printFrame) bool {
+	const leastPerFrame = 1.2 // Copies of speech, vowels and noise have about four.
+	frames, reversals := 0, 0
+	for t := lag; t < min(len(a), len(b)); t++ {
+		if a[t].Strong != 0 && b[t].Strong != 0 {
+			frames++
+			reversals += bits.OnesCount32(reversed(a[t-lag], a[t]) & reversed(b[t-lag], b[t]))
+		}
+	}
+	return float64(reversals) >= leastPerFrame*float64(frames)
+}
+
+// reversed marks the bits that are strong in two frames, and differ.
+func reversed(x, y printFrame) uint32 { return x.Strong & y.Strong & (x.Signs ^ y.Signs) }

@@ -14,8 +14,9 @@ const (
 	// sharedKeyBits is how many leading bits two keys must share.
 	sharedKeyBits = 16
 
-	// A match must cover half of the shorter sound, or this many frames.
-	enoughFrames = framesPerSecond
+	// A match must cover half of the shorter sound with fewestLoud loud frames, or enoughFrames with enoughLoud.
+	fewestLoud               = 2 * lag
+	enoughFrames, enoughLoud = framesPerSecond, 6 * lag
 )
 
 // Match says that two sounds hold the same stretch of one recording.
@@ -55,7 +56,9 @@ func FindCopies(prints []Fingerprint) []Match {
 		a, b := prints[at.a].frames[max(0, at.shift):], prints[at.b].frames[max(0, -at.shift):]
 		c := compare(a, b)
 		share := float64(c.frames) / float64(min(sounding[at.a], sounding[at.b]))
-		if c.convinces() && (share >= 0.5 || float64(c.frames) >= enoughFrames) {
+		loud := sharedForeground(a, b)
+		longEnough := share >= 0.5 && loud >= fewestLoud || float64(c.frames) >= enoughFrames && loud >= enoughLoud
+		if longEnough && c.convinces() && shareDetail(a, b) {
 			pair := [2]int{at.a, at.b}
 			shares[pair] = max(shares[pair], share)
 		}

@@ -1,6 +1,8 @@
 package audio_test
 
 import (
+	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,6 +77,38 @@ func TestSilenceIsNoCopy(t *testing.T) {
 	silence := save(t, "a.wav", floatWAV(rate, make([]float32, rate)))
 	offset := encode(t, silence, "a.wav", "-ar 8000 -c:a pcm_alaw")
 	assert.Empty(t, findCopies(t, silence, silence, offset, offset))
+}
+
+func TestSpeakersOverOneBackgroundAreNoCopies(t *testing.T) {
+	clips, err := filepath.Glob(testenv.Repo("examples", "eating", "audio", "voice[1-4]_Apple_1.flac"))
+	require.NoError(t, err)
+	require.Len(t, clips, 4)
+	for i, clip := range clips {
+		speech := read(t, clip, 0, 0)
+		mixed := scaled(testenv.Noise(1, len(speech)+3*rate), slices.Max(speech)/20)
+		for at, sample := range speech {
+			mixed[3*rate+at] += sample
+		}
+		clips[i] = save(t, "a.wav", floatWAV(rate, mixed))
+	}
+	assert.Empty(t, findCopies(t, clips...))
+}
+
+func TestUnrelatedGlidesAreNoCopies(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var clips []string
+	for seed := range uint64(20) {
+		pitch, slope := 120+100*random.Float64(), 60*random.Float64()-30
+		glide := scaled(testenv.Noise(seed, 2*rate), 0.001)
+		for i := range glide {
+			seconds := float64(i) / rate
+			for harmonic := 1.0; harmonic <= 10; harmonic++ {
+				glide[i] += float32(0.2 / harmonic * math.Sin(2*math.Pi*harmonic*(pitch+slope*seconds/2)*seconds))
+			}
+		}
+		clips = append(clips, save(t, "a.wav", floatWAV(rate, glide)))
+	}
+	assert.Empty(t, findCopies(t, clips...))
 }
 
 func TestVoicesOfOneSynthesiserAreNoCopies(t *testing.T) {

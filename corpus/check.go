@@ -31,14 +31,21 @@ func Check(ctx context.Context, c *Corpus, threads int) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return s.report(*c), nil
+	r := s.report(*c)
+	if len(c.group) == 0 || slices.Equal(c.group, []string{"file"}) {
+		r.sharedSources, err = s.describeSources(ctx)
+	}
+	r.Warnings = append(r.Warnings, r.sharedSources...)
+	return r, err
 }
 
 // WithoutRepeats returns the report on what [Survey.DropRepeats] leaves, with a warning for each clip that it drops.
 func (r Report) WithoutRepeats() Report {
 	s := *r.Survey
 	_, dropped := s.DropRepeats()
+	sharedSources := r.sharedSources
 	r = s.report(*r.corpus)
+	r.Warnings = append(r.Warnings, sharedSources...)
 	for _, line := range dropped {
 		r.warn("dropped", "%s", line)
 	}

@@ -25,6 +25,8 @@ type Report struct {
 	Survey *Survey
 
 	corpus *Corpus
+	// sharedSources are those of the warnings that dropping repeats leaves as they are.
+	sharedSources []Problem
 }
 
 // Problem is one finding, of a kind such as "missing" or "clipped".

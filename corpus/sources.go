@@ -10,6 +10,7 @@ import (
 	"soundbite/internal/ground/sources"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 )
 
 // Sources returns a number for each clip, from 0 up, which it shares with the clips that evidently come from the same
@@ -61,4 +62,25 @@ func (s *Survey) knownPairs(order, place []int) (pairs []sources.Pair, segments 
 		pairs = append(pairs, sources.Pair{place[m.A], place[m.B]})
 	}
 	return pairs, segments
+}
+
+// describeSources warns if different files evidently come from one recording, and names the largest such source.
+func (s *Survey) describeSources(ctx context.Context) ([]Problem, error) {
+	numbers, err := s.Sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files := make([][]string, len(lists.Distinct(numbers)))
+	for i, number := range numbers {
+		files[number] = append(files[number], s.Clips[i].File)
+	}
+	files = lists.Map(files, lists.Distinct)
+	total := len(slices.Concat(files...))
+	if total == len(files) {
+		return nil, nil
+	}
+	largest := slices.MaxFunc(files, func(a, b []string) int { return len(a) - len(b) })
+	message := fmt.Sprintf("by their sound, the %d files come from only %s; the largest has %d, such as %s and %s "+
+		"(--group file keeps each source in one fold)", total, wording.Counted(len(files), "source"), len(largest), largest[0], largest[1])
+	return []Problem{{"shared sources", message}}, nil
 }

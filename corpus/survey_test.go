@@ -17,7 +17,6 @@ import (
 )
 
 func surveyed(t *testing.T, manifest, cache string) *corpus.Survey {
-	const second = 16000
 	a, b := testenv.Noise(1, 9*second), testenv.Noise(2, 3*second)
 	var sides []float32
 	for i, sample := range b {
