@@ -220,12 +220,15 @@ func checkWAVFormat(format, firstSamples []byte, order binary.ByteOrder) error {
 		return errUnknownFormat
 	case wavPCM, wavFloat, wavExtensible:
 		if frameBytes != channels*((bits+7)/8) {
-			return fmt.Errorf("its header puts %d channels of %d bits in %d bytes, which decoders read in different ways (export it again as plain WAV)",
+			return fmt.Errorf("its header puts %d channels of %d bits in %d bytes, which decoders read in different ways "+
+				"(export it again as plain WAV)",
 				channels, bits, frameBytes)
 		}
 	}
-	if order.Uint16(format) == wavExtensible && bits == 32 && order.Uint16(format[18:]) == 24 && fillsLowBytes(firstSamples, order) {
-		return errors.New("its 24-bit samples lie at the wrong end of 4-byte slots, which decoders read in different ways (export it again as plain WAV)")
+	padded := order.Uint16(format) == wavExtensible && bits == 32 && order.Uint16(format[18:]) == 24
+	if padded && fillsLowBytes(firstSamples, order) {
+		return errors.New("its 24-bit samples lie at the wrong end of 4-byte slots, which decoders read in different ways " +
+			"(export it again as plain WAV)")
 	}
 	return nil
 }

@@ -156,7 +156,8 @@ func damaged(seconds float64, cause error) error {
 // convert is decode, mixed down and resampled.
 func (s *sound) convert(ctx context.Context, first, count int64, rate int, mix *mixer, emit sink) error {
 	if index := mix.channel.Index(); index < -1 || index >= s.channels {
-		return fmt.Errorf("it has no channel %d, as it has %d and they are counted from 0 (correct the channel)", index, s.channels)
+		return fmt.Errorf("it has no channel %d, as it has %d and they are counted from 0 "+
+			"(correct the channel)", index, s.channels)
 	}
 	mix.origin = origin{rate: s.rate, codec: s.codec}
 	return resampling(s.rate, rate, emit, func(emit sink) error {

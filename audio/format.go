@@ -14,21 +14,24 @@ func (c container) codec() string {
 	switch magic := string(c.at(0, 4)); magic {
 	case "RIFF", "RF64":
 		_, tag := c.wavFormat()
-		return cmp.Or(map[int]string{wavPCM: "pcm", wavFloat: "pcm", wavALaw: "alaw", wavMuLaw: "mulaw"}[tag], fmt.Sprintf("wav %#x", tag))
+		names := map[int]string{wavPCM: "pcm", wavFloat: "pcm", wavALaw: "alaw", wavMuLaw: "mulaw"}
+		return cmp.Or(names[tag], fmt.Sprintf("wav %#x", tag))
 	case "OggS":
 		if bytes.Contains(c.oggPage(0), []byte("OpusHead")) {
 			return "opus"
 		}
 		return "vorbis"
 	default:
-		return cmp.Or(map[string]string{"fLaC": "flac", "FORM": "aiff", "caff": "caf", ".snd": "au", "NIST": "sphere"}[magic], "pcm")
+		names := map[string]string{"fLaC": "flac", "FORM": "aiff", "caff": "caf", ".snd": "au", "NIST": "sphere"}
+		return cmp.Or(names[magic], "pcm")
 	}
 }
 
 func (c container) wavFormat() (chunk []byte, tag int) {
 	start, _, _ := c.wavChunk("fmt ")
 	chunk = c.at(start, 26)
-	if tag = int(little.Uint16(chunk)); tag == wavExtensible {
+	tag = int(little.Uint16(chunk))
+	if tag == wavExtensible {
 		tag = int(little.Uint16(chunk[24:]))
 	}
 	return chunk, tag

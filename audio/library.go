@@ -74,7 +74,10 @@ func openSound(file *os.File) (*sound, error) {
 	if handle == nil {
 		return nil, errUnknownFormat
 	}
-	s := &sound{api: api, handle: handle, rate: int(info.rate), channels: int(info.channels), frames: int64(info.frames), limit: math.Inf(1)}
+	s := &sound{
+		api: api, handle: handle, limit: math.Inf(1),
+		rate: int(info.rate), channels: int(info.channels), frames: int64(info.frames),
+	}
 	if s.rate < minRate || s.rate > maxRate {
 		s.close()
 		return nil, fmt.Errorf("its sample rate of %d Hz is outside %d to %d Hz", s.rate, minRate, maxRate)
@@ -129,7 +132,8 @@ func (r *resampler) write(in []float32, emit sink) error {
 		if err := emit(r.out[:made]); err != nil {
 			return err
 		}
-		if in = in[used:]; len(in) == 0 && (in != nil || made == 0) {
+		in = in[used:]
+		if len(in) == 0 && (in != nil || made == 0) {
 			return nil
 		}
 	}

@@ -134,7 +134,8 @@ func xingBytes(frame []byte) (size int, found bool) {
 	const hasFramesAndBytes = 3
 	for _, offset := range []int{13, 21, 36} { // by MPEG version and number of channels
 		h := frame[min(offset, len(frame)):]
-		if len(h) >= 16 && (string(h[:4]) == "Xing" || string(h[:4]) == "Info") && big.Uint32(h[4:])&hasFramesAndBytes == hasFramesAndBytes {
+		isXing := len(h) >= 16 && (string(h[:4]) == "Xing" || string(h[:4]) == "Info")
+		if isXing && big.Uint32(h[4:])&hasFramesAndBytes == hasFramesAndBytes {
 			return int(big.Uint32(h[12:])), true
 		}
 	}

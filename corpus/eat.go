@@ -64,7 +64,10 @@ func (c *Corpus) readEATLabels(dir string) (*Corpus, error) {
 		if err != nil && named {
 			return nil, err
 		}
-		if err == nil && labels.key == "file" && labels.column("predicted") == "" && (named || labels.column("speaker") != "" && labels.column("label") != "") {
+		if err != nil || !labels.describesFiles() {
+			continue
+		}
+		if named || labels.column("speaker") != "" && labels.column("label") != "" {
 			all.addColumns(labels.Corpus)
 			all.Clips, used = append(all.Clips, labels.Clips...), append(used, path)
 		}
@@ -86,7 +89,8 @@ var (
 func nameEATColumns(t *table.Table) {
 	for row := range t.Rows() {
 		for name, form := range map[string]*regexp.Regexp{"speaker": eatSpeaker, "label": eatFood} {
-			if i := slices.IndexFunc(row.Cells, form.MatchString); i >= 0 && i != t.File && t.Columns[i] == "" && t.Column(name) < 0 {
+			i := slices.IndexFunc(row.Cells, form.MatchString)
+			if i >= 0 && i != t.File && t.Columns[i] == "" && t.Column(name) < 0 {
 				t.Columns[i] = name
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,8 @@ func readFolder(dir string, options Options) (*Corpus, error) {
 		}
 	}
 	if example := c.Clips[0].File; len(c.Columns) == 1 && len(ofPeople) == 0 && options.Pattern == "" {
-		return nil, fmt.Errorf("%s has no %s, nor a table that names its audio files. Say what a path such as %s means, as in --pattern '%s'. %s",
+		return nil, fmt.Errorf("%s has no %s, nor a table that names its audio files. "+
+			"Say what a path such as %s means, as in --pattern '%s'. %s",
 			dir, manifestName, example, suggestPattern(example), unread)
 	}
 	if unread != "" {
@@ -50,7 +52,11 @@ func readFolder(dir string, options Options) (*Corpus, error) {
 
 func (c *Corpus) joinOwnTimelines() error {
 	paths, err := Timelines(c.Path)
-	if err != nil || !slices.ContainsFunc(paths, func(path string) bool { info, err := os.Stat(path); return err == nil && info.Size() > 0 }) {
+	isFilled := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.Size() > 0
+	}
+	if err != nil || !slices.ContainsFunc(paths, isFilled) {
 		return err
 	}
 	return c.joinTimelines(paths)
@@ -72,7 +78,7 @@ func (c *Corpus) joinOwnTable() (unread string, err error) {
 			return "", err
 		case err == nil && labels.tool != "":
 			exports = append(exports, labels)
-		case err == nil && labels.key == "file" && labels.column("predicted") == "" && c.isNamedIn(labels):
+		case err == nil && labels.describesFiles() && c.isNamedIn(labels):
 			ofFiles = append(ofFiles, labels)
 		case !strings.EqualFold(filepath.Ext(path), ".txt"):
 			others = append(others, path)
@@ -86,7 +92,8 @@ func (c *Corpus) joinOwnTable() (unread string, err error) {
 	}
 	if len(ofFiles) > 1 {
 		paths := lists.Map(ofFiles, func(labels *labelTable) string { return labels.Path })
-		return "", fmt.Errorf("several tables name the audio in %s: %s (choose one or more with --labels)", c.Path, wording.Listed(paths))
+		return "", fmt.Errorf("several tables name the audio in %s: %s "+
+			"(choose one or more with --labels)", c.Path, wording.Listed(paths))
 	}
 	if len(ofFiles) == 0 {
 		return unread, c.joinExports(exports)
@@ -94,6 +101,8 @@ func (c *Corpus) joinOwnTable() (unread string, err error) {
 	c.Notes = append(c.Notes, "The columns come from "+ofFiles[0].Path+".")
 	return unread, c.joinByFile(ofFiles[0])
 }
+
+var metadataFolder = regexp.MustCompile(`^(meta|lab|annot)`)
 
 // tablesIn lists the tables in a folder, and in those of its folders that are named for metadata.
 func tablesIn(dir string) (paths []string) {
@@ -104,7 +113,7 @@ func tablesIn(dir string) (paths []string) {
 		case strings.HasPrefix(name, "."), strings.HasPrefix(name, "~$"): // Excel's lock files
 		case table.HasExtension(name):
 			paths = append(paths, path)
-		case entry.IsDir() && slices.ContainsFunc([]string{"meta", "lab", "annot"}, func(start string) bool { return strings.HasPrefix(name, start) }):
+		case entry.IsDir() && metadataFolder.MatchString(name):
 			paths = append(paths, tablesIn(path)...)
 		}
 	}

@@ -148,7 +148,8 @@ func kaldiRecording(dir string, entry kaldiEntry) (Clip, error) {
 	if strings.HasSuffix(entry.value, "|") {
 		var ok bool
 		if clip, ok = decodedBy(entry.value); !ok {
-			return clip, fmt.Errorf("%s: this is a command, and none is ever run (give the path of an audio file)", entry.origin)
+			return clip, fmt.Errorf("%s: this is a command, and none is ever run "+
+				"(give the path of an audio file)", entry.origin)
 		}
 	}
 	clip.Path, clip.Origin, clip.Columns["utterance"] = clip.File, entry.origin, entry.id

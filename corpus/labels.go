@@ -24,6 +24,9 @@ type labelTable struct {
 	tool, recording string
 }
 
+// describesFiles is false of a table of people, and of predictions.
+func (l *labelTable) describesFiles() bool { return l.key == "file" && l.column("predicted") == "" }
+
 // joinTables joins those that name files first, since they may bring the speakers.
 func (c *Corpus) joinTables(patterns []string) error {
 	ofPeople, err := c.joinFileTables(patterns)
@@ -124,7 +127,9 @@ func (c *Corpus) readLabels(path string) (*labelTable, error) {
 		key = "speaker"
 	}
 	people, err := fromTable(t, table.NoSegments(t))
-	people.synonyms, people.Notes = nil, those(people.Notes, func(note string) bool { return strings.HasSuffix(note, "the label") })
+	people.synonyms = nil
+	// Its key has stood in for the file, so any other note would mislead.
+	people.Notes = those(people.Notes, func(note string) bool { return strings.HasSuffix(note, "the label") })
 	if name := t.Columns[t.Key]; !table.SameName(name, key) {
 		people.Notes = append(people.Notes, fmt.Sprintf("%s: column %s is taken as the %s", path, name, key))
 	}
@@ -223,7 +228,8 @@ func (c Clip) conflictsWith(row Clip) (conflicts []error) {
 	for _, name := range slices.Sorted(maps.Keys(row.Columns)) {
 		old, cell := table.Given(c.Columns[name]), table.Given(row.Columns[name])
 		if old != "" && cell != "" && cell != old && table.Loose(cell) != table.Loose(old) && cell != row.Columns["file"] {
-			conflicts = append(conflicts, fmt.Errorf("%s: %s has %s %q here, but %q in its path or another row (correct one)",
+			conflicts = append(conflicts, fmt.Errorf("%s: %s has %s %q here, but %q in its path or another row "+
+				"(correct one)",
 				row.Origin, c.File, name, cell, old))
 		}
 	}

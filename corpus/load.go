@@ -33,7 +33,8 @@ func read(path string, options Options) (c *Corpus, err error) {
 	case !folder && filename.IsAudio(path):
 		return nil, fmt.Errorf("%s is a recording, not a corpus (give a manifest, or a folder)", path)
 	case !folder && options.Pattern != "":
-		return nil, fmt.Errorf("--pattern describes a folder, and %s is none (give the folder, and any table as --labels)", path)
+		return nil, fmt.Errorf("--pattern describes a folder, and %s is none "+
+			"(give the folder, and any table as --labels)", path)
 	case !folder && timeline.Is(path):
 		c, err = readTimeline(path)
 	case !folder:
@@ -122,8 +123,8 @@ func (c *Corpus) addColumns(other *Corpus) {
 }
 
 // LoadCross is Load with another corpus as the test partition, in place of any that the first has.
-// The options apply to both, except that Pattern and Labels describe the first. A speaker's name means a different person in each, so the test
-// speakers' names get a prefix.
+// The options apply to both, except that Pattern and Labels describe the first. A speaker's name
+// means a different person in each, so the test speakers' names get a prefix.
 func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	c, err := read(path, options)
 	if err != nil {

@@ -94,9 +94,12 @@ func fromTable(t *table.Table, segments table.SegmentColumns) (*Corpus, error) {
 		for name, position := range positions {
 			clip.Columns[name] = tidy(row.Cell(position))
 		}
+		clip.Segment, err = audio.ReadSegment(segments, row)
 		if clip.File == "" {
-			problems = append(problems, fmt.Errorf("%s: the row names no file (fill in the %s column, or delete the row)", clip.Origin, t.Columns[t.File]))
-		} else if clip.Segment, err = audio.ReadSegment(segments, row); err != nil {
+			err = fmt.Errorf("%s: the row names no file "+
+				"(fill in the %s column, or delete the row)", clip.Origin, t.Columns[t.File])
+		}
+		if err != nil {
 			problems = append(problems, err)
 		}
 		c.Clips = append(c.Clips, clip)
@@ -189,7 +192,9 @@ func (c *Corpus) WriteManifest(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		own := map[string]string{"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatEnd(clip.End), c.target: clip.Label}
+		own := map[string]string{
+			"file": path, "start": table.FormatSeconds(clip.Start), "end": table.FormatEnd(clip.End), c.target: clip.Label,
+		}
 		if channels {
 			own["channel"] = clip.Channel.Cell()
 		}

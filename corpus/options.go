@@ -24,7 +24,8 @@ func (c *Corpus) fill(options Options) error {
 		return c.noColumn(options.Target, "correct --target")
 	}
 	if slices.Contains(c.group, "") {
-		if c.group = nil; options.Group != "" {
+		c.group = nil
+		if options.Group != "" {
 			return c.noColumn(options.Group, "correct --group")
 		}
 	}
@@ -96,8 +97,10 @@ func (c *Corpus) assignPartitions() error {
 	for i := range c.Clips {
 		clip := &c.Clips[i]
 		cell := clip.Columns["partition"]
-		if clip.Partition = partitionOf(cell); clip.Partition == "" && cell != "" {
-			problems = append(problems, fmt.Errorf("%s: %q is not a partition (write train, dev or test, or rename the column)", clip.Origin, cell))
+		clip.Partition = partitionOf(cell)
+		if clip.Partition == "" && cell != "" {
+			problems = append(problems, fmt.Errorf("%s: %q is not a partition "+
+				"(write train, dev or test, or rename the column)", clip.Origin, cell))
 		}
 	}
 	return joinSome(problems)
@@ -171,7 +174,8 @@ func (c *Corpus) rename(renamed map[string]string) {
 		label, found := renamed[clip.Label]
 		if !found && table.LooksMissing(clip.Label) && !asked[clip.Label] {
 			asked[clip.Label] = true
-			undecided = append(undecided, fmt.Errorf("%s: the label %s may be a missing value (pass --map '%[2]s=?' if it is, or --map '%[2]s=%[2]s' if it is a class)",
+			undecided = append(undecided, fmt.Errorf("%s: the label %s may be a missing value "+
+				"(pass --map '%[2]s=?' if it is, or --map '%[2]s=%[2]s' if it is a class)",
 				clip.Origin, clip.Label))
 		}
 		if !found && clip.Label != "" {
@@ -232,7 +236,8 @@ func (c *Corpus) nearMisses(what, fix string, value func(Clip) string) []error {
 		seen[value(clip)] = true
 		key := table.Loose(value(clip))
 		if other, found := first[key]; found {
-			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case, spacing, punctuation or zeros from %q at %s (%s)",
+			problems = append(problems, fmt.Errorf("%s: %s %q differs only in case, spacing, punctuation or zeros from %q at %s "+
+				"(%s)",
 				clip.Origin, what, value(clip), value(other), other.Origin, fix))
 		} else {
 			first[key] = clip

@@ -30,7 +30,8 @@ func parsePattern(text string) (pattern, error) {
 	for rest := strings.TrimPrefix(text, "./"); rest != ""; {
 		parts := tokenForm.FindStringSubmatch(rest)
 		if parts == nil || strings.EqualFold(parts[1], "file") || len(p) == maxTokens {
-			return nil, fmt.Errorf("--pattern %s: cannot read it from %q on (write it like '{label}/{speaker}_*.wav')", text, rest)
+			return nil, fmt.Errorf("--pattern %s: cannot read it from %q on "+
+				"(write it like '{label}/{speaker}_*.wav')", text, rest)
 		}
 		width, _ := strconv.Atoi(parts[2])
 		p = append(p, token{text: parts[0], column: strings.ToLower(parts[1]), width: width, greedy: parts[3] != ""})

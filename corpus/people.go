@@ -26,7 +26,8 @@ func (c *Corpus) joinByPerson(paths []string) error {
 		}
 		key := own.column(labels.key)
 		if key == "" {
-			return fmt.Errorf("%s has a row for each person, but nothing says whose each recording is (add a --pattern with {speaker}, such as '%s')",
+			return fmt.Errorf("%s has a row for each person, but nothing says whose each recording is "+
+				"(add a --pattern with {speaker}, such as '%s')",
 				path, suggestPattern(c.Clips[0].File))
 		}
 		people, matched := newRoster(before, key, labels.Clips), false
@@ -36,7 +37,8 @@ func (c *Corpus) joinByPerson(paths []string) error {
 			}
 		}
 		if !matched {
-			return fmt.Errorf("%s names no %s of the recordings, such as %q (write the same ids in both places)", path, key, before[0].Columns[key])
+			return fmt.Errorf("%s names no %s of the recordings, such as %q "+
+				"(write the same ids in both places)", path, key, before[0].Columns[key])
 		}
 		c.addColumns(labels.Corpus)
 		notes, err := people.guesses(path, before)
@@ -173,6 +175,7 @@ func (c *Corpus) reusedIDs() string {
 	if len(mixed) == 0 || 4*len(mixed) > len(counts) {
 		return ""
 	}
-	return fmt.Sprintf("Each speaker has one class, except %s. Each of these ids is kept on one side of every split. If it was given to two people, pass --group %s,%s.",
+	return fmt.Sprintf("Each speaker has one class, except %s. Each of these ids is kept on one side of every split. "+
+		"If it was given to two people, pass --group %s,%s.",
 		wording.Listed(mixed), c.target, strings.Join(c.group, ","))
 }

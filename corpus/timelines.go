@@ -199,8 +199,12 @@ func fromTimelines(paths, recordings []string, all []timeline.Timeline) *labelTa
 			c.Clips = append(c.Clips, Clip{File: recordings[i], Origin: paths[i]})
 		}
 		for _, s := range t.Stretches {
-			row := Clip{File: recordings[i], Segment: audio.Segment{Start: s.Start, End: s.End}, Origin: fmt.Sprintf("%s at %g s", paths[i], s.Start),
-				Columns: map[string]string{"start": table.FormatSeconds(s.Start), "end": table.FormatSeconds(s.End), "label": s.Class}}
+			row := Clip{
+				File:    recordings[i],
+				Segment: audio.Segment{Start: s.Start, End: s.End},
+				Origin:  fmt.Sprintf("%s at %g s", paths[i], s.Start),
+				Columns: map[string]string{"start": table.FormatSeconds(s.Start), "end": table.FormatSeconds(s.End), "label": s.Class},
+			}
 			for _, cell := range [][2]string{{"tier", s.Tier}, {"speaker", s.Speaker}} {
 				if cell[1] != "" {
 					row.Columns[cell[0]], c.Columns = tidy(cell[1]), lists.AppendNew(c.Columns, cell[0])
@@ -229,7 +233,8 @@ func (c *Corpus) checkTiers(options Options) error {
 	for _, recording := range groupBy(c.Clips, func(clip Clip) string { return clip.Path }) {
 		if len(values(recording, tierOf)) > 1 {
 			tiers := values(c.Clips, tierOf)
-			return fmt.Errorf("%s has labels on the tiers %s (choose one or more, as in --where 'tier=%s'; if the tiers are the classes, pass --target tier)",
+			return fmt.Errorf("%s has labels on the tiers %s "+
+				"(choose one or more, as in --where 'tier=%s'; if the tiers are the classes, pass --target tier)",
 				c.Path, wording.Listed(tiers), tiers[0])
 		}
 	}

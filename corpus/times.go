@@ -36,7 +36,8 @@ func checkUnreadTimes(t *table.Table, known table.SegmentColumns) error {
 			to, badEnd := t.Seconds(row, start+1)
 			return badStart != nil || badEnd != nil || to <= from
 		}) {
-			return fmt.Errorf("%s: the columns %s and %s look like the times of segments (call them start and end, in seconds, or give each file one row)",
+			return fmt.Errorf("%s: the columns %s and %s look like the times of segments "+
+				"(call them start and end, in seconds, or give each file one row)",
 				t.Path, t.Columns[start], t.Columns[start+1])
 		}
 	}

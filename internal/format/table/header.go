@@ -96,7 +96,8 @@ func (l line) keyColumns(keys []string) (file, key int) {
 	}
 	// No name says it plainly, so the row below must show it.
 	below := l.rest.peek()
-	full := len(below) == len(l.cells) && len(below) > 1 && !slices.Contains(l.cells[1:], "") && !slices.ContainsFunc(l.cells, filename.IsAudio)
+	full := len(below) == len(l.cells) && len(below) > 1 &&
+		!slices.Contains(l.cells[1:], "") && !slices.ContainsFunc(l.cells, filename.IsAudio)
 	if i := slices.IndexFunc(below, filename.IsAudio); i >= 0 && (i == file || full && l.rank() > 0) {
 		return i, -1
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -14,62 +15,84 @@ var ravenEnding = regexp.MustCompile(`(?i)(\.Table\.\d+)?(\.selections|(\.BirdNE
 // IsRavenName reports whether a file is named as Raven names a table of selections.
 func IsRavenName(name string) bool { return ravenEnding.MatchString(name) }
 
+// ravenColumns holds positions, or -1.
+type ravenColumns struct {
+	selection, view, channel int
+	begin, end, offset       int
+	// firstFile and lastFile differ where a selection runs on into the next file.
+	file, firstFile, lastFile int
+}
+
+func (t *Table) ravenColumns() ravenColumns {
+	find := func(names ...string) int { return findAny(t.Columns, names...) }
+	c := ravenColumns{
+		selection: find("Selection"), view: find("View"), channel: find("Channel"),
+		begin: find("Begin Time (s)"), end: find("End Time (s)"), offset: find("File Offset (s)"),
+		file: find("Begin Path", "Begin File"), firstFile: find("Begin File"), lastFile: find("End File"),
+	}
+	if c.firstFile < 0 || c.lastFile < 0 {
+		c.firstFile, c.lastFile = find("Begin Path"), find("End Path")
+	}
+	if c.file < 0 {
+		c.file = t.Column("file")
+	}
+	return c
+}
+
 // readRaven rewrites a table of selections. Raven counts channels from 1, lists a selection once for each
 // view, and counts Begin Time from the start of the first file that was opened.
 func (t *Table) readRaven() error {
-	find := func(names ...string) int { return findAny(t.Columns, names...) }
-	begin, end, offset := find("Begin Time (s)"), find("End Time (s)"), find("File Offset (s)")
-	selection, view, channel := find("Selection"), find("View"), find("Channel")
-	file, beginFile, endFile := find("Begin Path", "Begin File"), find("Begin File"), find("End File")
-	if beginFile < 0 || endFile < 0 {
-		beginFile, endFile = find("Begin Path"), find("End Path")
-	}
-	if file < 0 {
-		file = t.Column("file")
+	c := t.ravenColumns()
+	if c.file < 0 {
+		name := ravenEnding.ReplaceAllString(filepath.Base(t.Path), ".txt")
+		t.Recording = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	rows, err := t.allRows()
 	if err != nil {
 		return err
 	}
-	if file < 0 {
-		name := ravenEnding.ReplaceAllString(filepath.Base(t.Path), ".txt")
-		t.Recording = strings.TrimSuffix(name, filepath.Ext(name))
-	}
-
 	var stretches []stretch
-	seen := map[string]bool{}
+	seen := map[[5]string]bool{}
 	for _, row := range rows {
-		key := fmt.Sprint([]string{row.Cell(file), row.Cell(selection), row.Cell(channel), row.Cell(begin), row.Cell(end)})
-		if seen[key] && view >= 0 {
+		key := [5]string{row.Cell(c.file), row.Cell(c.selection), row.Cell(c.channel), row.Cell(c.begin), row.Cell(c.end)}
+		if seen[key] && c.view >= 0 {
 			continue
 		}
 		seen[key] = true
-		s, err := t.span(row, begin, end)
+		s, err := t.ravenSelection(row, c)
 		if err != nil {
-			return err
-		}
-		s.file = row.Cell(file) + t.Recording
-		if file >= 0 && row.Cell(offset) != "" {
-			start, err := t.Seconds(row, offset)
-			if err != nil {
-				return err
-			}
-			s.start, s.end = start, start+(s.end-s.start)
-		}
-		s.toEnd = beginFile >= 0 && row.Cell(endFile) != "" && row.Cell(endFile) != row.Cell(beginFile)
-		if err := t.countChannelFromZero(row, channel); err != nil {
 			return err
 		}
 		stretches = append(stretches, s)
 	}
-	if offset < 0 && file == find("Begin Path", "Begin File") && followEachOther(stretches) {
-		return fmt.Errorf("%s: its times seem to run on from one file to the next (in Raven, add the measurement File Offset)", t.Path)
+	// A user who adds a column of files has joined tables, whose times are each file's own.
+	namedByRaven := c.file != t.Column("file")
+	if namedByRaven && c.offset < 0 && followEachOther(stretches) {
+		return fmt.Errorf("%s: its times seem to run on from one file to the next "+
+			"(in Raven, add the measurement File Offset)", t.Path)
 	}
-	t.rewrite(stretches, file, view, begin, end)
+	t.rewrite(stretches, c.file, c.view)
 	if t.Column("label") < 0 {
 		t.takeAsLabel("Annotation")
 	}
 	return nil
+}
+
+func (t *Table) ravenSelection(row Row, c ravenColumns) (stretch, error) {
+	s, err := t.span(row, c.begin, c.end)
+	if err != nil {
+		return s, err
+	}
+	s.file = cmp.Or(t.Recording, row.Cell(c.file))
+	if c.file >= 0 && row.Cell(c.offset) != "" {
+		start, err := t.Seconds(row, c.offset)
+		if err != nil {
+			return s, err
+		}
+		s.start, s.end = start, start+(s.end-s.start)
+	}
+	s.toEnd = c.firstFile >= 0 && row.Cell(c.lastFile) != "" && row.Cell(c.lastFile) != row.Cell(c.firstFile)
+	return s, t.countChannelFromZero(row, c.channel)
 }
 
 func (t *Table) countChannelFromZero(row Row, column int) error {

@@ -13,7 +13,8 @@ import (
 // timeName matches squashed names, such as those of "start_ms" and "Begin Time - ss.msec".
 var timeName = regexp.MustCompile(`^(?:segment|seg|clip|event|utt|utterance|time|t)?` +
 	`(?:(start|begin|beginning|onset|from|tmin|xmin)|(end|stop|finish|to|tmax|xmax)|(offset)|(duration|dur|length))` +
-	`(?:time|timestamp|at)?(?:in)?(?:(ms|msec|millis|milliseconds)|(samples?|frames?|idx|index)|s|secs?|seconds|ssmsec|hhmmssms|hhmmss)?$`)
+	`(?:time|timestamp|at)?(?:in)?` +
+	`(?:(ms|msec|millis|milliseconds)|(samples?|frames?|idx|index)|s|secs?|seconds|ssmsec|hhmmssms|hhmmss)?$`)
 
 // plainTime matches those of timeName's names that say start or end, or have a unit.
 var plainTime = regexp.MustCompile(`start|end|(s|sec|ms|msec)$`)
@@ -173,7 +174,8 @@ func (t *Table) checkAgreement(chosen, role int) error {
 			one, notOne := t.Seconds(row, chosen)
 			another, notAnother := t.Seconds(row, other)
 			if notOne == nil && notAnother == nil && math.Abs(one/t.perSecond(chosen)-another/t.perSecond(other)) > rounding {
-				return fmt.Errorf("%s: the columns %s and %s give different times (call those of the segment start and end)",
+				return fmt.Errorf("%s: the columns %s and %s give different times "+
+					"(call those of the segment start and end)",
 					t.Origin(row), t.Columns[chosen], t.Columns[other])
 			}
 		}

@@ -162,7 +162,8 @@ func ReadText(path string) (string, error) {
 
 func decode(path string, file io.Reader, size int64) (string, error) {
 	if size > maxBytes {
-		return "", fmt.Errorf("%s is larger than the %d GiB that a table may be (store features as npy)", path, maxBytes>>30)
+		return "", fmt.Errorf("%s is larger than the %d GiB that a table may be "+
+			"(store features as npy)", path, maxBytes>>30)
 	}
 	var decoded strings.Builder
 	decoded.Grow(int(size))

@@ -44,7 +44,8 @@ func parseWorkbook(path string, file io.Reader, keys []string) (*Table, error) {
 		case err != nil:
 			problem = cmp.Or(problem, err)
 		case found != nil:
-			return nil, fmt.Errorf("%s: the sheets %s and %s both hold a table (save each as a file of its own)", path, foundIn, name)
+			return nil, fmt.Errorf("%s: the sheets %s and %s both hold a table "+
+				"(save each as a file of its own)", path, foundIn, name)
 		default:
 			found, foundIn = t, name
 		}

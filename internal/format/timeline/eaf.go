@@ -98,7 +98,8 @@ func parseEAF(path, text, recording string) (t Timeline, err error) {
 			annotation := entry.annotation()
 			span, found := spans[annotation]
 			if !found {
-				return t, fmt.Errorf("%s: %q on the tier %s has no times (align it in ELAN)", path, annotation.Value, tier.ID)
+				return t, fmt.Errorf("%s: %q on the tier %s has no times "+
+					"(align it in ELAN)", path, annotation.Value, tier.ID)
 			}
 			t.Stretches = append(t.Stretches, Stretch{
 				Start: (span.start + own.origin) / 1000, End: (span.end + own.origin) / 1000,
@@ -193,8 +194,11 @@ func (e eaf) times() map[string]float64 {
 
 func writeEAF(w io.Writer, t Timeline) error {
 	var document eaf
-	for _, pair := range [][2]string{{"AUTHOR", "soundbite"}, {"DATE", "1970-01-01T00:00:00Z"}, {"FORMAT", "3.0"}, {"VERSION", "3.0"},
-		{"xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance"}, {"xsi:noNamespaceSchemaLocation", "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"}} {
+	for _, pair := range [][2]string{
+		{"AUTHOR", "soundbite"}, {"DATE", "1970-01-01T00:00:00Z"}, {"FORMAT", "3.0"}, {"VERSION", "3.0"},
+		{"xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance"},
+		{"xsi:noNamespaceSchemaLocation", "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"},
+	} {
 		document.About = append(document.About, xml.Attr{Name: xml.Name{Local: pair[0]}, Value: pair[1]})
 	}
 	document.Header.Units, document.Type.ID, document.Type.Alignable = "milliseconds", "default-lt", true
@@ -214,7 +218,8 @@ func writeEAF(w io.Writer, t Timeline) error {
 		tier := eafTier{ID: tierName(i), Type: document.Type.ID}
 		for _, s := range stretches {
 			id := "a" + strconv.Itoa(len(document.Order.Slots)/2+1)
-			tier.Entries = append(tier.Entries, eafEntry{Aligned: &eafAnnotation{ID: id, Start: slot(s.Start), End: slot(s.End), Value: s.Class}})
+			annotation := eafAnnotation{ID: id, Start: slot(s.Start), End: slot(s.End), Value: s.Class}
+			tier.Entries = append(tier.Entries, eafEntry{Aligned: &annotation})
 		}
 		document.Tiers = append(document.Tiers, tier)
 	}

@@ -70,7 +70,8 @@ func chooseLink(links []link, recording string) (link, error) {
 		}
 	}
 	if slices.ContainsFunc(links, func(l link) bool { return l.origin != links[0].origin }) {
-		return link{}, fmt.Errorf("it links media with different offsets, and %s is none of them (link it in ELAN)", recording)
+		return link{}, fmt.Errorf("it links media with different offsets, and %s is none of them "+
+			"(link it in ELAN)", recording)
 	}
 	return links[0], nil
 }

@@ -28,7 +28,8 @@ func (v *praatValues) next() string {
 			break
 		}
 		token := v.text[v.at+span[0] : v.at+span[1]]
-		if v.at += span[1]; strings.ContainsAny(token[:1], `"+-.0123456789`) {
+		v.at += span[1]
+		if strings.ContainsAny(token[:1], `"+-.0123456789`) {
 			return token
 		}
 	}
@@ -62,7 +63,8 @@ func parseTextGrid(path, text string) (t Timeline, err error) {
 		kind, name, _, _ := v.string(), v.string(), v.number(), v.number()
 		for count := v.number(); count > 0 && v.fault == ""; count-- {
 			s := Stretch{Start: v.number(), Tier: name}
-			if s.End = s.Start; kind == "IntervalTier" {
+			s.End = s.Start
+			if kind == "IntervalTier" {
 				s.End = v.number()
 			}
 			s.Class = v.string()
@@ -73,7 +75,8 @@ func parseTextGrid(path, text string) (t Timeline, err error) {
 		v.fault = "the end of the file"
 	}
 	if v.fault != "" {
-		return t, fmt.Errorf("%s:%d: %s should come here, so the TextGrid is damaged or cut short (save it again from Praat)",
+		return t, fmt.Errorf("%s:%d: %s should come here, so the TextGrid is damaged or cut short "+
+			"(save it again from Praat)",
 			path, 1+strings.Count(text[:v.at], "\n"), v.fault)
 	}
 	return t, nil

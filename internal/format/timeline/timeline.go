@@ -116,7 +116,8 @@ func ReadOf(path, recording string) (Timeline, error) {
 		switch {
 		case s.Class == "":
 		case !(s.Start >= 0 && s.End >= s.Start) || math.IsInf(s.End, 0):
-			return Timeline{}, fmt.Errorf("%s: %q runs from %g s to %g s (correct the times)", path, s.Class, s.Start, s.End)
+			return Timeline{}, fmt.Errorf("%s: %q runs from %g s to %g s "+
+				"(correct the times)", path, s.Class, s.Start, s.End)
 		case s.End == s.Start:
 			t.Points++
 		default:
@@ -126,9 +127,13 @@ func ReadOf(path, recording string) (Timeline, error) {
 	return t, nil
 }
 
+var writers = map[string]func(io.Writer, Timeline) error{
+	"textgrid": writeTextGrid, "eaf": writeEAF, "audacity": writeAudacity,
+}
+
 // Write saves a timeline in one of the [Formats]. A stretch without a class is a gap.
 func Write(w io.Writer, format string, t Timeline) error {
-	write := map[string]func(io.Writer, Timeline) error{"textgrid": writeTextGrid, "eaf": writeEAF, "audacity": writeAudacity}[format]
+	write := writers[format]
 	if write == nil {
 		return fmt.Errorf("%q is not a format of timelines (use %s)", format, strings.Join(Formats, ", "))
 	}
@@ -137,7 +142,8 @@ func Write(w io.Writer, format string, t Timeline) error {
 	for _, s := range all {
 		// Rounding keeps the error of a sum from parting or overlapping neighbours.
 		s.Start, s.End, s.Class = math.Round(1e6*s.Start)/1e6, math.Round(1e6*s.End)/1e6, wording.OneLine(s.Class)
-		if t.Seconds = max(t.Seconds, s.End); s.Class != "" && s.End > s.Start {
+		t.Seconds = max(t.Seconds, s.End)
+		if s.Class != "" && s.End > s.Start {
 			t.Stretches = append(t.Stretches, s)
 		}
 	}
