@@ -69,17 +69,21 @@ func (f ffmpeg) decode(ctx context.Context, input *os.File, use func(*sound) err
 	}
 	// AU is the plainest format that carries rate and channels through a pipe. setts renumbers the
 	// packets, whose times repeat in chained streams and would stop the muxer.
-	writing := []string{
-		"-codec:a", "pcm_f32be", "-stats_enc_pre", "pipe:3", "-stats_enc_pre_fmt", packetFormat,
-		"-bsf:a", "setts=ts=N", "-flush_packets", flush, "-f", "au",
+	writing := []string{"-codec:a", "pcm_f32be", "-bsf:a", "setts=ts=N", "-flush_packets", flush, "-f", "au"}
+	timed := f.format == "" // The frames of MP3 and AMR carry no times.
+	if timed {
+		writing = append(writing, "-stats_enc_pre", "pipe:3", "-stats_enc_pre_fmt", packetFormat)
 	}
 	return f.run(ctx, input, writing, func(t track) error {
 		if strings.HasPrefix(t.codec, "amr") && f.format != "amr" {
 			return errWrappedAMR
 		}
-		clock := newClock(t.packets, t.start)
+		var times *clock
+		if timed {
+			times = newClock(t.packets, t.start)
+		}
 		return withPipedSound(t.output, f.live, func(s *sound) error {
-			s.codec, s.clock = t.codec, clock
+			s.codec, s.clock = t.codec, times
 			return use(s)
 		})
 	})

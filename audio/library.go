@@ -61,7 +61,7 @@ type sound struct {
 	codec string
 	limit float64 // in seconds
 	live  *damage // nil unless its bytes arrive as they are recorded
-	clock *clock  // nil unless ffmpeg decodes it
+	clock *clock  // nil unless its packets carry times
 }
 
 func openSound(file *os.File) (*sound, error) {
