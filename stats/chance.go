@@ -49,14 +49,17 @@ func AboveChance(observed float64, shuffled []float64) float64 {
 	return float64(1+asHigh) / float64(1+len(shuffled))
 }
 
+// foldWidening is how much more a score varies over folds that learnt from each other than its speakers suggest:
+// √2, and a margin for the skew of few speakers and for settings that were chosen.
+const foldWidening = 1.5
+
 // CrossValidatedAboveChance is AboveChance for folds that were trained on each other's labels. There, luck
 // counts twice: two speakers who happen to be alike in sound and label each make the other right. That doubles
 // the variance of a linear model's score. And a single feature that happens to go with the labels helps whichever
 // way it points, which doubles p. This allows for the worse of the two.
 func CrossValidatedAboveChance(observed float64, shuffled []float64) float64 {
-	const widening = 1.5 // √2, and a margin for the skew of few speakers and for settings that were chosen
 	chance := stat.Mean(shuffled, nil)
-	return min(1, max(AboveChance(chance+(observed-chance)/widening, shuffled), 2*AboveChance(observed, shuffled)))
+	return min(1, max(AboveChance(chance+(observed-chance)/foldWidening, shuffled), 2*AboveChance(observed, shuffled)))
 }
 
 // Association returns how far the labels go with some groups, which are numbered from 0: Pearson's φ² if the labels

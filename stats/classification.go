@@ -36,13 +36,13 @@ func Total(speakers []Sums) Sums {
 }
 
 // RecallSums returns the number of correct clips of each class, followed by the number of clips.
-func RecallSums(truth, predicted []int, classes int) Sums {
+func RecallSums[Class int | float64](truth, predicted []Class, classes int) Sums {
 	sums := make(Sums, 2*classes)
 	for i, class := range truth {
 		if predicted[i] == class {
-			sums[class]++
+			sums[int(class)]++
 		}
-		sums[classes+class]++
+		sums[classes+int(class)]++
 	}
 	return sums
 }

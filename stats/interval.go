@@ -2,11 +2,12 @@ package stats
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"soundbite/internal/plumbing/lists"
 )
 
 // Interval is a 95% confidence interval.
@@ -26,10 +27,13 @@ func t95(freedom float64) float64 {
 
 // UARInterval returns the interval of the pooled UAR, from each speaker's RecallSums. As in Korn and Graubard's
 // method for surveys, it is the exact binomial one for as many trials as would vary as these speakers do.
-func UARInterval(speakers []Sums) Interval { return recallInterval(speakers, 1) }
+// It is wider if the speakers were crossValidated: predicted by models that learnt from each other.
+func UARInterval(speakers []Sums, crossValidated bool) Interval {
+	return recallInterval(speakers, 1, crossValidated)
+}
 
 // recallInterval takes the speakers to move the estimate gain times as far as they move the mean recall.
-func recallInterval(speakers []Sums, gain float64) Interval {
+func recallInterval(speakers []Sums, gain float64, crossValidated bool) Interval {
 	total := Total(speakers)
 	correct, clips := total.halves()
 	classes := float64(floats.Count(func(count float64) bool { return count > 0 }, clips))
@@ -58,7 +62,20 @@ func recallInterval(speakers []Sums, gain float64) Interval {
 	trials := (p*(1-p) + prior) / (variance + prior*perCell)
 	trials *= math.Pow(z95/t95(perSpeaker*perSpeaker/perSpeakerSquared-1), 2)
 	// No speaker counts for less than one trial, and no clip for more.
-	return clopperPearson(p, min(max(trials, 1/(gain*perSpeaker)), 1/perClip))
+	trials = min(max(trials, 1/(gain*perSpeaker)), 1/perClip)
+	if crossValidated {
+		trials /= 1 + sharedLuck(p)
+	}
+	return clopperPearson(p, trials)
+}
+
+// sharedLuck is the most that folds which learn from each other add to the variance of a share p of right answers,
+// relative to the binomial one. For a linear model's score they add as much again. An answer is right if that score
+// passes a threshold, and follows it with this squared correlation: 2/π at one half, and 0 when all are right.
+func sharedLuck(p float64) float64 {
+	p = min(max(p, 0.5), 1-tie)
+	density := distuv.UnitNormal.Prob(distuv.UnitNormal.Quantile(p))
+	return density * density / (p * (1 - p))
 }
 
 func clopperPearson(p, trials float64) Interval {
@@ -74,14 +91,25 @@ func clopperPearson(p, trials float64) Interval {
 
 // ConcordanceInterval returns the interval of the pooled concordance, from the MomentSums of at least
 // two speakers. It is Student's, on Fisher's scale, with the jackknife's variance over speakers.
-func ConcordanceInterval(speakers []Sums) Interval {
+func ConcordanceInterval(speakers []Sums, crossValidated bool) Interval {
 	const nearlyOne = 1 - 1e-9
 	fisher := func(sums Sums) float64 { return math.Atanh(max(-nearlyOne, min(nearlyOne, sums.Concordance()))) }
-	total, n := Total(speakers), float64(len(speakers))
-	without := make([]float64, len(speakers))
-	for i, speaker := range speakers {
-		without[i] = fisher(floats.SubTo(slices.Clone(total), total, speaker))
+	centre := fisher(Total(speakers))
+	margin := t95(float64(len(speakers)-2)) * jackknifeError(leaveOneOut(speakers, fisher))
+	if crossValidated {
+		margin *= foldWidening
 	}
-	reach := t95(n-2) * math.Sqrt((n-1)*stat.PopVariance(without, nil))
-	return Interval{math.Tanh(fisher(total) - reach), math.Tanh(fisher(total) + reach)}
+	return Interval{math.Tanh(centre - margin), math.Tanh(centre + margin)}
+}
+
+// leaveOneOut returns the metric without each speaker in turn.
+func leaveOneOut(speakers []Sums, metric func(Sums) float64) []float64 {
+	total := Total(speakers)
+	rest := make(Sums, len(total))
+	return lists.Map(speakers, func(speaker Sums) float64 { return metric(floats.SubTo(rest, total, speaker)) })
+}
+
+// jackknifeError is the standard error of an estimate, from its values in leaveOneOut.
+func jackknifeError(without []float64) float64 {
+	return math.Sqrt(float64(len(without)-1) * stat.PopVariance(without, nil))
 }

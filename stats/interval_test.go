@@ -12,7 +12,7 @@ import (
 type population func(random *rand.Rand, i int) Sums
 
 // coverage returns the share of samples whose interval holds the whole population's metric, and their mean width.
-func coverage(draw population, speakers int, metric func(Sums) float64, interval func([]Sums) Interval) (covered, width float64) {
+func coverage(draw population, speakers int, metric func(Sums) float64, interval func([]Sums, bool) Interval) (covered, width float64) {
 	const samples = 1000
 	random := rand.New(rand.NewPCG(1, 0))
 	all := make([]Sums, samples*speakers)
@@ -21,7 +21,7 @@ func coverage(draw population, speakers int, metric func(Sums) float64, interval
 	}
 	truth := metric(Total(all))
 	for i := range samples {
-		found := interval(all[i*speakers:][:speakers])
+		found := interval(all[i*speakers:][:speakers], false)
 		if width += (found.High - found.Low) / samples; found.Low <= truth && truth <= found.High {
 			covered += 1.0 / samples
 		}

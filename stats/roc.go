@@ -62,7 +62,7 @@ func (c Curve) AveragePrecision() (average float64) {
 }
 
 // AUC returns the area under the ROC curve, and its interval if there are several speakers.
-func AUC(positive []bool, scores []float64, speakers []string) (float64, *Interval) {
+func AUC(positive []bool, scores []float64, speakers []string, crossValidated bool) (float64, *Interval) {
 	// A case's placement is the share of the other class that it is ranked rightly against. Its mean in either
 	// class is the area, so placements serve as recalls, of which both move the area in full (DeLong's method).
 	curve, sums := NewCurve(positive, scores), map[string]Sums{}
@@ -82,7 +82,7 @@ func AUC(positive []bool, scores []float64, speakers []string) (float64, *Interv
 	if len(ordered) < 2 {
 		return Total(ordered).UAR(), nil
 	}
-	return Total(ordered).UAR(), new(recallInterval(ordered, 2))
+	return Total(ordered).UAR(), new(recallInterval(ordered, 2, crossValidated))
 }
 
 // Threshold returns the one with the best balanced accuracy on these cases or, if sensitivity is above 0, the

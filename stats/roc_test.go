@@ -32,7 +32,8 @@ func TestAUCIntervalsCover(t *testing.T) {
 		for _, speakers := range []int{10, 60} {
 			truth, covered := distuv.UnitNormal.CDF(shift/math.Sqrt2), 0.0
 			for range samples {
-				if _, interval := AUC(binormal(random, speakers, shift)); interval.Low <= truth && truth <= interval.High {
+				positive, scores, names := binormal(random, speakers, shift)
+				if _, interval := AUC(positive, scores, names, false); interval.Low <= truth && truth <= interval.High {
 					covered += 1.0 / samples
 				}
 			}

@@ -102,7 +102,7 @@ func TestCurvesMatchScikitLearn(t *testing.T) {
 	for i, cut := range curve {
 		assert.InDeltaSlice(t, figures(want.Curve[i]), figures(cut), 1e-12)
 	}
-	auc, _ := AUC(want.Positive, want.Scores, make([]string, len(want.Scores)))
+	auc, _ := AUC(want.Positive, want.Scores, make([]string, len(want.Scores)), false)
 	assert.InDelta(t, want.AUC, auc, 1e-12)
 	assert.InDelta(t, want.AveragePrecision, curve.AveragePrecision(), 1e-12)
 

@@ -11,6 +11,8 @@ import (
 const (
 	exactSpeakers = 16
 	randomSwaps   = 99_999
+	// Sampling stops at enoughAsFar, when p is known to a thirtieth of itself (Besag and Clifford).
+	enoughAsFar = 1000
 )
 
 // SwapTest is the paired permutation test of two systems' pooled metric, from each speaker's sums under
@@ -48,6 +50,28 @@ func SwapTest(a, b []Sums, metric func(Sums) float64) float64 {
 		if distance(swaps) >= observed {
 			asFar++
 		}
+		if asFar == enoughAsFar && len(changes) > exactSpeakers {
+			return asFar / float64(way+1)
+		}
 	}
 	return asFar / float64(ways)
+}
+
+// CrossValidatedUARTest is the SwapTest of RecallSums from folds that were trained on each other's labels, where
+// luck counts twice. The difference must also pass a t-test whose error is widened for that.
+func CrossValidatedUARTest(a, b []Sums) float64 { return widenedTest(a, b, Sums.UAR, foldWidening) }
+
+// CrossValidatedConcordanceTest is CrossValidatedUARTest for MomentSums. A lucky sample raises the slope that is
+// learnt as much as the covariance that is scored, which can double the error of their product.
+func CrossValidatedConcordanceTest(a, b []Sums) float64 { return widenedTest(a, b, Sums.Concordance, 2) }
+
+// widenedTest returns the larger p-value of SwapTest and of a t-test on the jackknife's error over speakers.
+func widenedTest(a, b []Sums, metric func(Sums) float64, widening float64) float64 {
+	swapped := SwapTest(a, b, metric)
+	if len(a) < 2 || swapped == 1 {
+		return 1
+	}
+	without := floats.SubTo(make([]float64, len(a)), leaveOneOut(a, metric), leaveOneOut(b, metric))
+	t := (metric(Total(a)) - metric(Total(b))) / (widening * jackknifeError(without))
+	return max(swapped, fTail(t*t, 1, float64(len(a)-1)))
 }

@@ -110,3 +110,6 @@ func (t *Table) findDecimalMark() rune {
 	}
 	return t.decimalMark
 }
+
+// ParseNumber reads a finite number in any spelling that Number knows.
+func ParseNumber(text string) (value float64, ok bool) { return parseNumber(text) }

@@ -2,17 +2,15 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/stat"
-
+	"soundbite/corpus"
 	"soundbite/internal/format/table"
-	"soundbite/internal/model/prediction"
+	"soundbite/internal/judge/score"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/stats"
@@ -23,42 +21,50 @@ type FeatureTests struct {
 	// Classes is empty if the labels are measurements.
 	Classes []string
 	Clips   int
+	// Observations counts the speakers, or the recordings, each of which the tests count once. HeldOut says which.
+	Observations int
+	HeldOut      score.HeldOut
+	// Repeated says that some of those have several labels.
+	Repeated bool
+	// Untested lists the classes that a repeated test leaves out, because only one speaker has them.
+	Untested []string
 	// Features come with the strongest evidence first.
 	Features []FeatureTest
 }
 
-// FeatureTest is Welch's t for two classes, the F of a one-way ANOVA for more, or Pearson's r for
-// measurements. Its figures are NaN for a constant feature.
+// FeatureTest is a t for two classes, an F for more, or Pearson's r for measurements. Its figures are NaN for a
+// constant feature.
 type FeatureTest struct {
 	Feature string
 	stats.Test
 	// Corrected is P after Holm's correction for the number of features.
 	Corrected float64
-	// R2 is the share of the feature's variance that the labels explain.
+	// R2 is the share of the feature's variance over clips that the labels explain.
 	R2 float64
 	// Means holds the feature's mean in each class.
 	Means []float64
 }
 
-// DescribeFeatures tests each named column of values against labels, which has one entry a row.
-// Rows with an empty label are left out.
-func DescribeFeatures(names []string, values matrix.Dense, labels, speakers []string) (*FeatureTests, error) {
-	if len(names) != values.Cols || len(labels) != values.Rows {
-		return nil, fmt.Errorf("%d names and %d labels do not fit %d features of %d clips", len(names), len(labels), values.Cols, values.Rows)
+// DescribeFeatures tests each named column of values against the labels of the clips, which are its rows. Clips
+// without a label are left out. A speaker counts once; where there are not two, a recording does.
+func DescribeFeatures(names []string, values matrix.Dense, clips []corpus.Clip) (*FeatureTests, error) {
+	if len(names) != values.Cols || len(clips) != values.Rows {
+		return nil, fmt.Errorf("%d names and %d clips do not fit %d features of %d clips",
+			len(names), len(clips), values.Cols, values.Rows)
 	}
-	classes := lists.DistinctGiven(labels)
-	if len(classes) < 2 {
-		return nil, errors.New("testing features needs at least two different labels (check --target and --where)")
+	rows := slices.DeleteFunc(lists.UpTo(len(clips)), func(row int) bool { return clips[row].Label == "" })
+	d, err := newDesign(lists.Pick(clips, rows))
+	if err != nil {
+		return nil, err
 	}
-	d := newDesign(classes, labels)
-	tests := &FeatureTests{Classes: classes, Clips: len(d.rows)}
-	if d.targets != nil {
-		tests.Classes = nil
+	tests := &FeatureTests{
+		Classes: d.classes, Clips: len(rows),
+		Observations: len(d.speakers), HeldOut: d.heldOut, Repeated: d.repeated, Untested: d.untested(),
 	}
-	column, p := make([]float64, len(d.rows)), make([]float64, len(names))
+	column, p := make([]float64, len(rows)), make([]float64, len(names))
 	for feature, name := range names {
-		for i, row := range d.rows {
-			column[i] = float64(values.Data[row*values.Cols+feature])
+		for i, row := range rows {
+			column[i] = float64(values.Row(row)[feature])
 		}
 		test := d.test(column)
 		test.Feature, p[feature] = name, test.P
@@ -72,47 +78,6 @@ func DescribeFeatures(names []string, values matrix.Dense, labels, speakers []st
 		return cmp.Or(cmp.Compare(-b.P, -a.P), cmp.Compare(b.R2, a.R2))
 	})
 	return tests, nil
-}
-
-// design lists the labelled rows class by class.
-type design struct {
-	rows    []int
-	sizes   []int
-	targets []float64 // nil unless the labels are measurements
-}
-
-func newDesign(classes, labels []string) (d design) {
-	members := map[string][]int{}
-	for row, label := range labels {
-		members[label] = append(members[label], row)
-	}
-	for _, class := range classes {
-		d.rows, d.sizes = append(d.rows, members[class]...), append(d.sizes, len(members[class]))
-	}
-	if table.Measurements(classes) {
-		for _, row := range d.rows {
-			d.targets = append(d.targets, prediction.Number(labels[row]))
-		}
-	}
-	return d
-}
-
-func (d design) test(column []float64) (result FeatureTest) {
-	if d.targets != nil {
-		test := stats.Pearson(column, d.targets)
-		return FeatureTest{Test: test, R2: test.Statistic * test.Statistic}
-	}
-	groups, rest := make([][]float64, len(d.sizes)), column
-	for class, size := range d.sizes {
-		groups[class], rest = rest[:size], rest[size:]
-		result.Means = append(result.Means, stat.Mean(groups[class], nil))
-	}
-	result.Test = stats.ANOVA(groups)
-	result.R2 = 1 - 1/(1+result.Statistic*float64(len(groups)-1)/float64(len(column)-len(groups)))
-	if len(groups) == 2 {
-		result.Test = stats.Welch(groups[0], groups[1])
-	}
-	return result
 }
 
 // WriteCSV writes every feature's test and class means.

@@ -38,7 +38,7 @@ func readContender(dir string) (score.Contender, error) {
 	if err != nil {
 		return score.Contender{}, err
 	}
-	return score.Contender{Name: dir, Advantages: run.Advantages(), HeldOut: run.Made.HeldOut, Predictions: predictions}, nil
+	return score.Contender{Name: dir, Advantages: run.Advantages(), Predictions: predictions}, nil
 }
 
 // ScoreFile is [score.OfFile], with the advantages of the run if the file is a run's own predictions.

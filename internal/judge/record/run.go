@@ -125,11 +125,22 @@ func (r *Run) Best() *System {
 func (r *Run) HoldOut(what score.HeldOut) {
 	r.Made.HeldOut = what
 	for _, scored := range r.scores() {
-		scored.HeldOut = what
+		// A score has seen for itself if files stand in for its speakers.
+		if what != score.Speakers && what != "" {
+			scored.HeldOut = what
+		}
 	}
 	for _, target := range r.Targets {
 		target.HoldOut(what)
 	}
+}
+
+// HeldOut returns what the folds held out.
+func (r *Run) HeldOut() score.HeldOut {
+	if main := r.Headline.Main(); main != nil {
+		return cmp.Or(main.HeldOut, r.Made.HeldOut)
+	}
+	return r.Made.HeldOut
 }
 
 // scores returns those of the run's systems and decisions.
@@ -148,5 +159,5 @@ func (r *Run) scores() []*score.Score {
 
 // Advantages returns what the run knew beyond the clip that it predicted.
 func (r *Run) Advantages() score.Advantages {
-	return score.Advantages{Adapted: r.Adapted, MappedScale: r.MappedScale}
+	return score.Advantages{Adapted: r.Adapted, MappedScale: r.MappedScale, HeldOut: r.HeldOut()}
 }

@@ -56,6 +56,7 @@ func Read(dir string) (*Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w (repeat the run from its recipe.toml)", path, err)
 	}
+	run.HoldOut(run.Made.HeldOut)
 	return &run, nil
 }
 

@@ -18,13 +18,14 @@ type Advantages struct {
 	Adapted string
 	// MappedScale says that a regression's targets were given to classes.
 	MappedScale bool
+	// HeldOut is what the run held out, and so what it adapted to. With Blocks, it has heard every recording.
+	HeldOut HeldOut
 }
 
 // Contender is a run to compare.
 type Contender struct {
 	Name        string
 	Advantages  Advantages
-	HeldOut     HeldOut
 	Predictions prediction.Table
 }
 
@@ -110,7 +111,7 @@ func comparePart(runs []Contender, test bool) (ComparedPart, error) {
 	rows := lists.Map(runs, func(run Contender) prediction.Table { return run.rows(test) })
 	for i, run := range runs {
 		scored := Pooled(rows[i], nil)
-		scored.HeldOut = cmp.Or(run.HeldOut, scored.HeldOut)
+		scored.HeldOut = cmp.Or(run.Advantages.HeldOut, scored.HeldOut)
 		if err := sameClips(rows[0], rows[i], scored.HeldOut); err != nil {
 			return part, fmt.Errorf("%s and %s cannot be compared: %w "+
 				"(run both on one corpus, with the same --where, --map, --group and partitions)", runs[0].Name, run.Name, err)
@@ -120,7 +121,10 @@ func comparePart(runs []Contender, test bool) (ComparedPart, error) {
 	for a := range runs {
 		for b := a + 1; b < len(runs); b++ {
 			pair := testPair(part.Runs[a].Score, part.Runs[b].Score)
-			pair.A, pair.B, pair.P = a, b, swapTest(rows[a], rows[b])
+			pair.A, pair.B, pair.P = a, b, math.NaN()
+			if len(part.Runs[a].Score.BySpeaker) > 1 {
+				pair.P = DifferenceP(rows[a], rows[b])
+			}
 			part.Pairs = append(part.Pairs, pair)
 		}
 	}
@@ -155,16 +159,33 @@ func sameClips(first, second prediction.Table, heldOut HeldOut) error {
 	return nil
 }
 
-// swapTest returns the p-value of the difference between two runs' pooled scores, or NaN for one speaker.
-func swapTest(a, b prediction.Table) float64 {
+// DifferenceP returns the p-value of the difference between two systems' pooled scores on the same rows.
+//
+// Folds can put a useless system far below chance, and to beat that shows nothing. So if either is below chance,
+// the other must also be above it.
+func DifferenceP(a, b prediction.Table) float64 {
 	a, _ = Answered(a)
 	b, _ = Answered(b)
 	m := NewMetric(prediction.Table{Classes: a.Classes, Rows: slices.Concat(a.Rows, b.Rows)})
 	ours, theirs := m.SpeakerSums(a), m.SpeakerSums(b)
-	if len(ours) < 2 {
-		return math.NaN()
+	var p float64
+	switch {
+	case !CrossValidated(a) && !CrossValidated(b):
+		p = stats.SwapTest(ours, theirs, m.Value)
+	case len(m.Classes) == 0:
+		p = stats.CrossValidatedConcordanceTest(ours, theirs)
+	default:
+		p = stats.CrossValidatedUARTest(ours, theirs)
 	}
-	return stats.SwapTest(ours, theirs, m.Value)
+
+	better, worse := a, m.Value(stats.Total(theirs))
+	if own := m.Value(stats.Total(ours)); own < worse {
+		better, worse = b, own
+	}
+	if worse < m.chance(a) {
+		return max(p, ChanceP(better))
+	}
+	return p
 }
 
 func testPair(a, b *Score) Pair {

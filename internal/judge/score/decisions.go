@@ -1,6 +1,7 @@
 package score
 
 import (
+	"soundbite/internal/format/table"
 	"soundbite/internal/model/prediction"
 	"soundbite/stats"
 )
@@ -37,13 +38,16 @@ func OfDecisions(r prediction.Rule, units prediction.Table, thresholds map[strin
 		return nil
 	}
 	d := &Decisions{Rule: r, Score: Pooled(units, nil), Units: units}
+	if table.SameName(r.Unit, "speaker") {
+		d.Score.HeldOut = "" // Each row's File is then its speaker, which makes no recording of it.
+	}
 	positive, scores, speakers := r.Cases(units)
 	if positive == nil {
 		return d
 	}
 	d.Diagnosis = &Diagnosis{Curve: stats.NewCurve(positive, scores), Thresholds: map[string]float64{}}
 	d.AveragePrecision = d.Curve.AveragePrecision()
-	d.AUC, d.AUCInterval = stats.AUC(positive, scores, speakers)
+	d.AUC, d.AUCInterval = stats.AUC(positive, scores, speakers, CrossValidated(units))
 	for _, unit := range units.Rows {
 		d.Thresholds[unit.Fold] = thresholds[unit.Fold]
 	}

@@ -9,7 +9,6 @@ import (
 	"soundbite/internal/format/timeline"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/disk"
-	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
 )
 
@@ -100,6 +99,8 @@ func againstLabels(rows []prediction.Row, c *corpus.Corpus) (p prediction.Table,
 		row.Predicted, row.Note = joined[i].Predicted, joined[i].Note
 		if clip.Partition == corpus.Test {
 			row.Fold = prediction.TestFold
+		} else if joined[i].Fold != prediction.TestFold {
+			row.Fold = joined[i].Fold
 		}
 		p.Rows = append(p.Rows, row)
 		covered[clip.Partition] = true
@@ -125,24 +126,33 @@ func againstLabels(rows []prediction.Row, c *corpus.Corpus) (p prediction.Table,
 // settleClasses decides between classes and regression. It respells a prediction as the label that
 // a corpus would take it for.
 func settleClasses(p *prediction.Table, hasScores bool) error {
-	if !hasScores && table.Measurements(p.Values()) && !onlyPredictsLabels(*p) {
-		return nil
-	}
-	if i := slices.IndexFunc(p.Rows, func(row prediction.Row) bool { return row.Predicted != "" && !table.IsNumber(row.Predicted) }); i >= 0 && !hasScores && table.Measurements(p.Labels()) {
-		return fmt.Errorf("the labels are numbers, but the prediction for %s is %s (correct it, or leave the clip out with --where)", p.Rows[i].Clip(), p.Rows[i].Predicted)
-	}
 	labels := p.Labels()
-	spellings := labelSpellings(labels)
-	matched := false
+	if !hasScores && !onlyPredictsLabels(*p) {
+		if err := CheckLabels(labels); err != nil {
+			return err
+		}
+		if table.Measurements(p.Values()) {
+			return nil
+		}
+	}
+	isWord := func(row prediction.Row) bool { return row.Predicted != "" && !table.IsNumber(row.Predicted) }
+	if i := slices.IndexFunc(p.Rows, isWord); i >= 0 && !hasScores && table.Measurements(labels) {
+		return fmt.Errorf("the labels are numbers, but the prediction for %s is %s "+
+			"(correct it, or leave the clip out with --where)", p.Rows[i].Clip(), p.Rows[i].Predicted)
+	}
+	spelling, matched := newSpelling(labels), false
 	for i, row := range p.Rows {
-		if label, found := spellings[table.Loose(row.Predicted)]; found {
-			p.Rows[i].Predicted, matched = label, true
+		p.Rows[i].Predicted = spelling.of(row.Predicted)
+		if slices.Contains(labels, p.Rows[i].Predicted) {
+			matched = true
 		} else if table.LooksMissing(row.Predicted) {
-			return fmt.Errorf("the prediction for %s is %s, which looks like a missing value (fill it in)", row.Clip(), row.Predicted)
+			return fmt.Errorf("the prediction for %s is %s, which looks like a missing value (fill it in)",
+				row.Clip(), row.Predicted)
 		}
 	}
 	if !matched {
-		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)", p.Rows[0].Predicted, wording.Listed(labels))
+		return fmt.Errorf("it predicts labels such as %s, but the corpus has %s (rename those with --map)",
+			p.Rows[0].Predicted, wording.Listed(labels))
 	}
 	p.Classes = p.Values()
 	return nil
@@ -154,13 +164,4 @@ func onlyPredictsLabels(p prediction.Table) bool {
 	const clipsInAClass = 10
 	labels := p.Labels()
 	return len(p.Values()) == len(labels) && len(p.Rows) >= clipsInAClass*len(labels)
-}
-
-// labelSpellings gives each label by its loose form.
-func labelSpellings(labels []string) map[string]string {
-	spellings := map[string]string{}
-	for _, label := range lists.DistinctGiven(labels) {
-		spellings[table.Loose(label)] = label
-	}
-	return spellings
 }

@@ -41,12 +41,12 @@ func (h HeldOut) Counted(count int) string {
 	return strconv.Itoa(count) + " " + h.Plural()
 }
 
-// heldOutOf is Recordings if a file stands in for a speaker, by its name or by its path.
-func heldOutOf(p prediction.Table) HeldOut {
+// HeldOutOf is Recordings if a file stands in for a speaker, by its name or by its path.
+func HeldOutOf(rows []prediction.Row) HeldOut {
 	isFile := func(row prediction.Row) bool {
 		return row.Speaker != "" && filepath.Base(row.Speaker) == filepath.Base(row.File)
 	}
-	if slices.ContainsFunc(p.Rows, isFile) {
+	if slices.ContainsFunc(rows, isFile) {
 		return Recordings
 	}
 	return ""

@@ -16,12 +16,14 @@ type Metric struct {
 	index   map[string]int
 	origin  float64
 	// untrained are the classes that the system could not know when it met them.
-	untrained []string
+	untrained      []string
+	crossValidated bool
 }
 
+// NewMetric takes its classes from the rows, of which there must be one at least.
 func NewMetric(p prediction.Table) Metric {
 	if len(p.Classes) == 0 {
-		return Metric{origin: prediction.Number(p.Rows[0].Label)}
+		return Metric{origin: prediction.Number(p.Rows[0].Label), crossValidated: CrossValidated(p)}
 	}
 	unknown := map[string]bool{}
 	for _, row := range p.Rows {
@@ -34,6 +36,7 @@ func NewMetric(p prediction.Table) Metric {
 	for i, class := range m.Classes {
 		m.index[class] = i
 	}
+	m.crossValidated = CrossValidated(p)
 	m.untrained = slices.Concat(m.Classes[len(p.Classes):], confinedClasses(p))
 	return m
 }
@@ -54,7 +57,7 @@ func confinedClasses(p prediction.Table) (confined []string) {
 	return confined
 }
 
-func (m Metric) Indices(p prediction.Table) (truth, predicted []int) {
+func (m Metric) indices(p prediction.Table) (truth, predicted []int) {
 	truth, predicted = make([]int, len(p.Rows)), make([]int, len(p.Rows))
 	for i, row := range p.Rows {
 		truth[i], predicted[i] = m.index[row.Label], m.index[row.Predicted]
@@ -62,12 +65,13 @@ func (m Metric) Indices(p prediction.Table) (truth, predicted []int) {
 	return truth, predicted
 }
 
+// Sums returns the sufficient statistics of some rows.
 func (m Metric) Sums(p prediction.Table) stats.Sums {
 	if len(m.Classes) == 0 {
 		truth, predicted := p.Numbers()
 		return stats.MomentSums(truth, predicted, m.origin)
 	}
-	truth, predicted := m.Indices(p)
+	truth, predicted := m.indices(p)
 	return stats.RecallSums(truth, predicted, len(m.Classes))
 }
 
@@ -77,6 +81,7 @@ func (m Metric) SpeakerSums(p prediction.Table) []stats.Sums {
 	return lists.Map(names, func(name string) stats.Sums { return m.Sums(speakers[name]) })
 }
 
+// Value is the UAR in percent, or the concordance.
 func (m Metric) Value(sums stats.Sums) float64 {
 	if len(m.Classes) == 0 {
 		return sums.Concordance()
@@ -92,11 +97,13 @@ func (m Metric) interval(p prediction.Table) *stats.Interval {
 	case len(speakers) < 2:
 		return nil
 	case len(m.Classes) == 0:
-		return new(stats.ConcordanceInterval(speakers))
+		return new(stats.ConcordanceInterval(speakers, m.crossValidated))
 	}
-	return new(stats.UARInterval(speakers).Times(Percent(len(trained.Distinct(prediction.ByLabel)), len(p.Distinct(prediction.ByLabel)))))
+	most := Percent(len(trained.Distinct(prediction.ByLabel)), len(p.Distinct(prediction.ByLabel)))
+	return new(stats.UARInterval(speakers, m.crossValidated).Times(most))
 }
 
+// Group scores some rows.
 func (m Metric) Group(name string, p prediction.Table) Group {
 	group := Group{Name: name, Clips: len(p.Rows), Interval: m.interval(p)}
 	if len(m.Classes) == 0 {
@@ -113,19 +120,33 @@ func (m Metric) groups(names []string, rows map[string]prediction.Table) []Group
 	return lists.Map(names, func(name string) Group { return m.Group(name, rows[name]) })
 }
 
+// Percent is NaN for none of none.
 func Percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
 
-// Scorer returns the rows' labels as numbers, and a function that scores the rows' predictions against any such.
-func (m Metric) Scorer(p prediction.Table) (labels []float64, scored func([]float64) float64) {
+// Numbers returns the rows' labels and predictions, with a class as its index, or -1 for none.
+func (m Metric) Numbers(p prediction.Table) (truth, predicted []float64) {
 	if len(m.Classes) == 0 {
-		truth, predicted := p.Numbers()
-		return truth, func(labels []float64) float64 { return stats.MomentSums(labels, predicted, m.origin).Concordance() }
+		return p.Numbers()
 	}
-	truth, predicted := m.Indices(p)
-	return lists.Map(truth, func(class int) float64 { return float64(class) }), func(labels []float64) float64 {
-		for i, label := range labels {
-			truth[i] = int(label)
-		}
-		return stats.UAR(truth, predicted, len(m.Classes))
+	for _, row := range p.Rows {
+		truth = append(truth, float64(m.index[row.Label]))
+		predicted = append(predicted, float64(m.index[row.Predicted]))
 	}
+	return truth, predicted
+}
+
+// Agreement is the metric, as a fraction, of what Numbers returned. It is quick enough to repeat for each shuffle.
+func (m Metric) Agreement(truth, predicted []float64) float64 {
+	if len(m.Classes) == 0 {
+		return stats.MomentSums(truth, predicted, m.origin).Concordance()
+	}
+	return stats.RecallSums(truth, predicted, len(m.Classes)).UAR()
+}
+
+// chance is the value that guessing would reach on some rows.
+func (m Metric) chance(p prediction.Table) float64 {
+	if len(m.Classes) == 0 {
+		return 0
+	}
+	return Percent(1, len(p.Labels()))
 }

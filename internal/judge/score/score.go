@@ -94,13 +94,13 @@ func Pooled(p prediction.Table, by []string) *Score {
 	score := &Score{
 		Metric: Concordance, Value: whole.Value, Interval: whole.Interval, Regression: whole.Regression,
 		Clips: whole.Clips, Unanswered: unanswered,
-		HeldOut: heldOutOf(p), BySpeaker: m.groups(p.GroupBy(prediction.BySpeaker)),
+		HeldOut: HeldOutOf(p.Rows), BySpeaker: m.groups(p.GroupBy(prediction.BySpeaker)),
 	}
 	if len(m.Classes) > 0 {
 		score.countClasses(m, p)
 	}
 	for _, column := range by {
-		groups := Binned(p.Cells(column))
+		groups := ReadColumn(p.Cells(column)).Groups()
 		score.ByColumn = append(score.ByColumn, Breakdown{column, m.groups(InOrder(groups), p.Split(groups))})
 	}
 	return score
@@ -127,7 +127,7 @@ func Answered(p prediction.Table) (filled prediction.Table, unanswered int) {
 }
 
 func (s *Score) countClasses(m Metric, p prediction.Table) {
-	truth, predicted := m.Indices(p)
+	truth, predicted := m.indices(p)
 	s.Metric, s.Classes = UAR, m.Classes
 	s.Unknown, s.Confined = append(s.Unknown, m.Classes[len(p.Classes):]...), confinedClasses(p)
 	s.Confusion = stats.Confusion(truth, predicted, len(m.Classes))

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"soundbite/audio"
 	"soundbite/internal/format/table"
@@ -144,8 +143,8 @@ func (p Table) Numbers() (truth, predicted []float64) {
 
 // Number reads a label or a prediction of a regression. What is no number becomes NaN.
 func Number(text string) float64 {
-	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || !table.IsNumber(text) {
+	value, ok := table.ParseNumber(text)
+	if !ok {
 		return math.NaN()
 	}
 	return value
@@ -215,3 +214,8 @@ func (p Table) Labels() []string {
 
 // NumberText writes a number so that Number reads it back exactly.
 func NumberText(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
+
+// Pick returns the rows at some positions.
+func (p Table) Pick(positions []int) Table {
+	return Table{Classes: p.Classes, Rows: lists.Pick(p.Rows, positions)}
+}

@@ -89,7 +89,5 @@ func TestFeatures(ctx context.Context, r recipe.Recipe) (*audit.FeatureTests, er
 	if err != nil {
 		return nil, err
 	}
-	labels := lists.Map(sets[0].Clips, func(clip corpus.Clip) string { return clip.Label })
-	speakers := lists.Map(sets[0].Clips, func(clip corpus.Clip) string { return cmp.Or(clip.Speaker, clip.File) })
-	return audit.DescribeFeatures(sets[0].Columns, matrix.Stack(sets[0].Values...), labels, speakers)
+	return audit.DescribeFeatures(sets[0].Columns, matrix.Stack(sets[0].Values...), sets[0].Clips)
 }

@@ -8,15 +8,17 @@ import (
 	"slices"
 	"strconv"
 
+	"soundbite/internal/judge/score"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/use/report/figure"
+	"soundbite/internal/use/report/layout"
 )
 
 // agreementPanel plots a regression's predictions against its labels.
-func agreementPanel(rows prediction.Table) *panel {
+func agreementPanel(rows prediction.Table) layout.Panel {
 	const mostDots = 2000
-	if len(rows.Rows) == 0 {
-		return nil
+	if len(rows.Rows) == 0 || len(rows.Classes) > 0 {
+		return layout.Panel{}
 	}
 	truth, predicted := rows.Numbers()
 	chart := figure.Plot{XAxis: "Label", YAxis: "Prediction", Diagonal: true}
@@ -28,7 +30,8 @@ func agreementPanel(rows prediction.Table) *panel {
 	if len(truth) > mostDots {
 		caption = fmt.Sprintf("A sample of %d of the %d clips.", mostDots, len(truth))
 	}
-	return &panel{Name: "regression", Title: "Predictions against labels", Caption: caption + " Perfect ones would lie on the line.", chart: chart}
+	caption += " Perfect ones would lie on the line."
+	return layout.Panel{Name: "regression", Title: "Predictions against labels", Caption: caption, Chart: chart}
 }
 
 // A mistake is a wrong prediction, with a measure of how wrong.
@@ -37,26 +40,43 @@ type mistake struct {
 	size float64
 }
 
-func mistakePanel(rows prediction.Table, listen Listener) *panel {
+func mistakePanel(rows prediction.Table, heldOut score.HeldOut, listen Listener) layout.Panel {
 	const shown = 10
-	p := &panel{Name: "mistakes", Title: "The most confidently wrong clips", Wide: true,
-		Caption: "The margin is the predicted class's score less the label's. Listen to these: some may be mislabelled."}
+	p := layout.Panel{
+		Name: "mistakes", Title: "The most confidently wrong clips", Wide: true,
+		Caption: "The margin is the predicted class's score less the label's. Listen to these: some may be mislabelled.",
+	}
 	measure, mistakes := "Margin", misclassified(rows)
 	if len(rows.Classes) == 0 {
-		p.Title, p.Caption, measure, mistakes = "The largest errors", "Listen to these: some may be mislabelled.", "Error", misses(rows)
+		p.Title, p.Caption = "The largest errors", "Listen to these: some may be mislabelled."
+		measure, mistakes = "Error", misses(rows)
 	}
 	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(b.size, a.size) })
-	p.Table = grid{Header: []string{"Clip", "Speaker", "Label", "Predicted", measure}, TextColumns: 4}
+	p.Table = layout.NewTable("Clip", capitalised(heldOut.Singular()), "Label", "Predicted", measure)
 	for _, m := range mistakes[:min(shown, len(mistakes))] {
-		p.Table.Rows = append(p.Table.Rows, []string{m.row.Clip(), m.row.Speaker, m.row.Label, m.row.Predicted, strconv.FormatFloat(m.size, 'f', 3, 64)})
+		var speaker layout.Text
+		if m.row.Speaker != m.row.File {
+			speaker = layout.Text(m.row.Speaker)
+		}
+		label, predicted := outcome(rows, m.row.Label), outcome(rows, m.row.Predicted)
+		p.Table.Add(layout.Text(m.row.Clip()), speaker, label, predicted, layout.Fixed(m.size, 3))
 		if listen != nil {
 			p.Sounds = append(p.Sounds, playable(listen(*m.row)))
 		}
 	}
 	if listen != nil {
-		p.Caption += fmt.Sprintf(" This page holds the loudest %d s of each; --no-audio makes one that can be shared without them.", secondsPlayed)
+		p.Caption += fmt.Sprintf(" This page holds the loudest %d s of each; "+
+			"--no-audio makes one that can be shared without them.", secondsPlayed)
 	}
 	return p
+}
+
+// outcome is a label or a prediction of some rows: a class, or a number.
+func outcome(rows prediction.Table, text string) layout.Cell {
+	if len(rows.Classes) == 0 {
+		return layout.Significant(prediction.Number(text), 5)
+	}
+	return layout.Text(text)
 }
 
 func misclassified(rows prediction.Table) (mistakes []mistake) {
@@ -65,7 +85,8 @@ func misclassified(rows prediction.Table) (mistakes []mistake) {
 			continue
 		}
 		// A label that the system does not know has no score, and was never to be had.
-		if label, predicted := slices.Index(rows.Classes, row.Label), slices.Index(rows.Classes, row.Predicted); min(label, predicted) >= 0 {
+		label, predicted := slices.Index(rows.Classes, row.Label), slices.Index(rows.Classes, row.Predicted)
+		if min(label, predicted) >= 0 {
 			mistakes = append(mistakes, mistake{&rows.Rows[i], row.Scores[predicted] - row.Scores[label]})
 		}
 	}
@@ -92,18 +113,22 @@ func unlabelled(predictions prediction.Table) (predicted []string) {
 	return predicted
 }
 
-func unlabelledPanel(predictions prediction.Table) *panel {
+func unlabelledPanel(predictions prediction.Table) layout.Panel {
 	predicted := unlabelled(predictions)
 	if len(predicted) == 0 || len(predictions.Classes) == 0 {
-		return nil
+		return layout.Panel{}
 	}
 	_, clips := tally(predicted)
-	t := grid{Header: []string{"Predicted class", "Clips"}, TextColumns: 1}
+	t := layout.NewTable("Predicted class", "Clips")
 	chart := figure.Ranking{Width: figure.Half, Axis: "Clips", Bars: true}
 	for _, class := range predictions.Classes {
 		item := figure.Item{Name: class, Value: float64(clips[class]), Text: strconv.Itoa(clips[class])}
-		chart.Items, t.Rows = append(chart.Items, item), append(t.Rows, []string{class, item.Text})
+		chart.Items = append(chart.Items, item)
+		t.Add(layout.Text(class), layout.Count(clips[class]))
 	}
-	return &panel{Name: "unlabelled", Title: "What was predicted", Table: t, chart: chart,
-		Caption: "These cannot be scored. Counts far from those you expect suggest that the recordings differ from the training set's."}
+	return layout.Panel{
+		Name: "unlabelled", Title: "What was predicted", Table: t, Chart: chart,
+		Caption: "These cannot be scored. Counts far from those you expect suggest that " +
+			"the recordings differ from the training set's.",
+	}
 }

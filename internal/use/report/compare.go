@@ -2,77 +2,94 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"slices"
 
 	"soundbite/internal/judge/score"
 	"soundbite/internal/plumbing/wording"
+	"soundbite/internal/use/report/layout"
 )
 
-// With fewer speakers, even a run that wins on all of them is not significantly better.
-const fewestSpeakers = 6
-
-// PrintComparison writes the comparison for a terminal, with a verdict on each part.
-func PrintComparison(w io.Writer, c *score.Comparison) {
+func comparisonDocument(c *score.Comparison) layout.Document {
+	var d layout.Document
+	heldOut := c.Parts[0].Runs[0].Score.HeldOut
 	for _, part := range c.Parts {
-		printLines(w, "On the "+partName(part.Test)+", "+part.Runs[0].Score.Size()+":")
-		runTable(part).print(w)
-		pairTable(part).print(w)
-		printLines(w, "")
-		printLines(w, append(verdictsOf(part), "")...)
+		first := part.Runs[0].Score
+		d.Sections = append(d.Sections, layout.Section{
+			Title: "On the " + partName(part.Test, first.HeldOut) + ", " + first.Size(), Announced: true,
+			Panels: []layout.Panel{
+				{Table: comparedTable(part), Printed: true},
+				{Table: pairTable(part), Lines: verdicts(part), Printed: true},
+			},
+		})
 	}
-	printLines(w, "Quote the corrected p: a test of A - B that swaps speakers between the runs, with Holm's correction for the number of pairs.",
-		"The z-test (which takes clips for independent) and the unpaired Kolmogorov-Smirnov test are not corrected.")
 	for _, gap := range c.Gaps {
-		printNotes(w, []string{gap.Run + " has no score on the " + partName(gap.Test) + ", so no run is compared there."})
+		d.Notes = append(d.Notes, gap.Run+" has no score on the "+partName(gap.Test, heldOut)+", so no run is compared there.")
 	}
+	if heldOut == score.Blocks {
+		d.Alerts = []layout.Alert{sameSession}
+	}
+	d.Findings = []layout.Finding{
+		{Sentence: "Quote the corrected p: a test of A - B that swaps " + heldOut.Plural() +
+			" between the runs, with Holm's correction for the number of pairs."},
+		{Sentence: "The z-test (which takes clips for independent) and the unpaired Kolmogorov-Smirnov test are not corrected."},
+	}
+	return d
 }
 
-func runTitle(r score.ComparedRun) string { return wording.Remarked(r.Name, mark(r.Advantages)) }
-
-func runTable(p score.ComparedPart) grid {
-	t := grid{Header: []string{"Run", headingOf(p.Runs[0].Score), "95% interval"}, TextColumns: 1}
-	for _, run := range p.Runs {
-		t.Rows = append(t.Rows, append([]string{runTitle(run)}, valueCells(run.Score)...))
-	}
-	return t.withoutEmptyColumns()
+func comparedTitle(run score.ComparedRun) string {
+	return wording.Remarked(run.Name, mark(run.Advantages))
 }
 
-func pairTable(p score.ComparedPart) grid {
-	t := grid{Header: []string{"A", "B", "A - B", "Speakers A:B", "p", "Corrected p", "z", "z-test p", "KS D", "KS p"}, TextColumns: 2}
-	for _, pair := range p.Pairs {
-		a, b := p.Runs[pair.A], p.Runs[pair.B]
-		t.Rows = append(t.Rows, []string{runTitle(a), runTitle(b), formatOf(a.Score, pair.Difference), fmt.Sprintf("%d:%d", pair.Better, pair.Worse),
-			pValue(pair.P), pValue(pair.Corrected), fixed(pair.Z.Statistic, 2), pValue(pair.Z.P), fixed(pair.KS.Statistic, 2), pValue(pair.KS.P)})
+func comparedTable(part score.ComparedPart) layout.Table {
+	m := metricOf(part.Runs[0].Score)
+	t := layout.NewTable("Run", m.heading(), intervalHeading)
+	for _, run := range part.Runs {
+		t.Add(layout.Text(comparedTitle(run)), m.number(run.Score.Value), m.interval(run.Score.Interval))
 	}
-	return t.withoutEmptyColumns()
+	return t
 }
 
-func verdictsOf(p score.ComparedPart) (verdicts []string) {
-	for _, pair := range p.Pairs {
+func pairTable(part score.ComparedPart) layout.Table {
+	first := part.Runs[0].Score
+	wins := capitalised(first.HeldOut.Plural()) + " A:B"
+	t := layout.NewTable("A", "B", "A - B", wins, "p", "Corrected p", "z", "z-test p", "KS D", "KS p")
+	for _, pair := range part.Pairs {
+		t.Add(
+			layout.Text(comparedTitle(part.Runs[pair.A])), layout.Text(comparedTitle(part.Runs[pair.B])),
+			metricOf(first).number(pair.Difference).Signed(), layout.Text(fmt.Sprintf("%d:%d", pair.Better, pair.Worse)),
+			pValue(pair.P), pValue(pair.Corrected),
+			layout.Fixed(pair.Z.Statistic, 2), pValue(pair.Z.P), layout.Fixed(pair.KS.Statistic, 2), pValue(pair.KS.P),
+		)
+	}
+	return t
+}
+
+func verdicts(part score.ComparedPart) (all []string) {
+	// With fewer speakers, even a run that wins on all of them is not significantly better.
+	const fewestSpeakers = 6
+	for _, pair := range part.Pairs {
+		winner, loser := part.Runs[pair.A], part.Runs[pair.B]
+		if pair.Difference < 0 {
+			winner, loser = loser, winner
+		}
 		if pair.Corrected < score.Significance {
-			winner, loser := p.Runs[pair.A], p.Runs[pair.B]
-			if pair.Difference < 0 {
-				winner, loser = loser, winner
-			}
-			verdicts = append(verdicts, fmt.Sprintf("%s is better than %s (corrected p %s).", runTitle(winner), runTitle(loser), pValue(pair.Corrected)))
+			all = append(all, fmt.Sprintf("%s is better than %s (corrected p %s).",
+				comparedTitle(winner), comparedTitle(loser), pValue(pair.Corrected)))
 		}
 	}
+	first := part.Runs[0]
+	heldOut := first.Score.HeldOut
 	switch {
-	case len(p.Runs[0].Score.BySpeaker) < fewestSpeakers:
-		verdicts = append(verdicts, fmt.Sprintf("A test by speaker needs at least %d speakers to show any difference.", fewestSpeakers))
-	case verdicts == nil:
-		verdicts = append(verdicts, fmt.Sprintf("No difference is significant at %g.", score.Significance))
+	case len(first.Score.BySpeaker) < fewestSpeakers:
+		all = append(all, fmt.Sprintf("A test by %s needs at least %s to show any difference.",
+			heldOut.Singular(), heldOut.Counted(fewestSpeakers)))
+	case all == nil:
+		all = append(all, fmt.Sprintf("No difference is significant at %g.", score.Significance))
 	}
-	if slices.ContainsFunc(p.Runs, func(run score.ComparedRun) bool { return run.Advantages != p.Runs[0].Advantages }) {
-		verdicts = append(verdicts, "An adapted run uses each speaker's other clips, so these runs did not have the same information.")
+	adaptedOtherwise := func(run score.ComparedRun) bool { return run.Advantages.Adapted != first.Advantages.Adapted }
+	if slices.ContainsFunc(part.Runs, adaptedOtherwise) {
+		all = append(all, "An adapted run uses each "+heldOut.Singular()+"'s other clips, "+
+			"so these runs did not have the same information.")
 	}
-	return verdicts
-}
-
-func partName(test bool) string {
-	if test {
-		return testName
-	}
-	return heldOutName
+	return all
 }

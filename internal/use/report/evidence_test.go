@@ -6,14 +6,17 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"soundbite/internal/judge/audit"
+	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/prediction"
+	"soundbite/internal/model/prediction/predictiontest"
 	"soundbite/internal/plumbing/lists"
 )
 
@@ -44,7 +47,7 @@ func says(p *prediction.Row, scored float64) {
 	}
 }
 
-func cuesOf(p prediction.Table, columns ...string) []audit.Attribute {
+func attributesOf(p prediction.Table, columns ...string) []audit.Attribute {
 	return lists.Map(columns, func(column string) audit.Attribute { return audit.Attribute{Name: column, Cells: p.Cells(column)} })
 }
 
@@ -53,17 +56,17 @@ func TestChanceGoesBySpeakersWhereEachHasOneLabel(t *testing.T) {
 	for range 50 {
 		lines = append(lines, "p a a", "q a a", "r b b", "s b b")
 	}
-	few, _ := audit.AboveChance(rowsOf([]string{"a", "b"}, lines...))
+	few, _ := audit.AboveChance(predictiontest.Rows([]string{"a", "b"}, lines...))
 	assert.InDelta(t, 2.0/6, few.P, 0.05, "200 right clips are four right speakers")
-	assert.Contains(t, chanceVerdict(few), "not shown to be above chance")
+	assert.False(t, few.Above)
 
-	mixed, _ := audit.AboveChance(withErrors(1, 0, 2, 1))
+	mixed, _ := audit.AboveChance(predictiontest.WithErrors(1, 0, 2, 1))
 	assert.Less(t, mixed.P, 0.01)
-	assert.Contains(t, chanceVerdict(mixed), "This is above chance")
+	assert.True(t, mixed.Above)
 }
 
 func TestAShortcutIsFoundAndItsStrataTellWhatIsLeft(t *testing.T) {
-	for remainder, heard := range map[string]float64{"nothing is shown to be left": 0, "this shortcut does not explain all of it": 2} {
+	for verdict, heard := range map[string]float64{"nothing is shown to be left": 0, "this shortcut does not explain all of it": 2} {
 		p, folds := cohort(func(random *rand.Rand, row *prediction.Row, ill float64) {
 			site := ill
 			if random.Float64() < 0.2 {
@@ -72,13 +75,13 @@ func TestAShortcutIsFoundAndItsStrataTellWhatIsLeft(t *testing.T) {
 			row.Columns["site"], row.Columns["age"], row.Columns["same"] = fmt.Sprint("site", site), fmt.Sprint(random.IntN(60)), "x"
 			says(row, site-0.5+heard*(ill-0.5))
 		})
-		found, like := audit.FindShortcuts(p, cuesOf(p, "age", "site", "same"), folds)
+		found, like := audit.FindShortcuts(p, attributesOf(p, "age", "site", "same"), folds)
 		require.Len(t, found, 2)
 		require.Len(t, found.Flagged(), 1)
 		assert.Equal(t, "site", found[0].Name)
 		assert.InDelta(t, 80, found[0].Score, 6)
 		assert.InDelta(t, 50+25*heard, found[0].Within.Value, 1e-9)
-		assert.Contains(t, remainderOf(found[0], like), remainder)
+		assert.Contains(t, remainder(found[0], like), verdict)
 	}
 }
 
@@ -88,10 +91,10 @@ func TestAMeasurementThatSeparatesTheClassesLeavesNoStratum(t *testing.T) {
 		row.Columns["duration"] = fmt.Sprint(2 + 0.5*ill*float64(2*random.IntN(2)-1) + 0.1*random.Float64())
 		says(row, ill-0.5)
 	})
-	found, like := audit.FindShortcuts(p, cuesOf(p, "duration"), folds)
+	found, like := audit.FindShortcuts(p, attributesOf(p, "duration"), folds)
 	assert.InDelta(t, 100, found[0].Score, 1e-9)
 	assert.Len(t, found[0].Strata, 3)
-	assert.Contains(t, remainderOf(found[0], like), "cannot show")
+	assert.Contains(t, remainder(found[0], like), "cannot show")
 }
 
 func TestAShortcutToANumber(t *testing.T) {
@@ -100,7 +103,7 @@ func TestAShortcutToANumber(t *testing.T) {
 		row.Label, row.Predicted = fmt.Sprint(3*site+random.NormFloat64()), fmt.Sprint(3*site+random.NormFloat64())
 	})
 	p.Classes = nil
-	found, like := audit.FindShortcuts(p, cuesOf(p, "site"), folds)
+	found, like := audit.FindShortcuts(p, attributesOf(p, "site"), folds)
 	assert.Greater(t, like.Value, 0.6)
 	require.True(t, found[0].Flagged)
 	assert.InDelta(t, 0, found[0].Within.Value, 0.15)
@@ -114,7 +117,7 @@ func TestManyHarmlessColumnsRaiseNoFlag(t *testing.T) {
 		}
 		says(row, random.NormFloat64())
 	})
-	found, _ := audit.FindShortcuts(p, cuesOf(p, columns...), folds)
+	found, _ := audit.FindShortcuts(p, attributesOf(p, columns...), folds)
 	assert.Len(t, found, 40)
 	assert.Empty(t, found.Flagged())
 }
@@ -127,7 +130,7 @@ func TestAudioAddsToCovariatesOnlyWhatTheyLack(t *testing.T) {
 			says(row, age-0.5+heard*(ill-0.5))
 		})
 		p.Rows[0].Columns["age"] = ""
-		c := audit.WeighCovariates(p, []string{"age", "sex"}, folds, func(int) map[int]prediction.Row { return maps.Collect(slices.All(p.Rows)) })
+		c := audit.WeighCovariates(p, []string{"age", "sex"}, folds, everyRow(p))
 		scored, _ := score.Of(p, nil)
 		assert.InDelta(t, 69, c.Alone.Value, 6)
 		assert.Contains(t, covariateVerdict(c, scored), verdict)
@@ -135,7 +138,7 @@ func TestAudioAddsToCovariatesOnlyWhatTheyLack(t *testing.T) {
 }
 
 func TestAUnitIsDecidedOnItsMeanScoreAtItsFoldsThreshold(t *testing.T) {
-	p := rowsOf([]string{"ill", "well"}, "p ill well", "p ill ill", "p ill ill", "q well well", "r well well")
+	p := predictiontest.Rows([]string{"ill", "well"}, "p ill well", "p ill ill", "p ill ill", "q well well", "r well well")
 	for i, ill := range []float64{0.125, 0.625, 0, 0.25, 0.375} {
 		p.Rows[i].Scores = []float64{ill, 1 - ill}
 	}
@@ -147,4 +150,78 @@ func TestAUnitIsDecidedOnItsMeanScoreAtItsFoldsThreshold(t *testing.T) {
 	d := score.OfDecisions(rule, units, thresholds)
 	assert.Equal(t, []float64{0.75, 1, 0.5}, []float64{d.AUC, d.Sensitivity, d.Specificity})
 	assert.InDelta(t, 0.3125, rule.Threshold(p), 1e-12)
+}
+
+func everyRow(p prediction.Table) func(int) map[int]prediction.Row {
+	return func(int) map[int]prediction.Row { return maps.Collect(slices.All(p.Rows)) }
+}
+
+// audited is a run of some predictions, with their shortcuts.
+func audited(p prediction.Table, folds []audit.Fold, attributes ...audit.Attribute) *record.Run {
+	run := &record.Run{}
+	run.Shortcuts, run.Headline.Score = audit.FindShortcuts(p, attributes, folds)
+	return run
+}
+
+func TestOneWordLeavesAColumnOfNumbersItsScore(t *testing.T) {
+	p, folds := cohort(func(random *rand.Rand, row *prediction.Row, ill float64) {
+		row.Columns["age"] = fmt.Sprintf("%.1f", 40+30*ill+5*random.NormFloat64())
+		says(row, random.NormFloat64())
+	})
+	p.Rows[0].Columns["age"], p.Rows[1].Columns["age"] = ">89", "unknown"
+	run := audited(p, folds, attributesOf(p, "age")...)
+	run.Covariates = audit.WeighCovariates(p, []string{"age"}, folds, everyRow(p))
+	assert.Greater(t, run.Covariates.Alone.Value, 97.0)
+	require.Len(t, run.Shortcuts.Flagged(), 1)
+	assert.Greater(t, run.Shortcuts[0].Score, 97.0)
+	assert.Equal(t, 1, strings.Count(printed(run), `The column age holds numbers, so ">89", "unknown" counts as missing`))
+}
+
+// With a speaker held out, a column that tells nothing predicts the other class.
+func TestACovariateBelowChanceIsNoBaseline(t *testing.T) {
+	p, _ := cohort(func(random *rand.Rand, row *prediction.Row, _ float64) {
+		row.Fold = row.Speaker
+		says(row, random.NormFloat64())
+	})
+	var folds []audit.Fold
+	for i, row := range p.Rows {
+		row.Columns["age"] = strconv.Itoa(i / 2) // Each patient has a control of the same age.
+		folds = append(folds, audit.Fold{Name: row.Fold, Test: []int{i}, Train: slices.Delete(lists.UpTo(200), i, i+1)})
+	}
+	c := audit.WeighCovariates(p, []string{"age"}, folds, everyRow(p))
+	require.Greater(t, c.WithAudio.Value-c.Alone.Value, 20.0)
+	assert.InDelta(t, c.WithAudio.Value-50, c.Added, 1e-9)
+	assert.Greater(t, c.P, 0.05)
+	assert.Regexp(t, "chance is the baseline.*no gain is shown", covariateVerdict(c, score.Pooled(p, nil)))
+}
+
+func TestABackgroundThatGoesWithTheLabelIsAShortcut(t *testing.T) {
+	background := audit.Attribute{Name: "background"}
+	p, folds := cohort(func(random *rand.Rand, row *prediction.Row, ill float64) {
+		// Each class was recorded in three rooms, and no single band tells it.
+		vector := lists.Map(make([]float32, 40), func(float32) float32 { return float32(random.NormFloat64()) })
+		vector[2*random.IntN(3)+int(ill)] += 15
+		background.Vectors = append(background.Vectors, vector)
+		says(row, ill-0.5)
+	})
+	background.Vectors[0] = nil
+	run := audited(p, folds, background)
+	assert.Greater(t, run.Shortcuts[0].Score, 98.0)
+	assert.Regexp(t, "Shortcut: background alone gives UAR .* may be recognising the recording", printed(run))
+}
+
+func TestPausesThatTellTheLabelAreLostEvidenceAndNoShortcut(t *testing.T) {
+	for want, effect := range map[string]float64{
+		`Cutting pauses removes evidence.\npauses alone gives UAR 9\d.* --whole-clips keeps them`: 4,
+		`are not shown to tell the labels: pauses alone gives UAR [45]\d`:                         0,
+	} {
+		p, folds := cohort(func(random *rand.Rand, row *prediction.Row, ill float64) {
+			row.Columns["pauses"] = fmt.Sprint(effect*ill + random.NormFloat64())
+			says(row, random.NormFloat64())
+		})
+		run := audited(p, folds, audit.Attribute{Name: "pauses", Cells: p.Cells("pauses"), Cut: true})
+		assert.Regexp(t, want, printed(run))
+		assert.NotContains(t, printed(run), "Shortcut")
+		assert.Len(t, ShortcutWarnings(run.Shortcuts, run.Headline.Score), int(effect/4))
+	}
 }

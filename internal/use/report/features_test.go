@@ -1,6 +1,8 @@
 package report
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -8,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/corpus"
 	"soundbite/internal/judge/audit"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
@@ -16,7 +19,7 @@ import (
 
 func describe(t *testing.T, labels ...string) *audit.FeatureTests {
 	values := matrix.Dense{Rows: 7, Cols: 3, Data: []float32{5, 3, 1, 5, 1, 7, 5, 4, 2, 5, 1, 9, 5, 5, 3, 5, 9, 12, 0, 0, 1000}}
-	tests, err := audit.DescribeFeatures([]string{"flat", "noise", "=signal"}, values, append(labels, ""), nil)
+	tests, err := audit.DescribeFeatures([]string{"flat", "noise", "=signal"}, values, separately(append(labels, "")...))
 	require.NoError(t, err)
 	assert.Equal(t, 6, tests.Clips)
 	assert.Equal(t, []string{"=signal", "flat"}, []string{tests.Features[0].Feature, tests.Features[2].Feature})
@@ -49,13 +52,44 @@ func TestNoiseHasNoSignificantFeature(t *testing.T) {
 	for i := range labels {
 		labels[i] = strconv.Itoa(i % 7)
 	}
-	tests, err := audit.DescribeFeatures(make([]string, width), testenv.NoiseMatrix(1, clips, width), labels, nil)
+	tests, err := audit.DescribeFeatures(make([]string, width), testenv.NoiseMatrix(1, clips, width), separately(labels...))
 	require.NoError(t, err)
 	assert.Less(t, tests.Features[0].P, 0.01)
 	assert.Contains(t, printed(tests), "0 of 5000 features")
 }
 
 func TestOneLabelCannotBeTested(t *testing.T) {
-	_, err := audit.DescribeFeatures([]string{"x"}, matrix.New(2, 1), []string{"a", "a"}, nil)
+	_, err := audit.DescribeFeatures([]string{"x"}, matrix.New(2, 1), separately("a", "a"))
 	assert.ErrorContains(t, err, "two different labels")
+}
+
+// separately gives each label a speaker of its own.
+func separately(labels ...string) (clips []corpus.Clip) {
+	for i, label := range labels {
+		clips = append(clips, corpus.Clip{File: fmt.Sprint(i, ".wav"), Speaker: strconv.Itoa(i), Label: label})
+	}
+	return clips
+}
+
+func TestRepeatingASpeakersClipsAddsNoEvidence(t *testing.T) {
+	values := []float32{1, 7, 2, 9, 3, 12}
+	clips := separately("a", "b", "a", "b", "a", "b")
+	test := func(copies int) *audit.FeatureTests {
+		features := matrix.Dense{Rows: 6 * copies, Cols: 1, Data: slices.Repeat(values, copies)}
+		tests, err := audit.DescribeFeatures([]string{"x"}, features, slices.Repeat(clips, copies))
+		require.NoError(t, err)
+		return tests
+	}
+	assert.InDelta(t, test(1).Features[0].P, test(20).Features[0].P, 1e-12)
+
+	for i := range clips {
+		clips[i].Speaker = strconv.Itoa(i / 2)
+	}
+	assert.InDelta(t, test(1).Features[0].P, test(20).Features[0].P, 1e-12)
+	assert.Contains(t, printed(test(20)), "Paired t-test of a against b, on 120 clips of 3 speakers")
+
+	for i := range clips {
+		clips[i].Speaker = ""
+	}
+	assert.Contains(t, printed(test(20)), "Welch's t-test of a against b, on 120 clips of 6 recordings")
 }

@@ -13,6 +13,7 @@ import (
 	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/prediction"
+	"soundbite/internal/model/prediction/predictiontest"
 )
 
 const (
@@ -45,7 +46,8 @@ func TestScoreFileJoinsByNameAndSegmentNeverByOrder(t *testing.T) {
 		scored, err := scoreText(t, predictions, manifest)
 		require.NoError(t, err, predictions)
 		assert.Equal(t, [][]int{{1, 1}, {0, 1}}, scored.Score.Confusion, predictions)
-		assert.Empty(t, fileNotes(scored))
+		assert.Zero(t, scored.Spare)
+		assert.Empty(t, scored.Unpredicted)
 	}
 }
 
@@ -90,17 +92,17 @@ func TestScoreFileScoresNumbersAsARegression(t *testing.T) {
 }
 
 func TestScoreFileRepeatsARunsScoreAndItsMark(t *testing.T) {
-	p := withErrors(1, 4, 2)
+	p := predictiontest.WithErrors(1, 4, 2)
 	manifest := strings.Replace(written(t, p.WriteCSV), "predicted", "other", 1)
 	scored, err := record.ScoreFile(filepath.Join(saveRun(t, "run", "speaker", p), record.PredictionsFile), load(t, manifest), []string{"fold"})
 	require.NoError(t, err)
 	assert.Len(t, scored.Score.ByColumn[0].Groups, 3)
 	want, _ := score.Of(p, nil)
-	assert.Contains(t, printed(scored), sentence(want)+" on 30 clips of 3 speakers (speaker-adapted)")
+	assert.Contains(t, printed(scored), phrase(want)+" on 30 clips of 3 speakers (speaker-adapted)")
 }
 
 func BenchmarkScoreFile(b *testing.B) {
-	p := withErrors(make([]int, 5000)...)
+	p := predictiontest.WithErrors(make([]int, 5000)...)
 	dir := b.TempDir()
 	c, err := corpus.Load(save(b, filepath.Join(dir, "manifest.csv"), written(b, p.WriteCSV)), corpus.Options{})
 	require.NoError(b, err)
@@ -109,4 +111,24 @@ func BenchmarkScoreFile(b *testing.B) {
 		_, err := record.ScoreFile(path, c, nil)
 		require.NoError(b, err)
 	}
+}
+
+func TestATimelinesHeadlineIsOfTheAnnotatedEvents(t *testing.T) {
+	const eating = "file,start,end,label\nx.wav,10,20,eating\n"
+	const predicted = "file,start,end,predicted,note\nx.wav,0,4,,no signal\nx.wav,4,11,other,\nx.wav,11,20,eating,\n"
+	for _, manifest := range []string{eating, eating + "x.wav,0,10,other\n"} {
+		scored, err := scoreText(t, predicted, manifest)
+		require.NoError(t, err)
+		assert.Equal(t, score.Tally{True: 10, Predicted: 9, Hits: 9}, scored.Timeline.Overall.ByTime)
+		assert.Contains(t, printed(scored), "F1 94.7% by time")
+	}
+}
+
+func TestAClassInBothUnicodeFormsIsOne(t *testing.T) {
+	scored, err := scoreText(t,
+		"file,start,end,predicted\nx.wav,0,2,pur\u00e9e\nx.wav,4,6,pure\u0301e\nx.wav,8,9,caf\u00e9\nx.wav,9,10,cafe\u0301\n",
+		"file,start,end,label\nx.wav,0,2,pure\u0301e\nx.wav,4,7,pur\u00e9e\n")
+	require.NoError(t, err)
+	assert.Len(t, scored.Timeline.Classes, 2)
+	assert.Equal(t, score.Tally{True: 5, Predicted: 4, Hits: 4}, scored.Timeline.Overall.ByTime)
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,6 +13,8 @@ import (
 	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/prediction"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/use/report/layout"
 )
 
 func save(t testing.TB, path, content string) string {
@@ -29,7 +30,7 @@ func printed(result any) string {
 	case *record.Run:
 		PrintRun(&text, result)
 	case *score.Score:
-		printScore(result, &text)
+		PrintFileScore(&text, &score.FileScore{Score: result})
 	case *score.Comparison:
 		PrintComparison(&text, result)
 	case *score.FileScore:
@@ -49,32 +50,6 @@ func written(t testing.TB, write func(io.Writer) error) string {
 	return text.String()
 }
 
-// rowsOf makes a clip of each "speaker label predicted".
-func rowsOf(classes []string, lines ...string) prediction.Table {
-	p := prediction.Table{Classes: classes}
-	for i, line := range lines {
-		cells := strings.Fields(line)
-		p.Rows = append(p.Rows, prediction.Row{File: fmt.Sprintf("%d.wav", i), Speaker: cells[0], Fold: cells[0], Label: cells[1], Predicted: cells[2]})
-	}
-	return p
-}
-
-// withErrors gives each speaker ten clips of two classes, and gets as many wrong as its number says.
-func withErrors(errors ...int) prediction.Table {
-	classes := []string{"a", "b"}
-	var lines []string
-	for speaker, wrong := range errors {
-		for clip := range 10 {
-			predicted := clip % 2
-			if clip < wrong {
-				predicted = 1 - predicted
-			}
-			lines = append(lines, fmt.Sprintf("s%d %s %s", speaker, classes[clip%2], classes[predicted]))
-		}
-	}
-	return rowsOf(classes, lines...)
-}
-
 // saveRun writes a run's folder.
 func saveRun(t *testing.T, name, adapted string, p prediction.Table) string {
 	t.Helper()
@@ -84,4 +59,9 @@ func saveRun(t *testing.T, name, adapted string, p prediction.Table) string {
 	run.Headline.Score, run.Headline.Test = score.Of(p, nil)
 	require.NoError(t, run.Write(dir))
 	return dir
+}
+
+// cellsOf returns a table's rows as they are written.
+func cellsOf(t layout.Table) [][]string {
+	return lists.Map(t.Rows, func(row []layout.Cell) []string { return lists.Map(row, layout.Cell.String) })
 }

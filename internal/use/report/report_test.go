@@ -96,7 +96,7 @@ func TestASweepShowsEverythingAndMarksIt(t *testing.T) {
 	for _, name := range []string{"tables/headline.md", "tables/systems.tex", "figures/systems.svg"} {
 		assert.Contains(t, contents[name], systemTitle(*s.run.Best())+" (best, optimistic)")
 	}
-	for _, want := range []string{rangeOf(s.run.Headline.Score), s.run.Notes[0], s.run.Skipped[0].File, "Over 3 seeds", "9c1f0a7e5b3d"} {
+	for _, want := range []string{metricOf(s.run.Headline.Score).interval(s.run.Headline.Score.Interval).String(), s.run.Notes[0], s.run.Skipped[0].File, "Over 3 seeds", "9c1f0a7e5b3d"} {
 		assert.True(t, strings.Contains(contents[File], want), want)
 	}
 	again := files(t, s)
@@ -143,7 +143,7 @@ func TestTheMostConfidentMistakeComesFirst(t *testing.T) {
 		{File: "right.wav", Label: "a", Predicted: "a", Scores: []float64{20, 0}},
 		{File: "sure.wav", End: 2, Speaker: "p", Label: "b", Predicted: "a", Scores: []float64{1, -1}},
 	}}
-	assert.Equal(t, [][]string{{"sure.wav [0:2]", "p", "b", "a", "2.000"}, {"close.wav", "", "a", "b", "0.500"}}, mistakePanel(p, nil).Table.Rows)
+	assert.Equal(t, [][]string{{"sure.wav [0:2]", "p", "b", "a", "2.000"}, {"close.wav", "", "a", "b", "0.500"}}, cellsOf(mistakePanel(p, "", nil).Table))
 }
 
 func TestLayersRunFromShallowToDeep(t *testing.T) {

@@ -4,114 +4,159 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"soundbite/internal/judge/score"
-	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/report/figure"
+	"soundbite/internal/use/report/layout"
 )
 
-// scorePanels looks into one part's score. The test partition's files start with "test-".
-func scorePanels(part Part, rows prediction.Table, listen Listener) []*panel {
-	scored := part.Score
-	panels := []*panel{agreementPanel(rows)}
-	if scored.Metric == score.UAR {
-		panels = []*panel{confusionPanel(scored), classPanel(scored)}
+// scorePanels looks into a score.
+func scorePanels(s *score.Score) []layout.Panel {
+	panels := []layout.Panel{confusionPanel(s), classPanel(s)}
+	if len(s.BySpeaker) > 1 && len(s.BySpeaker) < s.Clips {
+		panels = append(panels, groupPanel(s, "speakers", s.HeldOut.Singular(), s.BySpeaker))
 	}
-	panels = append(append(panels, decisionPanels(part.Decisions)...), speakerPanel(scored))
-	for i, by := range scored.ByColumn {
-		panels = append(panels, groupPanel(scored, fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column)), by.Column, by.Groups))
+	for i, by := range s.ByColumn {
+		name := fmt.Sprintf("column%d-%s", i+1, fileSafe(by.Column))
+		panel := groupPanel(s, name, columnName(by.Column, s.HeldOut), by.Groups)
+		panel.Printed = true
+		panels = append(panels, panel)
 	}
-	metrics := &panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + scored.Size() + ".", Table: metricsTable(scored)}
-	panels = append(panels, mistakePanel(rows, listen), reliabilityPanel(scored), metrics)
-	for _, p := range panels {
-		if p != nil && part.Test {
-			p.Name = "test-" + p.Name
+	return append(panels, reliabilityPanel(s), metricsPanel(s))
+}
+
+// scoreNotes says what the labels do to a score.
+func scoreNotes(s *score.Score) []string {
+	m := metricOf(s)
+	notes := slices.Concat(
+		listNote(s.Unknown, "The system was not trained on %s: each counts in the UAR with a recall of 0. "+
+			"Rename such labels with --map, or leave them out with --where."),
+		listNote(s.Absent, "No scored clip is labelled %s, so every such prediction counts as wrong."),
+	)
+	if shared := s.Shared; shared != nil {
+		notes = append(notes, fmt.Sprintf("On the classes that both sides have (%s): %s, %s.",
+			shared.Name, m.phrase(shared.Value, shared.Interval), wording.Counted(shared.Clips, "clip")))
+	}
+	if len(s.Confined) > 0 {
+		most := score.Percent(len(s.ByClass)-len(s.Confined)-len(s.Unknown), len(s.ByClass))
+		notes = append(notes, fmt.Sprintf("Only one %s, or one fold, has %s. A class cannot be learnt while all its "+
+			"clips are held out, so the UAR cannot pass %s%%. Add %s, or merge or leave out the class with --map or --where.",
+			s.HeldOut.Singular(), wording.Listed(s.Confined), m.number(most), s.HeldOut.Plural()))
+	}
+	if s.Unanswered > 0 {
+		notes = append(notes, "There is no prediction for "+wording.Counted(s.Unanswered, "clip")+
+			", which counts against the score (see the column note).")
+	}
+	for class, name := range s.Classes {
+		if s.PredictedAs(class) == s.Clips && len(s.ByClass) > 1 {
+			notes = append(notes, "Every clip is predicted as "+name+".")
 		}
 	}
-	return panels
+	return notes
 }
 
-func fileSafe(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return '_'
-	}, fmt.Sprintf("%.40s", text))
-}
-
-func confusionPanel(scored *score.Score) *panel {
-	chart := figure.Confusion{Classes: scored.Classes, Counts: scored.Confusion}
-	return &panel{Name: "confusion", Title: "Confusion matrix", Caption: "Clips, shaded by their share of the true class.",
-		Wide: chart.Width() == figure.Full, Table: confusionTable(scored), chart: chart}
-}
-
-func chanceReference(scored *score.Score) figure.Reference {
-	return figure.Reference{Name: "chance " + formatOf(scored, scored.Chance()), Value: scored.Chance()}
-}
-
-func classPanel(scored *score.Score) *panel {
-	return &panel{Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls." + undrawn(scored.ByClass), Table: classTable(scored),
-		telling: true, chart: groupChart(scored, scored.ByClass, "Recall %", chanceReference(scored))}
-}
-
-func speakerPanel(scored *score.Score) *panel {
-	if len(scored.BySpeaker) < 2 || len(scored.BySpeaker) == scored.Clips {
-		return nil
+func metricsPanel(s *score.Score) layout.Panel {
+	m, t := metricOf(s), layout.NewTable("Metric", "Value")
+	add := func(name string, value layout.Number) { t.Add(layout.Text(name), value) }
+	add(m.heading(), m.number(s.Value))
+	if fit := s.Regression; fit != nil {
+		add("Correlation", layout.Fixed(fit.Correlation, 3))
+		add("R² (squared correlation)", layout.Fixed(fit.R2, 3))
+		add("Coefficient of determination", layout.Fixed(fit.Determination, 3))
+		add("Mean absolute error", layout.Significant(fit.MeanError, 4))
+		add("Relative absolute error %", layout.Fixed(100*fit.RelativeError, 1))
+	} else {
+		add("Accuracy %", m.number(s.Accuracy))
+		add("Accuracy of the majority class %", m.number(s.Majority()))
+		add("Chance UAR %", m.number(s.Chance()))
 	}
-	return groupPanel(scored, "speakers", "speaker", scored.BySpeaker)
+	if s.Calibration != nil {
+		add("Expected calibration error", layout.Fixed(s.Calibration.Error, 3))
+	}
+	return layout.Panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + s.Size() + ".", Table: t, Printed: true}
 }
 
-func groupPanel(scored *score.Score, name, column string, groups []score.Group) *panel {
-	p := &panel{Name: name, Title: "By " + column, Table: groupTable(scored, column, groups), telling: scored.Regression != nil}
-	axis, pooled := headingOf(scored), scored.Value
-	p.Caption = "Each UAR is over the classes present in that group, so these need not average to the pooled one."
-	// A group whose clips share one label, as a speaker's share an age, has no concordance.
-	if scored.Regression != nil {
-		axis, pooled, p.Caption = "Mean absolute error", scored.Regression.MeanError, "Smaller is better."
-		groups = slices.Clone(groups)
-		for i, group := range groups {
-			groups[i].Value, groups[i].Interval = group.Regression.MeanError, nil
-		}
+func confusionPanel(s *score.Score) layout.Panel {
+	// In a terminal a wider matrix would wrap. The table of classes still names the commonest confusions.
+	const mostPrinted = 20
+	p := layout.Panel{
+		Name: "confusion", Title: "Confusion matrix", Caption: "Clips, shaded by their share of the true class.",
+		Table:   layout.Table{Header: append([]string{"True / predicted"}, s.Classes...), Matrix: true},
+		Printed: len(s.Classes) <= mostPrinted,
 	}
-	p.Caption += undrawn(groups)
-	p.chart = groupChart(scored, groups, axis, figure.Reference{Name: "pooled " + formatOf(scored, pooled), Value: pooled})
+	for class, counts := range s.Confusion {
+		cells := lists.Map(counts, func(count int) layout.Cell { return layout.Count(count) })
+		p.Table.Add(append([]layout.Cell{layout.Text(s.Classes[class])}, cells...)...)
+	}
+	if len(s.Classes) > 0 {
+		chart := figure.Confusion{Classes: s.Classes, Counts: s.Confusion}
+		p.Chart, p.Wide = chart, chart.Width() == figure.Full
+	}
 	return p
 }
 
-// fewestDrawn is how many clips a score needs to be drawn. That of fewer is often 0 or 100, and means little.
-const fewestDrawn = 5
+func classPanel(s *score.Score) layout.Panel {
+	m := metricOf(s)
+	t := layout.NewTable("Class", "Most often taken for", "Clips", "Precision %", "Recall %", intervalHeading)
+	for _, group := range s.ByClass {
+		class := slices.Index(s.Classes, group.Name)
+		precision := score.Percent(s.Confusion[class][class], s.PredictedAs(class))
+		t.Add(layout.Text(group.Name), commonestMistakes(s, class), layout.Count(group.Clips),
+			m.number(precision), m.number(group.Value), m.interval(group.Interval))
+	}
+	return layout.Panel{
+		Name: "classes", Title: "By class", Caption: "UAR is the mean of these recalls." + undrawn(s.ByClass),
+		Table: t, Chart: groupChart(m, s.ByClass, "Recall %", m.reference("chance", s.Chance())),
+		Printed: true, Telling: true,
+	}
+}
 
-func tiny(group score.Group) bool { return group.Clips < fewestDrawn }
-
-func undrawn(groups []score.Group) string {
-	if !slices.ContainsFunc(groups, tiny) {
+// commonestMistakes names the class that another is most often taken for, and any that tie with it.
+func commonestMistakes(s *score.Score, class int) layout.Text {
+	const mostNamed = 3
+	wrong := slices.Clone(s.Confusion[class])
+	wrong[class] = 0
+	most := slices.Max(wrong)
+	var tied []string
+	for other, count := range wrong {
+		if count == most {
+			tied = append(tied, s.Classes[other])
+		}
+	}
+	switch {
+	case most == 0:
 		return ""
+	case len(tied) == 1:
+		return layout.Text(fmt.Sprintf("%s (%d)", tied[0], most))
+	case len(tied) > mostNamed:
+		return layout.Text(fmt.Sprintf("%d classes (%d each)", len(tied), most))
 	}
-	return fmt.Sprintf(" Those of fewer than %d clips are only in the table.", fewestDrawn)
+	return layout.Text(fmt.Sprintf("%s (%d each)", strings.Join(tied, ", "), most))
 }
 
-func groupItem(scored *score.Score, group score.Group) figure.Item {
-	return figure.Item{Name: DisplayName(group.Name), Value: group.Value, Text: formatOf(scored, group.Value), Interval: group.Interval}
-}
-
-// groupChart gives each group a line of its own or, if there are too many to name, a dot in order of its value.
-func groupChart(scored *score.Score, groups []score.Group, axis string, reference figure.Reference) figure.Chart {
-	const mostNamed, mostDots = 30, 500
-	items := lists.Map(slices.DeleteFunc(slices.Clone(groups), tiny), func(group score.Group) figure.Item { return groupItem(scored, group) })
-	if len(items) == 0 {
-		return nil
+func reliabilityPanel(s *score.Score) layout.Panel {
+	if s.Calibration == nil {
+		return layout.Panel{}
 	}
-	if len(items) <= mostNamed {
-		bars := !slices.ContainsFunc(items, func(item figure.Item) bool { return item.Interval != nil })
-		return figure.Ranking{Width: figure.Half, Axis: axis, Items: items, Bars: bars, Reference: reference}
+	t := layout.NewTable("Mean probability", "Share that is right", "Clips")
+	var points []figure.Point
+	for _, bin := range s.Calibration.Bins {
+		t.Add(layout.Fixed(bin.Confidence, 3), layout.Fixed(bin.Accuracy, 3), layout.Count(bin.Clips))
+		if bin.Clips >= fewestDrawn {
+			points = append(points, figure.Point{X: bin.Confidence, Y: bin.Accuracy})
+		}
 	}
-	slices.SortFunc(items, byFallingValue)
-	var cloud []figure.Point
-	for rank, item := range slices.Backward(items) {
-		cloud = append(cloud, figure.Point{X: float64(len(items) - rank), Y: item.Value})
+	if points == nil {
+		return layout.Panel{}
 	}
-	return figure.Plot{XAxis: "Rank, from lowest to highest", YAxis: axis, Cloud: thin(cloud, mostDots), Reference: reference}
+	return layout.Panel{
+		Name: "reliability", Title: "Reliability of the probabilities", Table: t,
+		Caption: fmt.Sprintf("Expected calibration error %.3f. Points below the line claim too much.", s.Calibration.Error),
+		Chart: figure.Plot{
+			XAxis: "Probability of the predicted class", YAxis: "Share that is right", Shares: true, Diagonal: true,
+			Curves: [][]figure.Point{points}, Cloud: points,
+		},
+	}
 }

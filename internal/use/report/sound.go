@@ -1,8 +1,6 @@
 package report
 
 import (
-	"encoding/base64"
-	"html/template"
 	"math"
 
 	"soundbite/acoustic"
@@ -17,25 +15,26 @@ type Listener func(prediction.Row) []float32
 // secondsPlayed keeps ten clips within 2 MB.
 const secondsPlayed = 4
 
-// playable returns a clip's loudest seconds, at full scale, as an address that holds them.
-func playable(samples []float32) template.URL {
+// playable returns a clip's loudest seconds, at full scale, as a WAV file. It is nil if there are none.
+func playable(samples []float32) []byte {
 	samples = loudest(samples, secondsPlayed*acoustic.SampleRate)
 	if len(samples) == 0 {
-		return ""
+		return nil
 	}
 	peak := 1e-4
 	for _, sample := range samples {
 		peak = max(peak, math.Abs(float64(sample)))
 	}
 	whole := lists.Map(samples, func(sample float32) int16 { return int16(float64(sample) / peak * 0.9 * math.MaxInt16) })
-	return template.URL("data:audio/wav;base64," + base64.StdEncoding.EncodeToString(wav.Encode16(whole, acoustic.SampleRate)))
+	return wav.Encode16(whole, acoustic.SampleRate)
 }
 
 func loudest(samples []float32, length int) []float32 {
 	var gain, best float64
 	start := 0
 	for i := length; i < len(samples); i++ {
-		if gain += float64(samples[i]*samples[i] - samples[i-length]*samples[i-length]); gain > best {
+		gain += float64(samples[i]*samples[i] - samples[i-length]*samples[i-length])
+		if gain > best {
 			best, start = gain, i-length+1
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"soundbite/acoustic"
 	"soundbite/internal/use/report/figure"
+	"soundbite/internal/use/report/layout"
 	"soundbite/matrix"
 )
 
@@ -24,7 +25,7 @@ const decibelsShown = 70
 
 var spectrogramTop = fmt.Sprintf("%d kHz", acoustic.SampleRate/2000)
 
-func spectrogramPanel(spectrograms []Spectrogram) *panel {
+func spectrogramPanel(spectrograms []Spectrogram) layout.Panel {
 	gallery := figure.Gallery{Bottom: "0", Top: spectrogramTop}
 	framesASecond := float64(acoustic.Frames(acoustic.MinSamples+acoustic.SampleRate) - 1)
 	for _, s := range spectrograms {
@@ -34,10 +35,12 @@ func spectrogramPanel(spectrograms []Spectrogram) *panel {
 		}
 	}
 	if gallery.Pictures == nil {
-		return nil
+		return layout.Panel{}
 	}
-	return &panel{Name: "spectrograms", Title: "One clip of each class", Wide: true, chart: gallery,
-		Caption: fmt.Sprintf("Spectrograms, from each clip's loudest point (yellow) down to %d dB below it (black).", decibelsShown)}
+	return layout.Panel{
+		Name: "spectrograms", Title: "One clip of each class", Wide: true, Chart: gallery,
+		Caption: fmt.Sprintf("Spectrograms, from each clip's loudest point (yellow) down to %d dB below it (black).", decibelsShown),
+	}
 }
 
 // heatImage draws time across and frequency upwards. A pixel shows the loudest value that it

@@ -5,25 +5,33 @@ import (
 	"strconv"
 
 	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
 	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/report/figure"
+	"soundbite/internal/use/report/layout"
 )
 
-func predictivePanel(run *record.Run) *panel {
+// predictivePanel lists the features that follow a numeric target most closely.
+func predictivePanel(run *record.Run) layout.Panel {
 	const shown = 15
-	t := predictiveTable(run)
-	if len(t.Rows) == 0 {
-		return nil
+	if len(run.Predictive) == 0 {
+		return layout.Panel{}
 	}
+	t := layout.NewTable("Feature", "R²")
 	chart := figure.Ranking{Width: figure.Full, Axis: "R² with the label", Bars: true}
-	for i, feature := range run.Predictive[:min(shown, len(t.Rows))] {
-		chart.Items = append(chart.Items, figure.Item{Name: feature.Feature, Value: feature.R2, Text: t.Rows[i][1]})
+	for i, feature := range run.Predictive {
+		t.Add(layout.Text(feature.Feature), shares.number(feature.R2))
+		if i < shown {
+			chart.Items = append(chart.Items, shares.item(score.Group{Name: feature.Feature, Value: feature.R2}))
+		}
 	}
-	return &panel{Name: "predictive-features", Title: "The most predictive features", Wide: true, Table: t, chart: chart,
-		Caption: "Each feature on its own. This describes the corpus; it is not a held-out score."}
+	return layout.Panel{
+		Name: "predictive-features", Title: "The most predictive features", Table: t, Chart: chart, Printed: true, Wide: true,
+		Caption: "Each feature on its own. This describes the corpus; it is not a held-out score.",
+	}
 }
 
-func lossPanel(system record.System) *panel {
+func lossPanel(system record.System) layout.Panel {
 	const mostCurves, mostEpochs = 30, 200
 	chart := figure.Plot{XAxis: "Epoch", YAxis: "Mean training loss"}
 	for _, losses := range system.Losses {
@@ -36,32 +44,34 @@ func lossPanel(system record.System) *panel {
 		}
 	}
 	if chart.Curves == nil {
-		return nil
+		return layout.Panel{}
 	}
 	caption := "One curve a fold."
 	if len(chart.Curves) > mostCurves {
 		caption = "One curve for each of " + strconv.Itoa(mostCurves) + " evenly spaced folds."
 	}
 	chart.Curves = thin(chart.Curves, mostCurves)
-	return &panel{Name: "training", Title: "Training curves", Caption: caption, chart: chart}
+	return layout.Panel{Name: "training", Title: "Training curves", Caption: caption, Chart: chart}
 }
 
-func seedPanel(system record.System) *panel {
+func seedPanel(system record.System) layout.Panel {
 	if spreadOf(system) == "" {
-		return nil
+		return layout.Panel{}
 	}
-	scored := system.Main()
-	t := grid{Header: []string{"Repeat", headingOf(scored)}, TextColumns: 1}
-	chart := figure.Ranking{Width: figure.Half, Axis: headingOf(scored)}
+	m := metricOf(system.Main())
+	t := layout.NewTable("Repeat", m.heading())
+	chart := figure.Ranking{Width: figure.Half, Axis: m.heading()}
 	for i, value := range system.Seeds {
-		item := figure.Item{Name: "repeat " + strconv.Itoa(i+1), Value: value, Text: formatOf(scored, value)}
-		chart.Items, t.Rows = append(chart.Items, item), append(t.Rows, []string{strconv.Itoa(i + 1), item.Text})
+		chart.Items = append(chart.Items, m.item(score.Group{Name: "repeat " + strconv.Itoa(i+1), Value: value}))
+		t.Add(layout.Count(i+1), m.number(value))
 	}
-	return &panel{Name: "seeds", Title: "Spread over seeds", Table: t, chart: chart,
-		Caption: "The same run with other seeds: " + spreadOf(system) + ", mean and standard deviation."}
+	return layout.Panel{
+		Name: "seeds", Title: "Spread over seeds", Table: t, Chart: chart,
+		Caption: "The same run with other seeds: " + spreadOf(system) + ", mean and standard deviation.",
+	}
 }
 
-func choicePanel(run *record.Run) *panel {
+func choicePanel(run *record.Run) layout.Panel {
 	titles := map[string]string{}
 	for _, system := range run.Systems {
 		titles[system.Name] = systemTitle(system)
@@ -72,11 +82,13 @@ func choicePanel(run *record.Run) *panel {
 			choices = append(choices, wording.Remarked(cmp.Or(titles[choice.System], choice.System), choice.Setting))
 		}
 	}
-	t := grid{Header: []string{"Choice", "Folds"}, TextColumns: 1}
+	t := layout.NewTable("Choice", "Folds")
 	order, folds := tally(choices)
 	for _, choice := range order {
-		t.Rows = append(t.Rows, []string{choice, strconv.Itoa(folds[choice])})
+		t.Add(layout.Text(choice), layout.Count(folds[choice]))
 	}
-	return &panel{Name: "choices", Title: "What the folds chose", Table: t,
-		Caption: "Each fold chose without the speakers that it is scored on."}
+	return layout.Panel{
+		Name: "choices", Title: "What the folds chose", Table: t,
+		Caption: "Each fold chose without the " + run.HeldOut().Plural() + " that it is scored on.",
+	}
 }

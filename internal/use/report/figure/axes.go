@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"soundbite/internal/plumbing/lists"
 )
 
 // An axis maps values to a canvas. It runs from its first tick to its last.
@@ -51,9 +53,13 @@ const axisRoom = 44
 
 // horizontalAxis draws the grid over area, with the ticks and the title below it.
 func (c *canvas) horizontalAxis(a axis, area box, title string) {
-	for _, tick := range a.ticks {
+	_, widest := c.fitAll(lists.Map(a.ticks, tickText), math.Inf(1))
+	named := max(1, int(math.Ceil((widest+margin)/(a.at(a.ticks[1])-a.at(a.ticks[0])))))
+	for i, tick := range a.ticks {
 		c.line([]Point{{a.at(tick), area.top}, {a.at(tick), area.bottom}}, gridPen)
-		c.text(tickText(tick), Point{a.at(tick), area.bottom + 12}, middle, muted)
+		if i%named == 0 {
+			c.text(tickText(tick), Point{a.at(tick), area.bottom + 12}, middle, muted)
+		}
 	}
 	c.text(title, Point{(area.left + area.right) / 2, area.bottom + 32}, middle, muted)
 }

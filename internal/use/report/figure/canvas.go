@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"sync"
 
@@ -101,6 +102,24 @@ type canvas struct {
 	surface
 	// mark is a remark that the figure carries wherever it is pasted.
 	mark string
+	// widest, unless it is 0, is all the width that the chart may take.
+	widest float64
+}
+
+// room returns the width that a chart gets, of the one that it would like.
+func (c *canvas) room(wanted float64) float64 { return min(wanted, cmp.Or(c.widest, wanted)) }
+
+// Within returns the chart laid out in no more than a width. Its text keeps its size.
+func Within(width float64, chart Chart) Chart { return narrowed{chart, width} }
+
+type narrowed struct {
+	chart Chart
+	width float64
+}
+
+func (n narrowed) draw(c *canvas) {
+	c.widest = n.width
+	n.chart.draw(c)
 }
 
 func (c *canvas) begin(width, height float64) {
@@ -109,7 +128,7 @@ func (c *canvas) begin(width, height float64) {
 		return
 	}
 	c.surface.begin(width, height+textSize+margin)
-	c.text(c.mark, Point{margin, height + margin}, start, warning)
+	c.text(c.fit(c.mark, width-2*margin), Point{margin, height + margin}, start, warning)
 }
 
 func (c *canvas) line(points []Point, with pen) {

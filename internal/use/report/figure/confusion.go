@@ -19,16 +19,17 @@ func (m Confusion) Width() float64 { return widthFor(m.Classes, 10) }
 
 func (m Confusion) draw(c *canvas) {
 	const largestCell, titleRoom = 52, 24
-	names, widest := c.fitAll(m.Classes, 130)
+	width := c.room(m.Width())
+	names, widest := c.fitAll(m.Classes, min(130, width/4))
 	left, n := titleRoom+widest+2*margin, float64(len(names))
-	cell := min(largestCell, (m.Width()-left-margin)/n)
+	cell := min(largestCell, (width-left-margin)/n)
 	area := box{left, margin, left + n*cell, margin + n*cell}
 	column, below := label{anchor: middle, ink: plain}, textSize
 	if widest+2 > cell {
 		column.anchor, column.angle, below = end, 45, widest/math.Sqrt2+margin
 	}
 
-	c.begin(max(Half, area.right+margin), area.bottom+below+titleRoom+2*margin)
+	c.begin(max(c.room(Half), area.right+margin), area.bottom+below+titleRoom+2*margin)
 	c.write(label{"True class", Point{10, (area.top + area.bottom) / 2}, middle, muted, 90})
 	c.text("Predicted class", Point{(area.left + area.right) / 2, area.bottom + below + titleRoom}, middle, muted)
 	c.fill(area, faint, 0.35)

@@ -23,12 +23,14 @@ func (g Gallery) draw(c *canvas) {
 	if len(g.Pictures) > 16 {
 		mostColumns, height = 7, 80
 	}
+	whole := c.room(Full)
+	mostColumns = math.Ceil(mostColumns * whole / Full)
 	rows := math.Ceil(float64(len(g.Pictures)) / mostColumns)
 	columns := int(math.Ceil(float64(len(g.Pictures)) / rows))
 	left := max(c.width(g.Bottom), c.width(g.Top)) + 2*margin
-	width := (Full - margin - left + gap) / float64(columns)
+	width := (whole - margin - left + gap) / float64(columns)
 
-	c.begin(Full, rows*(above+height+below))
+	c.begin(whole, rows*(above+height+below))
 	for i, picture := range g.Pictures {
 		x, y := left+width*float64(i%columns), above+(above+height+below)*float64(i/columns)
 		area := box{x, y, x + width - gap, y + height}

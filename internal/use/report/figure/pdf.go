@@ -18,7 +18,7 @@ import (
 // mark, if any, is written below the chart.
 func PDF(chart Chart, mark string) ([]byte, error) {
 	p := &pdf{}
-	chart.draw(&canvas{p, mark})
+	chart.draw(&canvas{surface: p, mark: mark})
 	var file bytes.Buffer
 	err := p.page.Output(&file)
 	return file.Bytes(), err

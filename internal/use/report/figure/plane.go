@@ -17,11 +17,12 @@ func (p Plane) draw(c *canvas) {
 	for _, point := range p.Points {
 		xs, ys = append(xs, point[0]), append(ys, point[1])
 	}
-	frame := box{1, 1, p.Width() - 1, 0.7 * p.Width()}
+	width := c.room(p.Width())
+	frame := box{1, 1, width - 1, 0.7 * max(width, Half)}
 	centre := Point{(slices.Min(xs) + slices.Max(xs)) / 2, (slices.Min(ys) + slices.Max(ys)) / 2}
 	scale := min((frame.right/2-border)/(slices.Max(xs)-centre.X), (frame.bottom/2-border)/(slices.Max(ys)-centre.Y))
 
-	c.begin(p.Width(), frame.bottom+1)
+	c.begin(width, frame.bottom+1)
 	c.fill(frame, faint, 0.35)
 	var dots []Point
 	var taken []box

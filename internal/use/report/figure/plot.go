@@ -33,14 +33,15 @@ func (p Plot) ranges() (xs, ys []float64) {
 
 func (p Plot) draw(c *canvas) {
 	xs, ys := p.ranges()
-	area := box{c.verticalRoom(ys), 2 * margin, Half - 3*margin, 270}
+	width := c.room(Half)
+	area := box{c.verticalRoom(ys), 2 * margin, width - 3*margin, 270}
 	if p.Diagonal || p.Shares {
 		area.bottom = area.top + area.right - area.left
 	}
 	x, y := newAxis(xs, area.left, area.right), newAxis(ys, area.bottom, area.top)
 	place := func(point Point) Point { return Point{x.at(point.X), y.at(point.Y)} }
 
-	c.begin(Half, area.bottom+axisRoom)
+	c.begin(width, area.bottom+axisRoom)
 	c.horizontalAxis(x, area, p.XAxis)
 	c.verticalAxis(y, area, p.YAxis)
 	for _, curve := range p.Curves {
@@ -50,8 +51,14 @@ func (p Plot) draw(c *canvas) {
 	if p.Shares {
 		radius = 4
 	}
-	for _, point := range p.Cloud {
-		c.dot(place(point), radius, accent, min(1, max(0.25, 100/float64(len(p.Cloud)))))
+	// A narrowed plot has room for fewer dots.
+	const mostNarrowed = 500
+	step := 1
+	if width < Half {
+		step += (len(p.Cloud) - 1) / mostNarrowed
+	}
+	for i := 0; i < len(p.Cloud); i += step {
+		c.dot(place(p.Cloud[i]), radius, accent, min(1, max(0.25, 100/float64(len(p.Cloud)))))
 	}
 	if p.Diagonal {
 		c.line([]Point{{area.left, area.bottom}, {area.right, area.top}}, referencePen)

@@ -28,18 +28,19 @@ func (p Profile) draw(c *canvas) {
 	for _, series := range p.Series {
 		covered = append(covered, values(series.Items)...)
 	}
-	steps, widest := c.fitAll(p.Steps, 140)
+	width := c.room(Full)
+	steps, widest := c.fitAll(p.Steps, min(140, width/3))
 	left := c.verticalRoom(covered)
 	angle, below := 0.0, 2*textSize
-	if widest+margin > (Full-left)/float64(len(steps)) {
+	if widest+margin > (width-left)/float64(len(steps)) {
 		angle, below, left = slant, below+widest/math.Sqrt2, max(left, widest/math.Sqrt2)
 	}
 	keys, top := p.legend(c, left)
-	area := box{left, top, Full - margin, top + plotHeight}
+	area := box{left, top, width - margin, top + plotHeight}
 	y, spacing := newAxis(covered, area.bottom, area.top), (area.right-area.left)/float64(len(steps))
 	x := func(step int) float64 { return area.left + spacing*(float64(step)+0.5) }
 
-	c.begin(Full, area.bottom+below)
+	c.begin(width, area.bottom+below)
 	c.verticalAxis(y, area, p.Axis)
 	for i := 0; i < len(steps); i += int(math.Ceil(1.4 * textSize / spacing)) {
 		name := label{steps[i], Point{x(i), area.bottom + 12}, middle, muted, angle}
@@ -69,7 +70,8 @@ func seriesPen(colour ink) pen { return pen{colour, 2, 1, false} }
 func (s Series) draw(c *canvas, colour ink, place func(step string, value float64) Point) {
 	var points []Point
 	for _, item := range s.Items {
-		if points = append(points, place(item.Name, item.Value)); item.Interval != nil {
+		points = append(points, place(item.Name, item.Value))
+		if item.Interval != nil {
 			c.line([]Point{place(item.Name, item.Interval.Low), place(item.Name, item.Interval.High)}, pen{colour, 3, 0.22, false})
 		}
 	}
@@ -91,7 +93,7 @@ type key struct {
 // legend sets the keys in rows, and returns where they end.
 func (p Profile) legend(c *canvas, left float64) (keys []key, bottom float64) {
 	for i, series := range p.Series {
-		keys = append(keys, key{name: c.fit(series.Name, Half), pen: seriesPen(seriesInks[i])})
+		keys = append(keys, key{name: c.fit(series.Name, min(Half, c.room(Full)-left-keyLength-2*margin)), pen: seriesPen(seriesInks[i])})
 	}
 	if p.Reference.Name != "" {
 		keys = append(keys, key{name: p.Reference.Name, pen: referencePen})
@@ -99,7 +101,7 @@ func (p Profile) legend(c *canvas, left float64) (keys []key, bottom float64) {
 	at := Point{left, 10}
 	for i, key := range keys {
 		width := keyLength + c.width(key.name) + 4*margin
-		if at.X+width > Full {
+		if at.X+width > c.room(Full) && i > 0 {
 			at = Point{left, at.Y + 20}
 		}
 		keys[i].at, at.X = at, at.X+width

@@ -26,7 +26,8 @@ type Item struct {
 // values returns everything that the axis must cover.
 func values(items []Item) (all []float64) {
 	for _, item := range items {
-		if all = append(all, item.Value); item.Interval != nil {
+		all = append(all, item.Value)
+		if item.Interval != nil {
 			all = append(all, item.Interval.Low, item.Interval.High)
 		}
 	}
@@ -35,20 +36,21 @@ func values(items []Item) (all []float64) {
 
 func (r Ranking) draw(c *canvas) {
 	const rowHeight, top = 22, 22
+	width := c.room(r.Width)
 	var names, texts []string
 	for _, item := range r.Items {
 		names, texts = append(names, item.Name), append(texts, item.Text)
 	}
-	names, nameWidth := c.fitAll(names, 0.5*r.Width)
-	texts, valueWidth := c.fitAll(texts, r.Width)
-	area := box{nameWidth + 3*margin, top, r.Width - valueWidth - 3*margin, top + rowHeight*float64(len(names))}
+	names, nameWidth := c.fitAll(names, 0.5*width)
+	texts, valueWidth := c.fitAll(texts, width)
+	area := box{nameWidth + 3*margin, top, width - valueWidth - 3*margin, top + rowHeight*float64(len(names))}
 	covered := r.Reference.cover(values(r.Items))
 	if r.Bars {
 		covered = append(covered, 0)
 	}
 	x := newAxis(covered, area.left, area.right)
 
-	c.begin(r.Width, area.bottom+axisRoom)
+	c.begin(width, area.bottom+axisRoom)
 	c.horizontalAxis(x, area, r.Axis)
 	for i, item := range r.Items {
 		y, colour, textColour := top+rowHeight*(float64(i)+0.5), accent, plain
@@ -56,7 +58,7 @@ func (r Ranking) draw(c *canvas) {
 			colour, textColour = warning, warning
 		}
 		c.text(names[i], Point{area.left - 2*margin, y}, end, textColour)
-		c.text(texts[i], Point{r.Width - margin, y}, end, textColour)
+		c.text(texts[i], Point{width - margin, y}, end, textColour)
 		if item.Interval != nil {
 			c.line([]Point{{x.at(item.Interval.Low), y}, {x.at(item.Interval.High), y}}, pen{colour, 4, 0.3, false})
 		}
@@ -69,6 +71,6 @@ func (r Ranking) draw(c *canvas) {
 	if r.Reference.Name != "" {
 		at, half := x.at(r.Reference.Value), c.width(r.Reference.Name)/2
 		c.line([]Point{{at, top - 4}, {at, area.bottom}}, referencePen)
-		c.text(r.Reference.Name, Point{max(half, min(at, r.Width-half)), 9}, middle, muted)
+		c.text(r.Reference.Name, Point{max(half, min(at, width-half)), 9}, middle, muted)
 	}
 }

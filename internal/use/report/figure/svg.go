@@ -12,7 +12,7 @@ import (
 // stroke-NAME. The mark, if any, is written below the chart.
 func SVG(chart Chart, title, mark string) []byte {
 	s := &svg{title: title}
-	chart.draw(&canvas{s, mark})
+	chart.draw(&canvas{surface: s, mark: mark})
 	s.WriteString("</svg>\n")
 	return s.Bytes()
 }
