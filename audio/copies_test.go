@@ -51,6 +51,14 @@ func TestTraits(t *testing.T) {
 	assert.InDelta(t, 0.5, traits.Clipped, 1e-3)
 }
 
+func TestTraitsCountWhatCuttingPausesWouldTake(t *testing.T) {
+	tone, pause := sweep(200, 1, rate), make([]float32, 2*rate)
+	traits, _ := describe(t, save(t, "a.wav", floatWAV(rate, slices.Concat(tone, pause, tone, pause))))
+	assert.Equal(t, 2, traits.Pauses)
+	assert.InDelta(t, 3.8, traits.PauseSeconds, 0.1)
+	assert.InDelta(t, 3.8/6, traits.PauseShare(), 0.02)
+}
+
 func TestBackgroundIsOfTheQuietPartsAndNotOfPadding(t *testing.T) {
 	hiss := scaled(testenv.Noise(1, 2*rate), 0.01)
 	alone, _ := describe(t, save(t, "a.wav", floatWAV(rate, hiss)))

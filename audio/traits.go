@@ -36,6 +36,9 @@ type Traits struct {
 	// Background is the mean spectrum of the quietest fifth of the segment, not counting digital silence: a level
 	// for each of BackgroundBands bands, in which white noise has its own Level.
 	Background []float32
+	// Pauses is how many pauses the default rule would shorten, and PauseSeconds what it would cut from them.
+	Pauses       int
+	PauseSeconds float64
 	// Rate and Codec are the file's. Codec is a name such as "pcm", "flac", "opus", "mp3" or "aac".
 	Rate  int
 	Codec string
@@ -43,6 +46,14 @@ type Traits struct {
 
 // Silent reports whether the segment is digital silence, with at most an offset or dither.
 func (t Traits) Silent() bool { return t.Level < -85 }
+
+// PauseShare is how much of the segment the default rule would cut.
+func (t Traits) PauseShare() float64 {
+	if t.Seconds == 0 {
+		return 0
+	}
+	return t.PauseSeconds / t.Seconds
+}
 
 // Describe decodes a segment once, without keeping its samples.
 func Describe(ctx context.Context, segment Segment) (Traits, Fingerprint, error) {
@@ -75,6 +86,7 @@ type analyser struct {
 	total   spectrum
 	levels  []float32
 	printer printer
+	pauses  pauseCounter
 	bands   bandMeter
 }
 
@@ -84,6 +96,7 @@ func newAnalyser() *analyser { return &analyser{hash: xxh3.New()} }
 
 func (a *analyser) add(block []float32) error {
 	a.all.add(block, 1)
+	a.pauses.add(block)
 	for _, sample := range block {
 		if sample*sample > a.peak*a.peak {
 			a.peak = max(sample, -sample)
@@ -118,6 +131,7 @@ func (a *analyser) addFrame(samples []float32) {
 func (a *analyser) finish(ends *ends) (Traits, Fingerprint) {
 	t := Traits{Seconds: a.all.count / speechRate, Level: a.all.level(), NoiseFloor: a.all.level(), Peak: float64(a.peak)}
 	t.Background = a.bands.background()
+	t.Pauses, t.PauseSeconds = a.pauses.flush()
 	if len(a.levels) > 0 {
 		onset := slices.Max(a.levels) - 25
 		t.LeadingSilence = float64(slices.IndexFunc(a.levels, func(level float32) bool { return level >= onset })) / framesPerSecond

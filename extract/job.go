@@ -138,7 +138,8 @@ func (j *Job) compute(ctx context.Context, into destination, leaves []*Leaf, cli
 func byPass(leaves []*Leaf) (groups [][]*Leaf) {
 	for _, leaf := range leaves {
 		i := slices.IndexFunc(groups, func(group []*Leaf) bool {
-			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding && group[0].ClipLength == leaf.ClipLength
+			return group[0].Source == leaf.Source && group[0].KeepPadding == leaf.KeepPadding &&
+				group[0].ClipLength == leaf.ClipLength && group[0].Pauses == leaf.Pauses
 		})
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)

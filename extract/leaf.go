@@ -5,6 +5,7 @@ import (
 
 	"soundbite/cbp"
 	"soundbite/encoder"
+	"soundbite/internal/ground/activity"
 )
 
 // Source is an open encoder.
@@ -46,6 +47,8 @@ type Leaf struct {
 	KeepPadding bool
 	// ClipLength, if set, has pauses cut and the encoder run in windows of about that length.
 	ClipLength time.Duration
+	// Pauses is the rule by which they are cut.
+	Pauses activity.Rule
 	// Width is that of a pooled row.
 	Width int
 }

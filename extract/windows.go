@@ -6,7 +6,6 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/internal/ground/spill"
-	"soundbite/internal/part/activity"
 	"soundbite/torch"
 )
 
@@ -17,7 +16,7 @@ func (l *Leaf) prepare(samples []float32, free func()) ([]float32, func()) {
 		return samples, free
 	}
 	room, freeRoom := spill.Make[float32](len(samples))
-	if cut := activity.CutInto(room, samples); len(cut) >= l.Source.Info.MinSamples {
+	if cut := l.Pauses.CutInto(room, samples); len(cut) >= l.Source.Info.MinSamples {
 		samples = cut
 	}
 	return samples, func() {

@@ -17,6 +17,7 @@ import (
 
 	"soundbite/asr"
 	"soundbite/encoder"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/ground/cache"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/models"
@@ -115,7 +116,7 @@ func (p *Pipeline) Notes() []string { return p.notes }
 // Planner returns a compiler of features, for a corpus with the given columns.
 func (p *Pipeline) Planner(columns []string) *feature.Planner {
 	return &feature.Planner{
-		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, ClipLength: p.Plan.Length(), Precision: p.Runtime.Precision(), Seed: uint64(p.Plan.Seed),
+		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, ClipLength: p.Plan.Length(), Pauses: activity.ByLoudness, Precision: p.Runtime.Precision(), Seed: uint64(p.Plan.Seed),
 		Adapt: p.Plan.Adapt, Decoding: p.Decoding, Annotations: columns,
 	}
 }

@@ -4,10 +4,10 @@ import (
 	"soundbite/encoder"
 	"soundbite/encoder/signal"
 	"soundbite/extract"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/judge/evaluate"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/prediction"
-	"soundbite/internal/part/activity"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/matrix"
 	"soundbite/torch"
@@ -16,7 +16,7 @@ import (
 // SilenceLeaf is 1 for a clip without signal, and otherwise 0. As a leaf it is cached, and is the same for
 // files and for samples in memory.
 var SilenceLeaf = &extract.Leaf{
-	Name: "silence", Key: checksum.Of("silence", activity.Version), Width: 1,
+	Name: "silence", Key: checksum.Of("silence", activity.ByLoudness.Version()), Width: 1,
 	Taps: []encoder.Tap{{Name: "silence", Width: 1}}, Pool: extract.Pool{Kind: extract.Frames},
 	Source: &extract.Source{
 		Location: "the test for silence", Encoder: silenceTest{},
@@ -29,7 +29,7 @@ type silenceTest struct{ signal.Source }
 func (silenceTest) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
 	for clip, samples := range batch.Clips {
 		silent := matrix.New(1, 1)
-		if !activity.HasSignal(samples) {
+		if !activity.ByLoudness.HasSignal(samples) {
 			silent.Data[0] = 1
 		}
 		emit(encoder.Piece{Clip: clip, Tap: batch.Taps[0], Frames: torch.FromMatrix(silent)})

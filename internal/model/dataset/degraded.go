@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 
 	"soundbite/extract"
+	"soundbite/internal/ground/activity"
 	pipeline "soundbite/internal/model"
-	"soundbite/internal/part/activity"
 	"soundbite/internal/part/degrade"
 	"soundbite/internal/plumbing/checksum"
 )
@@ -29,7 +29,7 @@ func (d *Dataset) Copies(clips []int, count int, noise Noise, leaves []*extract.
 	for number := range count {
 		g.add(clips, checksum.Of(number, d.Plan.WholeClips, noise.Key), func(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
 			if !d.Plan.WholeClips { // or the part that is copied could be a pause
-				samples = activity.Cut(samples)
+				samples = activity.ByLoudness.Cut(samples)
 			}
 			backgrounds, _, err := noise.Split()
 			return degrade.Copy(random, samples, backgrounds), err
@@ -55,7 +55,7 @@ func (d *Dataset) Under(condition degrade.Condition, noise Noise, leaves []*extr
 func (g *Degraded) add(clips []int, kind string, alter extract.Alteration) {
 	source := g.d.Job
 	for _, clip := range clips {
-		key := checksum.Of(degrade.Version, activity.Version, kind, source.Keys[clip])
+		key := checksum.Of(degrade.Version, activity.ByLoudness.Version(), kind, source.Keys[clip])
 		g.of, g.variants = append(g.of, clip), append(g.variants, source.Altered(clip, key, alter))
 	}
 }

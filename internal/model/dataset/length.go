@@ -8,7 +8,7 @@ import (
 
 	"soundbite/audio"
 	"soundbite/encoder"
-	"soundbite/internal/part/activity"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/plumbing/parallel"
 )
 
@@ -28,7 +28,7 @@ func (d *Dataset) TypicalLength(ctx context.Context, clips []int) (time.Duration
 			return nil
 		}
 		samples, _ := d.Job.Read(ctx, clips[i])
-		seconds[i] = float64(len(activity.Cut(samples))) / encoder.SampleRate
+		seconds[i] = float64(len(activity.ByLoudness.Cut(samples))) / encoder.SampleRate
 		return nil
 	})
 	seconds = slices.DeleteFunc(seconds, func(length float64) bool { return length == 0 })

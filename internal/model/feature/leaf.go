@@ -6,7 +6,6 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/extract"
-	"soundbite/internal/part/activity"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
@@ -36,7 +35,7 @@ func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
 		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
 	if leaf.ClipLength > 0 {
-		leaf.Key = checksum.Of(leaf.Key, activity.Version, leaf.ClipLength)
+		leaf.Key = checksum.Of(leaf.Key, leaf.Pauses.Version(), leaf.ClipLength)
 	}
 	i := slices.IndexFunc(c.Leaves, func(l *extract.Leaf) bool { return l.Key == leaf.Key })
 	if i < 0 {
@@ -48,7 +47,7 @@ func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 
 // pooled is share for a leaf whose rows are the feature's.
 func (c *compiler) pooled(leaf extract.Leaf, tables string) node {
-	leaf.ClipLength = c.ClipLength // not for a recogniser's scores, whose pauses and words are measured
+	leaf.ClipLength, leaf.Pauses = c.ClipLength, c.Pauses // not for a recogniser's scores, whose pauses and words are measured
 	if leaf.Taps[0].Step > 0 && (leaf.Pool.Kind == extract.Chunks || leaf.Pool.Kind == extract.Frames) {
 		c.set.sequential = true
 	}

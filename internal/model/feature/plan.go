@@ -6,6 +6,7 @@ import (
 	"soundbite/asr"
 	"soundbite/expr"
 	"soundbite/extract"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/model/transform"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/torch"
@@ -16,6 +17,7 @@ type Planner struct {
 	Sources     *Sources
 	KeepPadding bool
 	ClipLength  time.Duration
+	Pauses      activity.Rule
 	Precision   torch.Precision
 	Seed        uint64
 	// Adapt is "", BySpeaker or ByCluster.

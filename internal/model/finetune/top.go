@@ -62,7 +62,7 @@ func NewTop(leaves []*extract.Leaf, options Options) (*Top, error) {
 	source.Encoder = marking{n, t.base}
 	t.Input = &extract.Leaf{
 		Name: source.Qualified(tap.Name), Key: checksum.Of(Name, t.Leaves[0].Key, tap.Name), Source: &source, Taps: []encoder.Tap{tap},
-		Pool: extract.Pool{Kind: extract.Frames}, ClipLength: t.Leaves[0].ClipLength, Width: tap.Width + 1,
+		Pool: extract.Pool{Kind: extract.Frames}, ClipLength: t.Leaves[0].ClipLength, Pauses: t.Leaves[0].Pauses, Width: tap.Width + 1,
 	}
 	return t, nil
 }

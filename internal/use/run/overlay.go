@@ -8,8 +8,8 @@ import (
 
 	"soundbite/encoder"
 	"soundbite/extract"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/model/dataset"
-	"soundbite/internal/part/activity"
 	"soundbite/internal/part/degrade"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
@@ -127,7 +127,7 @@ func (m *mixer) degraded(_ context.Context, random *rand.Rand, samples []float32
 // backgroundAlone prefers one with a signal, as no model is asked about the rest.
 func (m *mixer) backgroundAlone(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
 	noise := m.noise.Alone(random, len(samples))
-	for tries := 0; tries < 5 && !activity.HasSignal(noise); tries++ {
+	for tries := 0; tries < 5 && !activity.ByLoudness.HasSignal(noise); tries++ {
 		noise = m.noise.Alone(random, len(samples))
 	}
 	return noise, nil

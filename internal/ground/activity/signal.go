@@ -8,8 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
-
-	"soundbite/internal/plumbing/lists"
 )
 
 const (
@@ -23,13 +21,13 @@ const (
 
 // HasSignal reports whether there is more to hear than silence, steady noise and mains hum: a sound that
 // comes and goes, or a tone. Under half a second is too short to tell, and has signal unless it is silent.
-func HasSignal(samples []float32) bool {
+func (r Rule) HasSignal(samples []float32) bool {
 	if len(samples) < toneSize {
 		return len(samples) > 0 && slices.Max(frameLevels(samples)) > decibels(silence)
 	}
 	for first := 0; ; first += blockSize - 2*toneSize {
 		block := samples[max(0, min(first, len(samples)-blockSize)):min(first+blockSize, len(samples))]
-		if hasBurst(block) || hasTone(block) {
+		if hasBurst(block) || r.hasTone(block) {
 			return true
 		}
 		if first+blockSize >= len(samples) {
@@ -114,46 +112,13 @@ func highestBump(values []float64, span int) (highest float64) {
 	return highest
 }
 
-// hasTone reports whether there are spectral peaks other than those of hum.
-func hasTone(samples []float32) bool {
-	return !isHum(slices.Concat(lists.Map(toneSpectra.of(samples, toneSize/2), peaksOf)...))
-}
-
-// peaksOf returns the frequencies at which a spectrum is minTone above the median of the band around.
-func peaksOf(spectrum []float64) (peaks []float64) {
-	const (
-		binWidth              = rate / toneSize
-		lowest, highest, band = 40 / binWidth, 3000 / binWidth, 120 / binWidth
-		// The window's side lobes are this far below the strongest peak.
-		leakage = 30
-	)
-	least, prominence := slices.Max(spectrum[lowest:highest])/math.Pow(10, leakage/10.0), math.Pow(10, minTone/10.0)
-	for i := lowest; i < highest; i++ {
-		if spectrum[i] < least {
-			continue
-		}
-		reach, stronger, bar := min(band/2, i-2), 0, spectrum[i]/prominence
-		for _, power := range spectrum[i-reach : i+reach+1] {
-			if power > bar {
-				stronger++
-			}
-		}
-		if stronger <= reach {
-			peaks = append(peaks, float64(i*binWidth))
-		}
+// ofPart returns the spectrum of samples that may be fewer than the analyser's size, on no particular scale.
+func (a *analyser) ofPart(samples []float32) []float64 {
+	padded := make([]float32, len(a.window))
+	offset := (len(padded) - len(samples)) / 2
+	for i, sample := range samples {
+		// A window of their own length takes the place of the middle of the analyser's.
+		padded[offset+i] = sample * float32(a.window[i*len(padded)/len(samples)]/max(a.window[offset+i], 1e-9))
 	}
-	return peaks
-}
-
-// isHum reports whether all frequencies are harmonics of the mains, which strays little from 50 or 60 Hz.
-func isHum(frequencies []float64) bool {
-	const stray, step, tolerance = 0.3, 0.02, 5
-	for _, nominal := range []float64{50, 60} {
-		for mains := nominal - stray; mains <= nominal+stray; mains += step {
-			if !slices.ContainsFunc(frequencies, func(hertz float64) bool { return math.Abs(math.Remainder(hertz, mains)) > tolerance }) {
-				return true
-			}
-		}
-	}
-	return false
+	return a.of(padded, len(padded))[0]
 }
