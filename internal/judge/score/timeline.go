@@ -97,6 +97,10 @@ func annotationOf(c *corpus.Corpus, predicted map[string][]*prediction.Row) (ann
 	for i, clip := range c.Clips {
 		covered[clip.Partition] = covered[clip.Partition] || predicted[segments[i].file] != nil
 	}
+	byChannel := map[string]bool{}
+	for file, rows := range predicted {
+		byChannel[file] = slices.ContainsFunc(rows, func(row *prediction.Row) bool { return row.Channel != audio.Mix })
+	}
 	truth := annotation{tracks{}, map[string]string{}, map[string]bool{}}
 	for i, clip := range c.Clips {
 		if !covered[clip.Partition] || clip.Label == "" && c.Withholds(clip) {
@@ -105,7 +109,11 @@ func annotationOf(c *corpus.Corpus, predicted map[string][]*prediction.Row) (ann
 		file := segments[i].file
 		truth.paths[file] = clip.Path
 		truth.labelled[file] = truth.labelled[file] || clip.Label != ""
-		if err := truth.tracks.add(track{file, clip.Label, clip.Channel}, clip.Segment); err != nil {
+		channel := clip.Channel
+		if !byChannel[file] { // Predictions for the mix are for every channel, and Raven always names one.
+			channel = audio.Mix
+		}
+		if err := truth.tracks.add(track{file, clip.Label, channel}, clip.Segment); err != nil {
 			return truth, err
 		}
 	}
