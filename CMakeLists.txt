@@ -4,7 +4,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(soundbite C CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # scripts/build links the names `runtime` and `torch` to the two roots, so that the built folder can move.

@@ -39,7 +39,6 @@ TORCH_LIBRARY(soundbite, library) {
     return torch::autograd::grad({loss}, inputs);
   });
   library.def("has_onednn", [] { return at::hasMKLDNN(); });
-  // Older processors and GPUs accept bfloat16 too, but emulate it, which is slower than float32.
+  // Older processors accept bfloat16 too, but emulate it, which is slower than float32.
   library.def("cpu_has_bfloat16", []() -> bool { return __builtin_cpu_supports("avx512bf16"); });
-  library.def("gpu_has_bfloat16", [] { return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8(); });
 }

@@ -29,6 +29,7 @@ void record(const std::string &event) {
 std::string device_name(int device) { return device == host ? "cpu" : "cuda:" + std::to_string(device); }
 
 std::array<std::atomic<int64_t>, 100> used;
+thread_local int current_device = host;
 
 // Owns a storage's memory, and charges it to a GPU for as long as any view or gradient graph holds it.
 struct Allocation {
@@ -111,9 +112,9 @@ std::optional<int> take_device(torch::jit::Stack &stack) {
 
 }  // namespace
 
-void dispatch(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
+void dispatch(const c10::OperatorHandle &op, torch::jit::Stack &stack, bool) {
   const std::string &name = op.schema().name();
-  if (name == "soundbite::free_memory") return op.callBoxed(stack);
+  if (name == "soundbite::free_memory" || name == "soundbite::use_device") return op.callBoxed(stack);
   const Traits &traits = traits_of(name);
   const auto inputs = tensors_in(stack);
   const int source = traits.crosses_devices ? device_of(inputs.back()) : common_device(name, inputs);
@@ -124,6 +125,7 @@ void dispatch(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
     return;
   }
   if (source == host && target == host) return op.callBoxed(stack);
+  TORCH_CHECK(traits.crosses_devices || target == current_device, name, " ran on ", device_name(target), ", which the thread has not set");
   TORCH_CHECK(!traits.cpu_only, name, " runs only on the CPU");
   TORCH_CHECK(!traits.needs_floats || !at::isIntegralType(inputs[0].scalar_type(), true), name, " takes no integers on a GPU");
 
@@ -141,10 +143,14 @@ void dispatch(const c10::OperatorHandle &op, torch::jit::Stack &stack) {
   }
   if (computed && target != host && !traits.only_allocates) record("kernel " + name);
   if (target == host || traits.waits || (!stack.empty() && stack[0].isScalar())) record("read " + name);
+  if (name == "aten::scaled_dot_product_attention" && inputs.size() > 3) record("masked attention");
   if (traits.plans) record(c10::str("plan ", name, " ", inputs[0].sizes()));
 }
 
 TORCH_LIBRARY_FRAGMENT(soundbite, library) {
   library.def("cuda_devices", [] { return devices(); });
+  library.def("use_device", [](c10::Device device) { current_device = device.index(); });
+  library.def("empty_cache", [] { record("empty cache"); });
+  library.def("gpu_has_bfloat16", [] { return true; });
   library.def("free_memory", [](c10::Device device) -> int64_t { return capacity() - used.at(device.index()); });
 }

@@ -5,8 +5,10 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <c10/core/AutogradState.h>
 #include <torch/version.h>
 
+#include <bit>
 #include <cstring>
 
 #include "gpu.h"
@@ -23,6 +25,7 @@ namespace {
 
 thread_local std::string message;
 thread_local std::vector<sb_tensor *> outputs;
+thread_local bool allows_tf32;
 
 template <typename Work>
 sb_result guarded(Work work) {
@@ -67,7 +70,7 @@ c10::IValue argument(int64_t kind, c10::IntArrayRef words, c10::TypePtr type) {
     case SB_INT:
       return number(words[0], *type);
     case SB_FLOAT:
-      return number(c10::bit_cast<double>(words[0]), *type);
+      return number(std::bit_cast<double>(words[0]), *type);
     case SB_STRING: {
       std::string text(words.begin(), words.end());
       if (type->kind() == c10::TypeKind::DeviceObjType) return c10::Device(text);
@@ -92,9 +95,9 @@ const char *configure(int threads, int grad, int tf32) {
            std::lock_guard lock(global_settings);
            if (at::get_num_threads() != threads) at::set_num_threads(threads);
            c10::GradMode::set_enabled(grad);
-           at::globalContext().setAllowTF32CuBLAS(tf32);
-           at::globalContext().setAllowTF32CuDNN(tf32);
-           at::globalContext().setSDPUseCuDNN(false);  // it is rebuilt for each shape
+           // A GPU's backward pass would otherwise be handed to another thread, and waited for.
+           c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
+           allows_tf32 = tf32;
          }).error;
 }
 
@@ -118,7 +121,7 @@ sb_result call(const sb_operator *op, const int64_t *words, int count) {
       words += 2 + words[1];
     }
     TORCH_CHECK(words == end, "too many arguments for ", schema);
-    dispatch(op->value, stack);
+    dispatch(op->value, stack, allows_tf32);
     for (const auto &value : stack) output(value);
   });
 }
@@ -148,7 +151,7 @@ const char *read_into(const sb_tensor *tensor, void *data, int dtype) {
            static const auto copy = c10::Dispatcher::singleton().findSchemaOrThrow("aten::copy_", "");
            auto into = at::from_blob(data, tensor->value.sizes(), at::dtype(static_cast<c10::ScalarType>(dtype)));
            torch::jit::Stack stack{into, tensor->value, false};
-           dispatch(copy, stack);
+           dispatch(copy, stack, allows_tf32);
          }).error;
 }
 

@@ -104,11 +104,11 @@ const (
 	normMomentum = 0.1
 )
 
-// fewRows make a product that costs less than the passes over a weight that would spare it.
+// Below fewRows, it is cheaper to scale the rows themselves than to scale the next layer's weight.
 const fewRows = 192
 
-// before returns x centred, and a function that puts the rest of the formula into a layer that follows. The
-// gradients of Gain and Shift then come from that layer's weights, which spares a product as large as its own.
+// before returns x less its mean, and a function that folds the scale and the shift into the next layer. The
+// backward pass then needs no gradient for that layer's input, which would cost as much as the layer itself.
 func (n BatchNorm) before(x, shares torch.Tensor) (centred torch.Tensor, scaled func(Affine) Affine) {
 	unchanged := func(a Affine) Affine { return a }
 	if !n.Gain.Defined() {

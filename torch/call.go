@@ -27,9 +27,6 @@ import (
 	"soundbite/internal/ground/native"
 )
 
-// ErrOutOfMemory is wrapped by the error of work that did not fit on a GPU.
-var ErrOutOfMemory = errors.New("out of device memory")
-
 var (
 	library   *C.sb_torch
 	operators sync.Map // name -> *C.sb_operator
@@ -133,9 +130,14 @@ func flag(set bool) C.int {
 }
 
 func check(name string, message *C.char) {
-	if message != nil {
-		panic(failure{fmt.Errorf("%s: %s", name, C.GoString(message))})
+	if message == nil {
+		return
 	}
+	text := C.GoString(message)
+	if failedAllocation.MatchString(text) {
+		panic(failure{fmt.Errorf("%w: %s", ErrOutOfMemory, text)})
+	}
+	panic(failure{fmt.Errorf("%s: %s", name, text)})
 }
 
 func (w *worker) adopt(name string, result C.sb_result) []Tensor {

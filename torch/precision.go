@@ -1,6 +1,12 @@
 package torch
 
-import "sync"
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
 
 // Precision is the arithmetic of an encoder's matrix products. Results are always float32.
 type Precision string
@@ -21,7 +27,7 @@ var Precisions = []Precision{Auto, Full, TF32, BF16, Int8}
 
 var (
 	hasOneDNN      = answer("soundbite::has_onednn")
-	gpuHasBFloat16 = answer("soundbite::gpu_has_bfloat16")
+	gpuHasBFloat16 PerDevice[bool]
 	// oneDNN may be told to use less than the processor has.
 	cpuHasBFloat16, oneDNNHasBFloat16 = answer("soundbite::cpu_has_bfloat16"), answer("mkldnn::_is_mkldnn_bf16_supported")
 )
@@ -43,9 +49,48 @@ func CurrentPrecision() Precision {
 	return Full
 }
 
+// Arithmetic names what the runtime's precision comes to on its devices, so that features which were rounded
+// differently can be told apart. Unless that is float32, it loads libtorch. It is empty if the devices are
+// absent, as on a cluster's login node, where nothing can be computed.
+func (r *Runtime) Arithmetic() string {
+	if r.precision == Full {
+		return string(Full)
+	}
+	devices, err := r.devices()
+	if err != nil {
+		return ""
+	}
+	names := make([]string, len(devices))
+	for i := range devices {
+		err := r.share(context.Background(), devices[i:i+1], 1, 1, func(int) error {
+			names[i] = currentArithmetic()
+			return nil
+		})
+		if err != nil {
+			return ""
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), "; ")
+}
+
+func currentArithmetic() string {
+	precision, floats := CurrentPrecision(), Full
+	if precision == BF16 || ProductType() == BFloat16 {
+		floats = BF16
+	}
+	switch {
+	case precision == Int8 && UsesOneDNN():
+		return fmt.Sprintf("%s up to %d, and %s", Int8, Int8Levels(), floats)
+	case precision == TF32 && CurrentDevice().IsCUDA() && hasBFloat16(): // both came with Ampere
+		return string(TF32)
+	}
+	return string(floats)
+}
+
 func hasBFloat16() bool {
 	if CurrentDevice().IsCUDA() {
-		return gpuHasBFloat16()
+		return gpuHasBFloat16.Get(func() bool { return Call("soundbite::gpu_has_bfloat16").Item() != 0 })
 	}
 	return hasOneDNN() && cpuHasBFloat16() && oneDNNHasBFloat16()
 }

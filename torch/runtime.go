@@ -37,9 +37,6 @@ func DeviceList(devices []Device) string {
 	return strings.Join(lists.Map(devices, func(d Device) string { return string(d) }), ",")
 }
 
-// FreeMemory returns the bytes that a GPU has free.
-func (d Device) FreeMemory() int { return int(Call("soundbite::free_memory", d).Item()) }
-
 // CurrentDevice returns the device on which the calling worker makes tensors.
 func CurrentDevice() Device { return current().device }
 
@@ -120,9 +117,6 @@ func (r *Runtime) Devices() ([]Device, error) { return r.devices() }
 
 // Threads returns the number of cores to use.
 func (r *Runtime) Threads() int { return r.threads }
-
-// Precision returns the precision asked for.
-func (r *Runtime) Precision() Precision { return r.precision }
 
 // OnCPU returns a runtime with the same cores, for work that does not suit a GPU.
 func (r *Runtime) OnCPU() *Runtime {

@@ -46,12 +46,24 @@ func (w *worker) run(work func() error) error {
 	defer w.release(0)
 	return Try(func() error {
 		w.configure()
+		if w.device.IsCUDA() {
+			CallAll("soundbite::use_device", w.device)
+		}
 		return work()
 	})
 }
 
-// Try runs work, and returns a failed operator's panic as an error.
-func Try(work func() error) (err error) {
+// Try runs work on a worker, and returns a failed operator's panic as an error. After ErrOutOfMemory, what
+// the work's scopes have freed is back with the GPU's driver, ready for another try.
+func Try(work func() error) error {
+	err := catch(work)
+	if errors.Is(err, ErrOutOfMemory) {
+		return errors.Join(err, catch(emptyCache))
+	}
+	return err
+}
+
+func catch(work func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

@@ -14,22 +14,24 @@ type DType int
 
 // The element types.
 const (
-	Byte     DType = 0
-	Int64    DType = 4
-	Float16  DType = 5
-	Float32  DType = 6
-	Float64  DType = 7
-	BFloat16 DType = 15
+	Byte       DType = 0
+	signedByte DType = 1
+	Int32      DType = 3
+	Int64      DType = 4
+	Float16    DType = 5
+	Float32    DType = 6
+	Float64    DType = 7
+	BFloat16   DType = 15
 )
 
 // Size returns the bytes of one element.
 func (d DType) Size() int {
 	switch d {
-	case Byte:
+	case Byte, signedByte:
 		return 1
 	case Float16, BFloat16:
 		return 2
-	case Float32:
+	case Int32, Float32:
 		return 4
 	default:
 		return 8

@@ -116,7 +116,7 @@ func (p *Pipeline) Notes() []string { return p.notes }
 // Planner returns a compiler of features, for a corpus with the given columns.
 func (p *Pipeline) Planner(columns []string) *feature.Planner {
 	return &feature.Planner{
-		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, ClipLength: p.Plan.Length(), Pauses: activity.ByLoudness, Precision: p.Runtime.Precision(), Seed: uint64(p.Plan.Seed),
+		Sources: p.Sources, KeepPadding: p.Plan.KeepPadding, ClipLength: p.Plan.Length(), Pauses: activity.ByLoudness, Arithmetic: p.Runtime.Arithmetic(), Seed: uint64(p.Plan.Seed),
 		Adapt: p.Plan.Adapt, Decoding: p.Decoding, Annotations: columns,
 	}
 }

@@ -27,12 +27,12 @@ func (c *compiler) share(leaf extract.Leaf, tables string) *extract.Leaf {
 	if leaf.Pool.Kind == extract.MeanStd {
 		leaf.Width *= 2
 	}
-	info, precision := leaf.Source.Info, c.Precision
+	info, arithmetic := leaf.Source.Info, c.Arithmetic
 	if leaf.Source == c.Sources.signal {
-		precision, leaf.KeepPadding = torch.Full, false
+		arithmetic, leaf.KeepPadding = string(torch.Full), false
 	}
 	taps := lists.Map(leaf.Taps, func(tap encoder.Tap) string { return tap.Name })
-	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, precision, strings.Join(taps, ","),
+	leaf.Key = checksum.Of(version, info.Family, info.Version, info.Checksum, arithmetic, strings.Join(taps, ","),
 		tables, leaf.Width, leaf.Pool.Kind, leaf.Pool.Chunk, leaf.KeepPadding)
 	if leaf.ClipLength > 0 {
 		leaf.Key = checksum.Of(leaf.Key, leaf.Pauses.Version(), leaf.ClipLength)

@@ -9,7 +9,6 @@ import (
 	"soundbite/internal/ground/activity"
 	"soundbite/internal/model/transform"
 	"soundbite/internal/plumbing/checksum"
-	"soundbite/torch"
 )
 
 // Planner compiles expressions, and shares the leaves that they have in common.
@@ -18,8 +17,9 @@ type Planner struct {
 	KeepPadding bool
 	ClipLength  time.Duration
 	Pauses      activity.Rule
-	Precision   torch.Precision
-	Seed        uint64
+	// Arithmetic is that of the runtime which will extract the leaves.
+	Arithmetic string
+	Seed       uint64
 	// Adapt is "", BySpeaker or ByCluster.
 	Adapt string
 	// Annotations are the corpus's columns, which an imported table must not offer as features.

@@ -11,7 +11,6 @@ import (
 	"soundbite/encoder"
 	"soundbite/extract"
 	"soundbite/internal/testenv"
-	"soundbite/torch"
 )
 
 func namesOf(t *testing.T, planner *Planner, list string) string {
@@ -148,7 +147,7 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 		key("net", "conv1", byChunks, Planner{}),
 		key("net", "conv1", extract.Pool{Kind: extract.Chunks, Chunk: time.Second}, Planner{}),
 		key("net", "conv1", byMean, Planner{KeepPadding: true}),
-		key("net", "conv1", byMean, Planner{Precision: torch.BF16}),
+		key("net", "conv1", byMean, Planner{Arithmetic: "bfloat16"}),
 		key("net", "framecbp(conv1,conv2,8)", byMean, Planner{}),
 		key("net", "framecbp(conv2,conv1,8)", byMean, Planner{}),
 		key("net", "framecbp(conv1,conv2,8)", byMean, Planner{Seed: 1}),
@@ -158,7 +157,7 @@ func TestALeafsKeyCoversWhatChangesItsValues(t *testing.T) {
 	}
 	assert.Equal(t, plain, key("net", "conv1", byMean, Planner{Seed: 1}))
 	assert.Equal(t, plain, key("named=net", "named:conv1", byMean, Planner{}))
-	assert.Equal(t, key("net", "acoustic", byMean, Planner{}), key("x", "acoustic", byChunks, Planner{KeepPadding: true, Precision: torch.BF16}))
+	assert.Equal(t, key("net", "acoustic", byMean, Planner{}), key("x", "acoustic", byChunks, Planner{KeepPadding: true, Arithmetic: "bfloat16"}))
 }
 
 func TestWhatASetNeeds(t *testing.T) {

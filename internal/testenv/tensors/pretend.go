@@ -11,7 +11,7 @@ import (
 )
 
 // Work is what the pretend GPUs were asked to do.
-type Work struct{ Kernels, BlockingReads, FFTPlans int }
+type Work struct{ Kernels, BlockingReads, FFTPlans, EmptiedCaches, MaskedAttentions int }
 
 // PretendGPU gives each pretend GPU so many MiB, and returns a function that counts their work since its
 // last call. It skips the test unless scripts/pretend-gpu runs it.
@@ -34,6 +34,7 @@ func PretendGPU(t testing.TB, mebibytes int) (count func() Work) {
 				plans[event] = true
 			}
 		}
-		return Work{strings.Count(string(events), "kernel "), strings.Count(string(events), "read "), len(plans)}
+		lines := func(event string) int { return strings.Count(string(events), event) }
+		return Work{lines("kernel "), lines("read "), len(plans), lines("empty cache"), lines("masked attention")}
 	}
 }
