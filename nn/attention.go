@@ -38,7 +38,7 @@ func (a Attention) Forward(x torch.Tensor, c Context) torch.Tensor {
 func attend(q, k, v torch.Tensor, c Context) torch.Tensor {
 	switch {
 	case torch.CurrentDevice().IsCUDA():
-		return attendPadded(q, k, v, c)
+		return attendAtOnce(q, k, v, c)
 	case torch.GradEnabled():
 		return attendEach(q, k, v, c)
 	}
@@ -62,12 +62,26 @@ func attendEach(q, k, v torch.Tensor, c Context) torch.Tensor {
 		if c.Bias.Defined() {
 			own.Keys, own.Values, own.Bias = c.Keys.Narrow(0, i, 1), c.Values.Narrow(0, i, 1), c.Bias.Narrow(0, i, 1)
 		}
-		results[i] = attendPadded(qs[i], ks[i], vs[i], own)
+		results[i] = attendAtOnce(qs[i], ks[i], vs[i], own)
 	}
 	return torch.Cat(0, results...)
 }
 
-// attendPadded is one call of libtorch's attention: sequences are padded to the longest, and the padding is masked.
+// attendAtOnce is one call of libtorch's attention. Its fastest kernel, FlashAttention, takes no mask, so it gets one
+// only if there is padding or a bias.
+func attendAtOnce(q, k, v torch.Tensor, c Context) torch.Tensor {
+	if slices.Min(c.Lengths) < slices.Max(c.Lengths) || c.Gates.Defined() || c.Keys.Defined() {
+		return attendPadded(q, k, v, c)
+	}
+	shape := q.Shape()
+	byHead := func(x torch.Tensor) torch.Tensor {
+		return x.Reshape(len(c.Lengths), -1, shape[1], shape[2]).Transpose(1, 2)
+	}
+	mixed := torch.Call("aten::scaled_dot_product_attention", byHead(q), byHead(k), byHead(v))
+	return mixed.Transpose(1, 2).Reshape(shape...)
+}
+
+// attendPadded pads the sequences to the longest, and masks the padding.
 func attendPadded(q, k, v torch.Tensor, c Context) torch.Tensor {
 	count, longest, heads := len(c.Lengths), slices.Max(c.Lengths), q.Size(1)
 	rows, mask := padToLongest(c.Lengths)

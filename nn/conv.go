@@ -15,6 +15,12 @@ type Conv1d struct {
 	Before, After int
 }
 
+// overlapSave transforms so many blocks at a time.
+const (
+	cpuTileBlocks = 4
+	gpuTileBlocks = 128
+)
+
 // Frames returns the length of the output for a sequence of the given length.
 func (c Conv1d) Frames(length int) int { return (c.Before+length+c.After-c.Kernel)/c.stride() + 1 }
 
@@ -22,7 +28,8 @@ func (c Conv1d) stride() int { return max(1, c.Stride) }
 
 // Forward maps [frames, in] to [Frames(frames), out]. Given lengths, x holds several sequences.
 func (c Conv1d) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
-	if len(lengths) == 0 {
+	unbatched := len(lengths) == 0
+	if unbatched {
 		lengths = []int{x.Size(0)}
 	}
 	return torch.Compute(func() torch.Tensor {
@@ -32,7 +39,8 @@ func (c Conv1d) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 		if c.suitsBlocks() {
 			return c.Activation.Forward(c.inBlocks(x.To(torch.Float32), lengths))
 		}
-		return Linear{Weight: c.Weight, Bias: c.Bias, Activation: c.Activation, neverInt8: true}.Forward(c.patches(x, lengths))
+		linear := Linear{Weight: c.Weight, Bias: c.Bias, Activation: c.Activation, neverInt8: true, unbatched: unbatched}
+		return linear.Forward(c.patches(x, lengths))
 	})
 }
 
@@ -70,10 +78,15 @@ func (c Conv1d) overlapSave(x torch.Tensor, lengths []int) torch.Tensor {
 	})
 	cutter := Conv1d{Kernel: size, Stride: step, Before: c.Before, After: c.After + step}
 	blocks := cutter.patches(x.To(torch.Float32), lengths).Reshape(-1, size, x.Size(1))
-	count := blocks.Size(0)
-	spectra := torch.Call("aten::fft_rfft", blocks, nil, 1).Reshape(count, kernels.Size(0), -1)
-	filtered := spectra.Transpose(0, 1).MatMul(kernels).Transpose(0, 1).Reshape(count, size/2+1, -1)
-	y := torch.Call("aten::fft_irfft", filtered, size, 1).Narrow(1, 0, step).Reshape(count*step, -1)
+	count := cpuTileBlocks
+	if torch.CurrentDevice().IsCUDA() {
+		count = gpuTileBlocks
+	}
+	y := InTiles(blocks, count, func(tile torch.Tensor) torch.Tensor {
+		spectra := torch.Call("aten::fft_rfft", tile, nil, 1).Reshape(count, kernels.Size(0), -1)
+		filtered := spectra.Transpose(0, 1).MatMul(kernels).Transpose(0, 1).Reshape(count, size/2+1, -1)
+		return torch.Call("aten::fft_irfft", filtered, size, 1).Narrow(1, 0, step)
+	}).Reshape(blocks.Size(0)*step, -1)
 	y = LeadingRows(y, lists.Map(lengths, func(length int) int { return cutter.Frames(length) * step }), lists.Map(lengths, c.Frames))
 	if c.Bias.Defined() {
 		return y.AddInPlace(c.Bias.Tensor())

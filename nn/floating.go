@@ -11,24 +11,32 @@ type floating struct {
 	exact        bool
 }
 
-// pack keeps a weight in the layout that the current device multiplies by fastest.
-func pack(store *torch.Store, weight, bias torch.Tensor) floating {
-	weight = operand(weight).Contiguous()
+func newFloating(weight, bias torch.Tensor, exact bool) floating {
+	if exact {
+		return floating{weight, bias, true}
+	}
+	if bias.Defined() {
+		bias = operand(bias)
+	}
+	return floating{operand(weight), bias, false}
+}
+
+// pack keeps the weight in the layout that the current device multiplies by fastest.
+func (f floating) pack(store *torch.Store) floating {
+	weight := f.weight.Contiguous()
 	if torch.UsesOneDNN() {
 		weight = torch.Call("mkldnn::_reorder_linear_weight", weight, typicalRows)
 	}
-	if bias.Defined() {
-		bias = store.Keep(operand(bias).Clone())
+	f.weight = store.Keep(weight)
+	if f.bias.Defined() {
+		f.bias = store.Keep(f.bias.Clone())
 	}
-	return floating{weight: store.Keep(weight), bias: bias}
+	return f
 }
 
 func (f floating) forward(x torch.Tensor, _ []int, activation Activation) torch.Tensor {
 	if x = x.To(f.weight.DType()); !f.exact {
 		x = operand(x)
-	}
-	if f.bias.Defined() {
-		f.bias = f.bias.To(x.DType())
 	}
 	if !torch.UsesOneDNN() {
 		return activation.Forward(torch.Call("aten::linear", x, f.weight, f.bias))

@@ -25,13 +25,15 @@ type Linear struct {
 	Activation   Activation
 	// neverInt8 is for convolutions, whose inputs differ too much in size from channel to channel.
 	neverInt8 bool
+	// unbatched says that the number of rows does not depend on a clip's batch-mates.
+	unbatched bool
 }
 
 // Forward maps [frames, in] to [frames, out]. The lengths of the sequences in x, if given, make int8 more exact.
 func (l Linear) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
 		if !torch.GradEnabled() {
-			return l.form(x.Size(1)).forward(x, lengths, l.Activation)
+			return l.infer(x, lengths)
 		}
 		y := product(operand(x), l.Weight)
 		if l.Bias.Defined() {
@@ -40,6 +42,18 @@ func (l Linear) Forward(x torch.Tensor, lengths ...int) torch.Tensor {
 		return l.Activation.Forward(y)
 	})
 }
+
+// infer takes the floating-point products among int8 ones in tiles, so that no batch changes a clip's bits.
+func (l Linear) infer(x torch.Tensor, lengths []int) torch.Tensor {
+	const tileRows = 128
+	form := l.form(x.Size(1))
+	if _, isFloating := form.(floating); isFloating && usesInt8() && l.Weight.IsFrozen() && !l.unbatched {
+		return InTiles(x, tileRows, func(tile torch.Tensor) torch.Tensor { return form.forward(tile, nil, l.Activation) })
+	}
+	return form.forward(x, lengths, l.Activation)
+}
+
+func usesInt8() bool { return torch.CurrentPrecision() == torch.Int8 && torch.UsesOneDNN() }
 
 // product applies a matrix's factors one after the other, which spares the gradient of the whole weight.
 func product(x torch.Tensor, weight Parameter) torch.Tensor {
@@ -58,17 +72,15 @@ type inference interface {
 }
 
 func (l Linear) form(inputs int) inference {
-	switch {
-	case inputs < fewInputs:
-		return floating{weight: asMatrix(l.Weight.Tensor()), bias: l.Bias.Tensor(), exact: true}
-	case !l.Weight.IsFrozen() || l.Bias.Defined() && !l.Bias.IsFrozen():
-		return floating{weight: operand(asMatrix(l.Weight.Tensor())), bias: l.Bias.Tensor()}
+	exact := inputs < fewInputs
+	if !l.Weight.IsFrozen() || l.Bias.Defined() && !l.Bias.IsFrozen() {
+		return newFloating(asMatrix(l.Weight.Tensor()), l.Bias.Tensor(), exact)
 	}
 	return Prepared(l.Weight, "linear", func(store *torch.Store, weight torch.Tensor) inference {
-		if torch.CurrentPrecision() == torch.Int8 && torch.UsesOneDNN() && !l.neverInt8 {
-			return quantise(store, asMatrix(weight), l.Bias.Tensor(), weightLevels())
+		if usesInt8() && !l.neverInt8 && !exact {
+			return quantise(store, asMatrix(weight), l.Bias.Tensor(), torch.Int8Levels())
 		}
-		return pack(store, asMatrix(weight), l.Bias.Tensor())
+		return newFloating(asMatrix(weight), l.Bias.Tensor(), exact).pack(store)
 	})
 }
 

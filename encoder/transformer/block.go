@@ -49,7 +49,9 @@ type Gate struct {
 func (g Gate) Forward(x torch.Tensor) torch.Tensor {
 	gain := g.Gain.Tensor().Reshape(-1)
 	heads := gain.Size(0)
-	gates := g.Project.Forward(x.Reshape(-1, x.Size(1)/heads)).To(torch.Float32).Reshape(-1, heads, 2, 4).Sum(3).Sigmoid()
+	sums := g.Project.Forward(x.Reshape(-1, x.Size(1)/heads)).To(torch.Float32).Reshape(-1, heads, 2, 4).Sum(3)
+	// This is the sigmoid. libtorch's own rounds the last few values of a tensor, and so of a batch, unlike the rest.
+	gates := torch.Call("aten::tanh", sums.Mul(0.5)).Add(1).Mul(0.5)
 	return gates.Select(2, 0).Mul(gates.Select(2, 1).Mul(gain).Sub(1)).Add(2)
 }
 

@@ -77,17 +77,14 @@ func (f features) forward(window transformer.Window) torch.Tensor {
 			tile = gpuTile
 		}
 		wave = wave.Pad(0, f.span(rows)-wave.Size(0)).Unsqueeze(1)
-		var tiles []torch.Tensor
-		for row := 0; row < rows; row += tile {
-			tiles = append(tiles, torch.Compute(func() torch.Tensor {
-				x := first.forward(wave.Narrow(0, row*f.hop(), f.span(min(tile, rows-row))))
-				for _, layer := range f.layers[1:] {
-					x = layer.forward(x)
-				}
-				return x
-			}))
-		}
-		return torch.Cat(0, tiles...).Narrow(0, 0, window.Rows)
+		return torch.CatPieces(encoder.CeilDiv(rows, tile), func(i int) torch.Tensor {
+			row := i * tile
+			x := first.forward(wave.Narrow(0, row*f.hop(), f.span(min(tile, rows-row))))
+			for _, layer := range f.layers[1:] {
+				x = layer.forward(x)
+			}
+			return x
+		}).Narrow(0, 0, window.Rows)
 	})
 }
 

@@ -48,6 +48,10 @@ func TestRealModelMatchesTransformers(t *testing.T) {
 	assert.Equal(t, []string{"<pad>", "|"}, []string{alphabet.Tokens[alphabet.Blank], alphabet.Tokens[alphabet.Boundary]})
 }
 
+func TestInt8OfARealModelIsTheSameInAnyBatch(t *testing.T) {
+	check.CheckInt8Alone(t, opener(check.Download(t, "facebook/wav2vec2-base-960h")))
+}
+
 func TestInfo(t *testing.T) {
 	info := describe(t, "testdata/xls-r")
 	assert.Equal(t, 400, info.MinSamples)

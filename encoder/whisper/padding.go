@@ -134,6 +134,9 @@ func (p *padding) summarise(block transformer.Block, x torch.Tensor, first int) 
 // context lets each window attend to the silence that would follow its rows, in the reference nearest in length.
 // A centre weighs as much as its rows do.
 func (p *padding) context(block int, lengths []int) nn.Context {
+	if slices.Min(lengths) >= p.Positions { // no silence follows a full window
+		return nn.Context{Lengths: lengths}
+	}
 	var summaries []torch.Tensor
 	var firsts []int
 	for _, length := range lengths {

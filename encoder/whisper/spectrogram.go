@@ -18,21 +18,24 @@ const (
 	bins    = fftSize/2 + 1
 	// decades is how far below a window's loudest value the spectrogram reaches.
 	decades = 8
+	// Frames are analysed in tiles of these heights.
+	cpuTileFrames = 128
+	gpuTileFrames = 8192
 )
 
 // spectrogram is Whisper's log-mel spectrogram of a window that is filled up with silence.
 type spectrogram struct {
 	windowSamples int
-	filters       nn.Parameter
+	filters       nn.Linear
 }
 
 func newSpectrogram(m weights.Module, c config) spectrogram {
 	return spectrogram{
 		windowSamples: c.Positions * frameSamples,
 		// Each weight is there twice, for the squares of a bin's real and imaginary parts.
-		filters: m.Computed("filters", func() torch.Tensor {
+		filters: nn.Linear{Weight: m.Computed("filters", func() torch.Tensor {
 			return torch.Call("aten::repeat_interleave.self_int", torch.FromMatrix(melFilters(c.Bands)), 2, 1)
-		}),
+		})},
 	}
 }
 
@@ -48,15 +51,29 @@ func (s spectrogram) forward(pass transformer.Pass, columns []int) torch.Tensor 
 		}
 		signal, computed = s.appendCentred(signal, window.Samples, count), append(computed, count)
 	}
-	taper := torch.Call("aten::hann_window", fftSize, torch.Float32, nil, torch.CurrentDevice())
-	frames := nn.Gather(torch.From(signal).Unfold(0, fftSize, hop), starts).MulInPlace(taper)
-	parts := torch.Call("aten::view_as_real", torch.Call("aten::fft_rfft", frames)).Reshape(-1, 2*bins)
-	levels := torch.Call("aten::log10_", torch.Product(parts.MulInPlace(parts), s.filters.Tensor()).ClampMin(1e-10))
+	frames := nn.Gather(torch.From(signal).Unfold(0, fftSize, hop), starts)
+	levels := torch.Call("aten::log10_", s.energies(frames).ClampMin(1e-10))
 
 	owner := torch.From(owners)
 	loudest := torch.Call("aten::scatter_reduce.two", torch.Zeros(len(pass)), 0, owner, torch.Call("aten::amax", levels, []int{1}), "amax", false)
 	levels = torch.Call("aten::maximum", levels, loudest.Sub(decades).IndexSelect(0, owner).Unsqueeze(1))
 	return nn.LeadingRows(levels, computed, columns).AddInPlace(4).MulInPlace(0.25)
+}
+
+// energies returns the energy in each band of each frame, which it overwrites. They are float32 at any precision.
+func (s spectrogram) energies(frames torch.Tensor) (energies torch.Tensor) {
+	height := cpuTileFrames
+	if torch.CurrentDevice().IsCUDA() {
+		height = gpuTileFrames
+	}
+	frames.MulInPlace(torch.Call("aten::hann_window", fftSize, torch.Float32, nil, torch.CurrentDevice()))
+	torch.WithPrecision(torch.Full, func() {
+		energies = nn.InTiles(frames, height, func(tile torch.Tensor) torch.Tensor {
+			parts := torch.Call("aten::view_as_real", torch.Call("aten::fft_rfft", tile)).Reshape(-1, 2*bins)
+			return s.filters.Forward(parts.MulInPlace(parts))
+		})
+	})
+	return energies
 }
 
 // appendCentred appends whole hops of samples, for so many frames of which the first is centred on

@@ -13,6 +13,7 @@ import (
 	check "soundbite/encoder/transformer/transformertest"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
+	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -125,4 +126,22 @@ func TestFaultyFoldersAreRefused(t *testing.T) {
 		_, err := Open(check.Edited(t, small, fault.file, fault.old, fault.replacement), Padded, "")
 		assert.ErrorContains(t, err, fault.message)
 	}
+}
+
+func TestInt8OfARealModelIsTheSameInAnyBatch(t *testing.T) {
+	check.CheckInt8Alone(t, opener(check.Download(t, "openai/whisper-tiny"), Trimmed))
+}
+
+func TestAGPUMakesOneFFTPlanAndMasksNoFullWindow(t *testing.T) {
+	const window = 50 * frameSamples
+	count, open := tensors.PretendGPU(t, 1024), opener("testdata/small", Stored)
+	for _, samples := range []int{3000, 5000, 9000} {
+		check.Encode(t, open, torch.Auto, encoder.Batch{Clips: [][]float32{testenv.Noise(1, samples)}})
+	}
+	work := count()
+	assert.Equal(t, 1, work.FFTPlans)
+	assert.Positive(t, work.MaskedAttentions)
+
+	check.Encode(t, open, torch.Auto, encoder.Batch{Clips: [][]float32{testenv.Noise(1, 3*window)}})
+	assert.Zero(t, count().MaskedAttentions)
 }

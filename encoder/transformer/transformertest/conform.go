@@ -18,6 +18,7 @@ func Conform(t *testing.T, open Opener) {
 	for name, check := range map[string]func(*testing.T, Opener){
 		"batch-mates change nothing":     checkBatchMates,
 		"other taps change nothing":      checkTapsAlone,
+		"int8 is the same in any batch":  CheckInt8Alone,
 		"odd clips give finite frames":   checkOddClips,
 		"rounding stays near float32":    checkPrecisions,
 		"workers share the same weights": checkWorkers,
@@ -72,9 +73,22 @@ func checkPrecisions(t *testing.T, open Opener) {
 	for _, precision := range []torch.Precision{torch.BF16, torch.Int8} {
 		alone := Encode(t, open, precision, encoder.Batch{Clips: [][]float32{speech}})[0]
 		AssertClose(t, Alone(t, open, speech), alone, 0.1)
-		if gpus, _ := torch.GPUs(); precision == torch.Int8 && gpus == 0 {
-			together := Encode(t, open, precision, encoder.Batch{Clips: [][]float32{testenv.Noise(1, 9000), speech}})[1]
-			AssertClose(t, alone, together, Tolerance)
+	}
+}
+
+// CheckInt8Alone demands the same bits of a clip alone on several cores as among others on one. Nothing less will
+// do: where a last bit changes the rounding to a byte, the following layers magnify the change.
+func CheckInt8Alone(t *testing.T, open Opener) {
+	e, err := open()
+	require.NoError(t, err)
+	defer e.Close()
+	clips := [][]float32{testenv.Noise(1, 9000), Speech(t), Speech(t)[:3000], testenv.Noise(2, 50_001)}
+	config := torch.Config{Device: "cpu", Precision: torch.Int8, Threads: 1}
+	together := encodeOn(t, e, config, encoder.Batch{Clips: clips})
+	config.Threads = 16 // with fewer, oneDNN does not cut its sums
+	for i := range clips {
+		for tap, alone := range encodeOn(t, e, config, encoder.Batch{Clips: clips[i : i+1]})[0] {
+			assert.Zero(t, testenv.RelativeError(together[i][tap].Data, alone.Data), "clip %d, %s", i, tap)
 		}
 	}
 }

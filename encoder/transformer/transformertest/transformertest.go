@@ -69,11 +69,16 @@ func tapNames(e encoder.Encoder) (names []string) {
 func Encode(t testing.TB, open Opener, precision torch.Precision, batch encoder.Batch) []map[string]matrix.Dense {
 	t.Helper()
 	tensors.Runtime(t)
-	runtime, err := torch.NewRuntime(torch.Config{Precision: precision, Threads: 1})
-	require.NoError(t, err)
 	e, err := open()
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, e.Close()) }()
+	return encodeOn(t, e, torch.Config{Precision: precision, Threads: 1}, batch)
+}
+
+func encodeOn(t testing.TB, e encoder.Encoder, config torch.Config, batch encoder.Batch) []map[string]matrix.Dense {
+	t.Helper()
+	runtime, err := torch.NewRuntime(config)
+	require.NoError(t, err)
 	if batch.Taps == nil {
 		batch.Taps = tapNames(e)
 	}
