@@ -61,6 +61,8 @@ type Pooling struct {
 	a, b       sketch
 	width      int
 	transforms sync.Pool
+	// unreached lists the outputs in which no product falls. They are zero, where an FFT leaves its rounding.
+	unreached []int
 }
 
 // New takes the sketch tables of the two operands.
@@ -76,7 +78,29 @@ func New(a, b matrix.Dense, width int) (p *Pooling, err error) {
 		return nil, err
 	}
 	p.transforms.New = func() any { return fourier.NewFFT(transformLength(width)) }
+	p.unreached = p.findUnreached()
 	return p, nil
+}
+
+func (p *Pooling) findUnreached() (unreached []int) {
+	reached, left := make([]bool, p.width), p.width
+	for _, a := range p.a.hashes {
+		for _, b := range p.b.hashes {
+			if output := (a + b) % p.width; !reached[output] {
+				reached[output] = true
+				left--
+			}
+		}
+		if left == 0 { // as soon happens with the layers of a real network
+			return nil
+		}
+	}
+	for output, isReached := range reached {
+		if !isReached {
+			unreached = append(unreached, output)
+		}
+	}
+	return unreached
 }
 
 // transformLength is the width itself if its FFT is fast. With a large prime factor that would take
@@ -114,6 +138,9 @@ func (p *Pooling) Fuse(x, y matrix.Dense) (matrix.Dense, error) {
 		out := fused.Row(row)
 		for i, value := range fft.Sequence(scratch, first) {
 			out[i%p.width] += float32(value / float64(fft.Len())) // gonum's inverse is unscaled
+		}
+		for _, output := range p.unreached {
+			out[output] = 0
 		}
 	}
 	return fused, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -107,6 +108,21 @@ func TestFramesAgreeByBothMethods(t *testing.T) {
 		})
 	}
 	assert.Len(t, methods, 2, "the widths lead to both methods")
+}
+
+func TestOutputsThatNoProductReachesAreExactlyZero(t *testing.T) {
+	const width = 200
+	x, y := testenv.NoiseMatrix(1, 3, 10), testenv.NoiseMatrix(2, 3, 14)
+	a, b := NewSketch(1, x.Cols, width), NewSketch(2, y.Cols, width)
+	zeros := func(m matrix.Dense) []bool { return lists.Map(m.Data, func(value float32) bool { return value == 0 }) }
+	want := zeros(outerSketch(a, b, width, x, y))
+	require.Contains(t, want, true)
+	assert.Equal(t, want, zeros(fuse(t, a, b, width, x, y)))
+	pooling, err := New(a, b, width)
+	require.NoError(t, err)
+	tensors.Run(t, func() {
+		assert.Equal(t, want, zeros(pooling.OnDevice().Each(torch.FromMatrix(x), torch.FromMatrix(y)).Matrix()))
+	})
 }
 
 func TestRefusals(t *testing.T) {

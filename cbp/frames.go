@@ -10,6 +10,7 @@ type Frames struct {
 	width          int
 	hashA, hashB   torch.Tensor
 	signA, signB   torch.Tensor
+	unreached      torch.Tensor
 	outerPositions torch.Tensor // undefined where the FFT is cheaper
 }
 
@@ -19,6 +20,7 @@ func (p *Pooling) OnDevice() *Frames {
 		width: p.width,
 		hashA: torch.From(p.a.hashes), signA: torch.From(p.a.signs),
 		hashB: torch.From(p.b.hashes), signB: torch.From(p.b.signs),
+		unreached: torch.From(p.unreached),
 	}
 	if len(p.a.hashes)*len(p.b.hashes) < fftCost*p.width {
 		f.outerPositions = torch.Call("aten::remainder.Scalar", f.hashA.Unsqueeze(1).Add(f.hashB), p.width).Reshape(-1)
@@ -52,5 +54,6 @@ func (f *Frames) spectrum(x, y torch.Tensor) torch.Tensor {
 }
 
 func (f *Frames) inverse(spectrum torch.Tensor) torch.Tensor {
-	return torch.Call("aten::fft_irfft", spectrum, f.width)
+	fused := torch.Call("aten::fft_irfft", spectrum, f.width)
+	return torch.Call("aten::index_fill_.int_Scalar", fused, -1, f.unreached, 0)
 }

@@ -1,6 +1,9 @@
 package matrix
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Spread holds each column's mean, and the population's standard deviation.
 type Spread struct{ Mean, Deviation []float64 }
@@ -30,12 +33,42 @@ func Measure(parts ...Dense) Spread {
 
 // Standard returns what turns the columns into z-scores, (x-centre)·factor. A constant one has a factor of 0.
 func (s Spread) Standard() (centre, factor []float32) {
-	const rounding = 1e-6 // of the mean: the deviation that float32 alone can cause
 	centre, factor = make([]float32, len(s.Mean)), make([]float32, len(s.Mean))
-	for j, mean := range s.Mean {
-		if centre[j] = float32(mean); s.Deviation[j] > max(rounding*math.Abs(mean), 1/math.MaxFloat32) {
+	for j, varies := range s.Varying() {
+		centre[j] = float32(s.Mean[j])
+		if varies {
 			factor[j] = float32(1 / s.Deviation[j])
 		}
 	}
 	return centre, factor
+}
+
+// Varying reports which columns vary by more than rounding. The others count as constant: scaled up, their
+// rounding would be learnt from, and it differs from one machine to the next.
+func (s Spread) Varying() []bool {
+	const ownRounding = 1e-6 // of the mean: the deviation that float32 alone can cause
+	floor := max(s.roundingOfOthers(), 1/math.MaxFloat32)
+	varying := make([]bool, len(s.Mean))
+	for j, mean := range s.Mean {
+		varying[j] = s.Deviation[j] > max(ownRounding*math.Abs(mean), floor)
+	}
+	return varying
+}
+
+// roundingOfOthers returns the largest deviation of a column that holds only what computing the others has left, as
+// an FFT leaves in place of a zero, or 0 if there is none. Such columns are a minority, are as small as float64's
+// rounding of a typical one, and lie below a wide gap. Real features may be as small, but they fill that gap.
+func (s Spread) roundingOfOthers() float64 {
+	const (
+		rounding = 0x1p-47 // 32 times float64's last bit
+		gap      = 1e6
+	)
+	deviations := slices.DeleteFunc(slices.Sorted(slices.Values(s.Deviation)), func(d float64) bool { return d == 0 })
+	for count := (len(deviations) - 1) / 2; count > 0; count-- {
+		largest, others := deviations[count-1], deviations[count:]
+		if largest < rounding*others[(len(others)-1)/2] && gap*largest < others[0] {
+			return largest
+		}
+	}
+	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -65,6 +66,7 @@ type subject struct {
 func TestEveryKindConforms(t *testing.T) {
 	checks := map[string]func(subject, *testing.T){
 		"learns":                        subject.learns,
+		"learns nothing from rounding":  subject.ignoresRounding,
 		"depends only on its own fit":   subject.dependsOnlyOnItsFit,
 		"predicts alike in any company": subject.predictsAlikeInAnyCompany,
 		"refuses wrong clips":           subject.refusesWrongClips,
@@ -106,6 +108,27 @@ func (s subject) learns(t *testing.T) {
 		}
 	}
 	assert.Less(t, miss/float64(len(s.unseen)), 0.3)
+}
+
+// ignoresRounding puts in one column what an FFT leaves of a zero, and in another the last bit of a constant.
+func (s subject) ignoresRounding(t *testing.T) {
+	if s.model.Kind == "cnnrnn" {
+		t.Skip("its columns are all samples of one wave")
+	}
+	rounded := func(seed uint64) []matrix.Dense {
+		random := rand.New(rand.NewPCG(seed, 0))
+		return lists.Map(s.data.Clips, func(clip matrix.Dense) matrix.Dense {
+			clip = matrix.Stack(clip)
+			for row := range clip.Rows {
+				clip.Row(row)[3] = float32(1e-15 * random.NormFloat64())
+				clip.Row(row)[4] = math.Nextafter32(0.6, float32(random.IntN(2)))
+			}
+			return clip
+		})
+	}
+	s.data.Clips, s.fit.Settings = rounded(1), []int{len(s.models) - 1}
+	model := classifytest.MustTrain(t, s.classifier, s.data, s.fit)[0][0]
+	assert.Equal(t, tested.MustPredict(t, model, s.data.Clips), tested.MustPredict(t, model, rounded(2)))
 }
 
 // dependsOnlyOnItsFit changes the other fits, the other settings, the threads and the held-out clips.

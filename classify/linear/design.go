@@ -38,9 +38,9 @@ type featureScale struct{ centre, factor []float32 }
 // gets LinearSVC's constant of 1, and with scaleNone the features are then left uncentred.
 func newDesign(each cores, vectors [][]float32, weights []float64, scale string, penalisedBias bool) (*design, featureScale) {
 	x := &design{each: each, rows: len(vectors), width: len(vectors[0]) + 1}
-	var scaling featureScale
 	shares := torch.From(weights).Div(x.rows).To(torch.Float32)
 	buffer := make([]float32, 0, x.rows*min(blockWidth, x.width))
+	var centres, squares []torch.Tensor
 	for first := 0; first < x.width-1; first += blockWidth {
 		width := min(blockWidth, x.width-1-first)
 		buffer = buffer[:0]
@@ -49,17 +49,16 @@ func newDesign(each cores, vectors [][]float32, weights []float64, scale string,
 		}
 		block := torch.From(buffer, x.rows, width)
 		x.blocks = append(x.blocks, block)
-		torch.Scoped(func() {
-			centre := torch.Zeros(width)
-			if scale != scaleNone || !penalisedBias {
-				centre = centreColumns(block, shares)
+		centres = append(centres, torch.Compute(func() torch.Tensor {
+			if scale == scaleNone && penalisedBias {
+				return torch.Zeros(width)
 			}
-			factor, power := scaleColumns(block, shares, scale)
-			x.power += power
-			scaling.centre = append(scaling.centre, torch.Values[float32](centre)...)
-			scaling.factor = append(scaling.factor, torch.Values[float32](factor)...)
-		})
+			return centreColumns(block, shares)
+		}))
+		squares = append(squares, torch.Compute(func() torch.Tensor { return shares.MatMul(block.Mul(block)) }))
 	}
+	var scaling featureScale
+	torch.Scoped(func() { scaling = x.scaleColumns(torch.Cat(0, centres...), torch.Cat(0, squares...), scale) })
 	if x.power == 0 {
 		x.power = 1
 	}
@@ -78,19 +77,38 @@ func centreColumns(block, shares torch.Tensor) torch.Tensor {
 	return origin.Add(mean)
 }
 
-// scaleColumns scales in place, and returns the factors and the mean squared length of a row.
-func scaleColumns(block, shares torch.Tensor, scale string) (factor torch.Tensor, power float64) {
-	squares := shares.MatMul(block.Mul(block)).To(torch.Float64)
-	spread := squares.Sqrt()
-	switch scale {
-	case scaleNone:
-		return torch.Zeros(block.Size(1)).Add(1), squares.Sum().Item()
-	case scaleRange:
-		spread = torch.Call("aten::amax", block, []int{0}).Sub(torch.Call("aten::amin", block, []int{0}))
+// scaleColumns scales the centred blocks in place, given the mean squares of their columns, and sets the power.
+func (x *design) scaleColumns(centres, squares torch.Tensor, scale string) featureScale {
+	squares = squares.To(torch.Float64)
+	factors := torch.Zeros(x.width - 1).Add(1)
+	if scale != scaleNone {
+		columns := matrix.Spread{Mean: torch.Values[float64](centres), Deviation: torch.Values[float64](squares.Sqrt())}
+		spreads := columns.Deviation
+		if scale == scaleRange {
+			spreads = torch.Values[float64](torch.Cat(0, lists.Map(x.blocks, columnRanges)...))
+		}
+		factors = torch.From(inverseSpreads(spreads, columns.Varying()), 1, x.width-1)
+		for i, block := range x.blocks {
+			block.MulInPlace(x.columnsOf(factors, i))
+		}
 	}
-	factor = torch.Call("aten::gt.Scalar", spread, classify.LeastSpread).Div(spread.ClampMin(classify.LeastSpread)).To(torch.Float32)
-	block.MulInPlace(factor)
-	return factor, squares.Mul(factor).Mul(factor).Sum().Item()
+	x.power = squares.Mul(factors).Mul(factors).Sum().Item()
+	return featureScale{torch.Values[float32](centres), torch.Values[float32](factors)}
+}
+
+func columnRanges(block torch.Tensor) torch.Tensor {
+	return torch.Call("aten::amax", block, []int{0}).Sub(torch.Call("aten::amin", block, []int{0}))
+}
+
+// inverseSpreads gives a constant column a factor of 0.
+func inverseSpreads(spreads []float64, varying []bool) []float32 {
+	factors := make([]float32, len(spreads))
+	for j, spread := range spreads {
+		if varying[j] && spread > classify.LeastSpread {
+			factors[j] = float32(1 / spread)
+		}
+	}
+	return factors
 }
 
 // trace estimates the sum of the squares of X, which bounds the rounding in its products.
