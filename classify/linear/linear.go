@@ -82,11 +82,14 @@ func (l *linear) Settings() []string {
 func (l *linear) Train(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit) ([][]*classify.Model, error) {
 	models, together := make([][]*classify.Model, len(fits)), newShared(l, data, fits)
 	runtime, err := together.runtime(runtime)
-	if err == nil && together.pays(fits) {
-		// Whatever stops it is either met again below, or particular to sharing.
-		_ = runtime.EachExact(ctx, 1, func(int) error { return together.train(ctx, coresOf(ctx, runtime), fits, models) })
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
+	if together.pays(fits) {
+		err = runtime.EachExact(ctx, 1, func(int) error { return together.train(ctx, coresOf(ctx, runtime), fits, models) })
+	}
+	// A fit alone takes less memory, and turns to float64 where the shared design's float32 is too coarse.
+	if err == nil || errors.Is(err, torch.ErrOutOfMemory) || errors.Is(err, errTooCoarse) {
 		err = l.trainAlone(ctx, runtime, data, fits, models)
 	}
 	if errors.Is(err, torch.ErrOutOfMemory) {
@@ -188,17 +191,18 @@ func (l *linear) fit(ctx context.Context, each cores, vectors [][]float32, t *ta
 	found := l.solve(ctx, l, t)
 	width, solved := t.x.width-1, found.space.weights(found.coordinates)
 	weights := solved.Narrow(1, 0, width).MulInPlace(torch.From(scaling.factor))
-	biases := torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant))
+	biases := torch.Values[float64](torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant)))
 	models := make([]*classify.Model, len(l.grid))
 	for i := range models {
 		first := i * found.outputs
-		models[i] = l.model(t, classes, scaling.centre, weights.Narrow(0, first, found.outputs), biases.Narrow(0, first, found.outputs))
+		models[i] = l.model(t, classes, scaling.centre, weights.Narrow(0, first, found.outputs).Matrix(), biases[first:][:found.outputs])
 	}
 	return models
 }
 
-func (l *linear) model(t *task, classes int, centre []float32, weights, biases torch.Tensor) *classify.Model {
-	parts := map[string]matrix.Dense{centreKey: matrix.Vector(centre), weightKey: weights.Matrix(), biasKey: biases.Unsqueeze(1).Matrix()}
+func (l *linear) model(t *task, classes int, centre []float32, weights matrix.Dense, biases []float64) *classify.Model {
+	column := matrix.Dense{Rows: len(biases), Cols: 1, Data: lists.Map(biases, func(b float64) float32 { return float32(b) })}
+	parts := map[string]matrix.Dense{centreKey: matrix.Vector(centre), weightKey: weights, biasKey: column}
 	if !parts[weightKey].Finite() || !parts[biasKey].Finite() {
 		torch.Abort(fmt.Errorf("%s: %w", l.kind, errNotFinite))
 	}

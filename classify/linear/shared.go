@@ -11,6 +11,7 @@ import (
 
 	"soundbite/classify"
 	"soundbite/internal/plumbing/lists"
+	"soundbite/matrix"
 	"soundbite/torch"
 )
 
@@ -19,7 +20,7 @@ const (
 	leastSide = 512
 	// batchColumns is about how many right-hand sides a product needs to reach the processor's rate.
 	batchColumns = 128
-	// batchMemory bounds what the fits of one batch hold.
+	// batchMemory bounds what the fits of one batch hold on the CPU.
 	batchMemory = 1 << 30
 	// setupShare is about how much of the work goes into the preconditioners.
 	setupShare = 0.25
@@ -120,16 +121,28 @@ func (s *shared) train(ctx context.Context, each cores, fits []classify.Fit, mod
 		return nil
 	}
 	s.dual = s.size <= s.x.width*3/2
+	if torch.CurrentDevice().IsCUDA() {
+		// The primal takes more steps, but nothing in them is done fit by fit.
+		s.dual = s.size < s.x.width
+	}
 	memory := 12 * maxBlocks * s.outputs * s.x.width
 	if s.dual {
 		memory = 4*maxBlocks*s.outputs*(2*s.size+s.x.width) + 4*widest*widest
 	}
 	preconditioners := s.preconditioners(weights)
-	batches := max(1, len(s.fits)*s.outputs/batchColumns, (len(s.fits)*memory+batchMemory-1)/batchMemory)
+	batches := s.batches(memory)
 	for batch := range slices.Chunk(s.fits, (len(s.fits)+batches-1)/batches) {
 		torch.Scoped(func() { s.solve(ctx, batch, preconditioners) })
 	}
 	return nil
+}
+
+// batches returns how many batches the fits make, if each holds so many bytes.
+func (s *shared) batches(bytes int) int {
+	if device := torch.CurrentDevice(); device.IsCUDA() {
+		return 1 + len(s.fits)*bytes/max(1, device.FreeMemory()/2)
+	}
+	return max(1, len(s.fits)*s.outputs/batchColumns, (len(s.fits)*bytes+batchMemory-1)/batchMemory)
 }
 
 func (s *shared) examplesOf(rows []int) (examples []int) {
@@ -145,7 +158,6 @@ func (s *shared) examplesOf(rows []int) (examples []int) {
 // (BᵀB + penalty·I)·w = Bᵀy or, in the dual, are Bᵀa for (B·Bᵀ + penalty·I)·a = y.
 type sharedFit struct {
 	classify.Fit
-	*search
 	// found holds a model for each setting so far, and models gets those that are wanted.
 	found  []*classify.Model
 	models *[]*classify.Model
@@ -166,25 +178,26 @@ type sharedFit struct {
 	length float64
 }
 
+// fitGroup is some fits that share a search. A GPU takes all of a batch as one group, so that one operator serves
+// them all. A processor takes each fit by itself, which keeps it in the cache and lets it stop when it is solved.
+type fitGroup struct {
+	fits []*sharedFit
+	*search
+}
+
 // solve finds the models of a batch of fits, from the largest penalty to the smallest.
 func (s *shared) solve(ctx context.Context, fits []*sharedFit, preconditioners []preconditioner) {
 	fits = s.pose(fits)
 	if len(fits) == 0 {
 		return
 	}
-	wanted := stackFits(fits, func(f *sharedFit) torch.Tensor { return f.y })
-	if !s.dual {
-		wanted = s.backward(fits, wanted)
-	}
-	for i, f := range fits {
-		f.search = newSearch(wanted.Select(0, i), s.x.width)
-	}
+	groups := s.startSearches(fits)
 	for _, p := range preconditioners {
 		torch.Scoped(func() {
 			roughly := p.prepare(fits)
 			for _, alpha := range p.alphas {
-				s.converge(ctx, fits, alpha, roughly)
-				s.x.each(len(fits), func(i int) { fits[i].found = append(fits[i].found, s.modelOf(fits[i])) })
+				s.converge(ctx, groups, alpha, roughly)
+				s.x.each(len(groups), func(i int) { s.addModels(groups[i]) })
 				for _, f := range fits {
 					f.Report(setupShare + (1-setupShare)*float64(len(f.found))/float64(len(s.grid)))
 				}
@@ -196,29 +209,56 @@ func (s *shared) solve(ctx context.Context, fits []*sharedFit, preconditioners [
 	}
 }
 
-// converge extends the fits' searches until each has solved its system.
-func (s *shared) converge(ctx context.Context, fits []*sharedFit, alpha float64, roughly roughSolver) {
+func (s *shared) startSearches(fits []*sharedFit) (groups []fitGroup) {
+	wanted := stackFits(fits, func(f *sharedFit) torch.Tensor { return f.y })
+	if !s.dual {
+		wanted = s.backward(fits, wanted)
+	}
+	size := 1
+	if torch.CurrentDevice().IsCUDA() {
+		size = len(fits)
+	}
+	for first := 0; first < len(fits); first += size {
+		groups = append(groups, fitGroup{fits[first : first+size], newSearch(wanted.Narrow(0, first, size), s.x.width)})
+	}
+	return groups
+}
+
+// converge extends the searches until each has solved its systems.
+func (s *shared) converge(ctx context.Context, groups []fitGroup, alpha float64, roughly roughSolver) {
 	// A smaller penalty makes more of a residual. This share of it leaves the scores within 1e-4.
 	tolerance := min(5e-5, 2e-4*math.Sqrt(alpha))
 	if !s.dual {
 		tolerance /= 5
 	}
-	for step, open := 0, slices.Clone(fits); ; step++ {
-		checkStep(ctx, step, maxSearchSteps)
-		s.x.each(len(open), func(i int) { open[i].solveWithin(alpha * open[i].power) })
-		if open = slices.DeleteFunc(open, func(f *sharedFit) bool { return f.miss <= tolerance }); len(open) == 0 {
+	penaltyOf := func(f *sharedFit) float64 { return alpha * f.power }
+	open := slices.Clone(groups)
+	for range maxSearchSteps {
+		if err := ctx.Err(); err != nil {
+			torch.Abort(err)
+		}
+		s.x.each(len(open), func(i int) { open[i].solveWithin(tolerance, lists.Map(open[i].fits, penaltyOf)...) })
+		open = slices.DeleteFunc(open, func(g fitGroup) bool { return g.solved })
+		if len(open) == 0 {
 			return
 		}
-		torch.Scoped(func() { s.extend(open, roughly(open, alpha)) })
+		torch.Scoped(func() { s.extend(open, alpha, roughly) })
 	}
+	torch.Abort(errTooCoarse)
 }
 
-// extend adds some directions to each fit's search, with the weights that they stand for, and their images.
-func (s *shared) extend(fits []*sharedFit, directions torch.Tensor) {
+// extend adds some directions to each search, with the weights that they stand for, and their images.
+func (s *shared) extend(groups []fitGroup, alpha float64, roughly roughSolver) {
+	fits := slices.Concat(lists.Map(groups, func(g fitGroup) []*sharedFit { return g.fits })...)
+	residuals := torch.Cat(0, lists.Map(groups, func(g fitGroup) torch.Tensor { return g.residual })...)
+	size := len(groups[0].fits)
+	part := func(all torch.Tensor, group int) torch.Tensor { return all.Narrow(0, group*size, size) }
+
+	directions := roughly(fits, residuals, alpha)
 	if s.dual {
 		directions = without(directions, stackFits(fits, normalOf))
 	}
-	s.x.each(len(fits), func(i int) { directions.Select(0, i).CopyFrom(fits[i].propose(directions.Select(0, i))) })
+	s.x.each(len(groups), func(i int) { part(directions, i).CopyFrom(groups[i].propose(part(directions, i))) })
 	weights := directions
 	if s.dual {
 		weights = s.backward(fits, directions)
@@ -227,7 +267,7 @@ func (s *shared) extend(fits []*sharedFit, directions torch.Tensor) {
 	if !s.dual {
 		images = s.backward(fits, images)
 	}
-	s.x.each(len(fits), func(i int) { fits[i].accept(weights.Select(0, i), images.Select(0, i)) })
+	s.x.each(len(groups), func(i int) { groups[i].accept(part(weights, i), part(images, i)) })
 }
 
 // forward multiplies each fit's B by its part of a [fits, outputs, width] tensor.
@@ -247,21 +287,30 @@ func (s *shared) backward(fits []*sharedFit, amounts torch.Tensor) torch.Tensor 
 	})
 }
 
-func residualOf(f *sharedFit) torch.Tensor { return f.residual }
-func rootsOf(f *sharedFit) torch.Tensor    { return f.roots }
-func normalOf(f *sharedFit) torch.Tensor   { return f.normal }
-func gainsOf(f *sharedFit) torch.Tensor    { return f.gains }
+func rootsOf(f *sharedFit) torch.Tensor  { return f.roots }
+func normalOf(f *sharedFit) torch.Tensor { return f.normal }
+func gainsOf(f *sharedFit) torch.Tensor  { return f.gains }
 
 func stackFits(fits []*sharedFit, part func(*sharedFit) torch.Tensor) torch.Tensor {
 	return torch.Stack(0, lists.Map(fits, part)...)
 }
 
-func (s *shared) modelOf(f *sharedFit) *classify.Model {
-	weights := f.solvedWeights().Mul(f.gains).Narrow(1, 0, s.x.width-1).To(torch.Float64).Mul(f.length).Mul(torch.From(s.scaling.factor))
+// addModels gives each fit of a group the model that its search has found.
+func (s *shared) addModels(g fitGroup) {
+	lengths := torch.From(lists.Map(g.fits, func(f *sharedFit) float64 { return f.length }), len(g.fits), 1, 1)
+	weights := g.solvedWeights().Mul(stackFits(g.fits, gainsOf)).Narrow(2, 0, s.x.width-1).To(torch.Float64)
+	weights = weights.Mul(lengths).Mul(torch.From(s.scaling.factor))
 	if s.data.Classes > 0 {
-		weights = torch.Cat(0, weights, weights.Sum(0).Mul(-1).Unsqueeze(0)).IndexSelect(0, torch.From(f.task.classes))
+		weights = torch.Cat(1, weights, weights.Sum(1).Mul(-1).Unsqueeze(1))
 	}
-	return s.model(f.task, s.data.Classes, f.centre, weights, torch.From(f.means))
+	rows, outputs := weights.To(torch.Float32).Reshape(-1, s.x.width-1).Matrix(), weights.Size(1)
+	for i, f := range g.fits {
+		own := rows.Slice(i*outputs, (i+1)*outputs)
+		if s.data.Classes > 0 {
+			own = matrix.Stack(lists.Map(f.task.classes, func(class int) matrix.Dense { return own.Slice(class, class+1) })...)
+		}
+		f.found = append(f.found, s.model(f.task, s.data.Classes, f.centre, own, f.means))
+	}
 }
 
 // pose sets up the fits' systems, and leaves out those that the design is too coarse for.

@@ -14,8 +14,8 @@ type preconditioner struct {
 	prepare func(fits []*sharedFit) roughSolver
 }
 
-// A roughSolver solves the systems of some of those fits for their residuals, roughly and up to a factor.
-type roughSolver func(fits []*sharedFit, alpha float64) torch.Tensor
+// A roughSolver solves the systems of some of those fits for their residuals, which it overwrites, roughly and up to a factor.
+type roughSolver func(fits []*sharedFit, residuals torch.Tensor, alpha float64) torch.Tensor
 
 // preconditioners covers the grid. An inverse at a setting's own penalty solves it in two or three steps,
 // and one at thrice or a third of that in five. So the more an inverse costs, the more settings share one.
@@ -31,7 +31,7 @@ func (s *shared) preconditioners(weights []float64) (all []preconditioner) {
 		cost += math.Pow(float64(f.unused), 3) * 2 / 3
 	}
 	reach := 1 + cost/(columns*rows*(4*width+3*rows))
-	if reach > 3 {
+	if reach > 3 && !torch.CurrentDevice().IsCUDA() { // its many small solves would leave a GPU idle
 		low := newLowRank(s.x)
 		for len(grid) > 0 && grid[0]*s.x.power >= low.tail {
 			grid = grid[1:]
@@ -64,9 +64,9 @@ func (s *shared) inverses(square, ridge torch.Tensor, grid []float64, reach floa
 }
 
 func (s *shared) primalSolver(inverse torch.Tensor, _ []*sharedFit) roughSolver {
-	return func(fits []*sharedFit, _ float64) torch.Tensor {
+	return func(fits []*sharedFit, residuals torch.Tensor, _ float64) torch.Tensor {
 		unscale := reciprocal(stackFits(fits, gainsOf))
-		return s.x.each.apply(inverse, stackFits(fits, residualOf).MulInPlace(unscale)).MulInPlace(unscale)
+		return s.x.each.apply(inverse, residuals.MulInPlace(unscale)).MulInPlace(unscale)
 	}
 }
 
@@ -77,9 +77,9 @@ func (s *shared) dualSolver(inverse torch.Tensor, batch []*sharedFit) roughSolve
 		heldOut[f], factors[f] = torch.From(f.heldOut), torch.Empty(len(f.heldOut), len(f.heldOut)).T()
 	}
 	s.x.each(len(batch), func(i int) { factors[batch[i]].CopyFrom(cholesky(submatrix(inverse, heldOut[batch[i]]))) })
-	return func(fits []*sharedFit, _ float64) torch.Tensor {
+	return func(fits []*sharedFit, residuals torch.Tensor, _ float64) torch.Tensor {
 		unweight := reciprocal(stackFits(fits, rootsOf))
-		residuals := stackFits(fits, residualOf).MulInPlace(unweight)
+		residuals.MulInPlace(unweight)
 		rough := s.applyAtHeldOut(inverse, fits, residuals)
 		s.x.each(len(fits), func(i int) {
 			index := heldOut[fits[i]]
@@ -137,8 +137,8 @@ func (p lowRank) solver(batch []*sharedFit) roughSolver {
 		own := p.columns.Mul(batch[i].roots)
 		covariances.Select(0, i).CopyFrom(torch.Product(own, own))
 	})
-	return func(fits []*sharedFit, alpha float64) torch.Tensor {
-		residuals, roots := stackFits(fits, residualOf), stackFits(fits, rootsOf)
+	return func(fits []*sharedFit, residuals torch.Tensor, alpha float64) torch.Tensor {
+		roots := stackFits(fits, rootsOf)
 		along := p.each.apply(p.columns, residuals.Mul(roots))
 		p.each(len(fits), func(i int) {
 			system := covariances.Select(0, slices.Index(batch, fits[i])).To(torch.Float64)

@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -105,11 +106,36 @@ func TestLargeFitsShareWorkAndLearnNothingFromHeldOutClips(t *testing.T) {
 	assertAsAlone(t, text, data, fits[:2], train(1)[:2])
 }
 
+func TestAGPUDoesNotWaitForEachFitInEachStep(t *testing.T) {
+	const folds, readsToPoseAFit = 24, 4
+	count, data := tensors.PretendGPU(t, 1024), noisyVectors(240, 60, 2)
+	reads := func(fits int) int {
+		trainShared(t, "ridge", data, foldsOf(240, folds, 1)[:fits])
+		return count().BlockingReads
+	}
+	assert.Less(t, reads(folds)-reads(folds/2), 2*readsToPoseAFit*folds/2)
+}
+
+func TestAFailureOfTheSharedSolverIsReported(t *testing.T) {
+	data, fits, failure := noisyVectors(900, 800, 3), foldsOf(900, 8, 1), errors.New("the device has failed")
+	failed := false
+	fits[0].Progress = func(float64) {
+		if !failed {
+			failed = true
+			torch.Abort(failure)
+		}
+	}
+	classifier := tested.MustParse(t, "ridge(alpha=list(0.3,0.1,0.03))", false)
+	require.True(t, newShared(classifier.(*linear), data, fits).pays(fits))
+	_, err := classifier.Train(t.Context(), tensors.Runtime(t), data, fits)
+	assert.ErrorIs(t, err, failure)
+}
+
 func TestASearchThatOutgrowsItsBasisStillConverges(t *testing.T) {
 	tensors.Run(t, func() {
 		eigenvalues := torch.From(lists.UpTo(200), 1, 200).To(torch.Float32)
-		s, steps := newSearch(torch.Zeros(1, 200).Add(1), 200), 0
-		for s.solveWithin(0.5); s.miss > 1e-5 && steps < maxSearchSteps; s.solveWithin(0.5) {
+		s, steps := newSearch(torch.Zeros(1, 1, 200).Add(1), 200), 0
+		for s.solveWithin(1e-5, 0.5); !s.solved && steps < maxSearchSteps; s.solveWithin(1e-5, 0.5) {
 			direction := s.propose(s.residual)
 			s.accept(direction, direction.Mul(eigenvalues))
 			steps++

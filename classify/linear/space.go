@@ -1,6 +1,10 @@
 package linear
 
-import "soundbite/torch"
+import (
+	"errors"
+
+	"soundbite/torch"
+)
 
 // maxSide is the largest square matrix that a fit builds: 512 MiB of float64.
 const maxSide = 8192
@@ -47,15 +51,24 @@ func newSpace(x *design, penalty float64, limit int) space {
 // origin returns the coordinates of some weight vectors of zeros.
 func origin(s space, count int) torch.Tensor { return torch.Zeros(count, s.size()).To(torch.Float64) }
 
-func diagonal(square torch.Tensor) torch.Tensor { return torch.Call("aten::diagonal", square) }
+func diagonal(square torch.Tensor) torch.Tensor {
+	return torch.Call("aten::diagonal", square, 0, -2, -1)
+}
 
 // solvePositive returns rows·square⁻¹ for a positive definite matrix, of which it reads the lower triangle.
 func solvePositive(square, rows torch.Tensor) torch.Tensor {
 	return solveFactored(cholesky(square), rows).To(torch.Float64)
 }
 
+var errTooCoarse = errors.New("rounding keeps the solver from the minimum (leave scale at its default, or regularise more)")
+
+// cholesky factors a positive definite matrix, or each of a stack.
 func cholesky(square torch.Tensor) torch.Tensor {
-	return torch.Call("aten::linalg_cholesky_ex", square, false, true)
+	results := torch.CallAll("aten::linalg_cholesky_ex", square)
+	if results[1].Sum().Item() != 0 {
+		torch.Abort(errTooCoarse)
+	}
+	return results[0]
 }
 
 // solveFactored returns rows·(factor·factorᵀ)⁻¹.
