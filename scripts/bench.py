@@ -14,7 +14,9 @@ import bench_features
 import bench_transformers
 from bench_setup import ROOT, Bench, Command, Row, Run, Timing, output, peer
 
-ROWS = bench_features.ROWS | bench_transformers.ROWS | bench_classifiers.ROWS
+CPU_ROWS = bench_features.ROWS | bench_transformers.ROWS | bench_classifiers.ROWS
+# These run only when they are named: their peers would take hours on a processor.
+ROWS = CPU_ROWS | bench_transformers.GPU_ROWS | bench_classifiers.GPU_ROWS
 HEADER = """\
 | Row | soundbite s | Fastest peer | Peer s | Ratio | Target | Other peers, s | GiB | Peer GiB | Matrix rate | Agreement |
 |---|--:|---|--:|--:|--:|---|--:|--:|--:|---|"""  # noqa: E501
@@ -68,7 +70,7 @@ def race(name: str, row: Row, repeats: int, rate: float) -> bool:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default all)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default all for the CPU)")
     parser.add_argument("--corpus", type=Path, required=True, help="a folder with manifest.csv")
     parser.add_argument("--clips", type=int, metavar="N", help="use only the first N clips")
     parser.add_argument("--checkpoint", type=Path, default=ROOT / "build/glu-full.bin")
@@ -76,13 +78,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--released", type=Path, help="an earlier soundbite, for the row released")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--epochs", type=int, default=100, help="of the row rnn2")
+    parser.add_argument("--ridge-rows", type=int, default=10_000, help="of the rows of ridge")
     parser.add_argument("--repeats", type=int, default=1)
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(unknown)}")
     if "released" in arguments.rows and not arguments.released:
         parser.error("the row released needs --released")
-    arguments.rows = arguments.rows or [name for name in ROWS if name != "released" or arguments.released]
+    arguments.rows = arguments.rows or [name for name in CPU_ROWS if name != "released" or arguments.released]
     return arguments
 
 

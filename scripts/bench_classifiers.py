@@ -19,10 +19,6 @@ from bench_setup import (
     read_model,
     write_csv,
 )
-from scipy.fft import dct
-from sklearn.linear_model import Ridge
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils.class_weight import compute_sample_weight
 
 SET_A = "cbp(layer10,layer13,1000)"
 SET_B = f"cbp({SET_A},cbp(layer13,layer16,1000),1500)"
@@ -120,37 +116,82 @@ def svm(bench: Bench) -> Row:
     return Row(evaluation(bench, corpus, f"svm(c=list({costs}),balanced=false)"), [theirs], 5, check)
 
 
+def wide_table(bench: Bench) -> Path:
+    """Return a corpus of synthetic features, whose variances fall as 1/k, as a network's roughly do."""
+
+    def draw(count: int) -> Array:
+        spectra = np.fft.fft(random.standard_normal((count, width), np.float32) * deviations, norm="ortho")
+        return (spectra.real - spectra.imag).astype(np.float32)  # Hartley's transform, which is a rotation
+
+    clips, width = bench.arguments.ridge_rows, 9216
+    random, corpus = np.random.default_rng(0), bench.work / "ridge"
+    deviations = random.permutation(np.arange(1, width + 1, dtype=np.float32) ** -0.5)
+    speakers, labels = np.arange(clips) % 20, np.arange(clips) // 20 % 7
+    lines = ((f"{i}.wav", speakers[i], f"c{labels[i]}") for i in range(clips))
+    write_csv(corpus / "manifest.csv", "file,speaker,label", lines)
+    write_csv(corpus / "index.csv", "file,row,rows", ((f"{i}.wav", i, 1) for i in range(clips)))
+    np.save(corpus / "x.npy", draw(clips) + draw(20)[speakers] / 2 + draw(7)[labels] / 20)
+    return corpus
+
+
+def ridge_folds(run: Run) -> list[tuple[str, float, Array]]:
+    """Return the speaker that each fold held out, the alpha that it chose, and its clips' scores."""
+    choices = json.loads((run.out / "results.json").read_text())["headline"]["choices"]
+    rows = read_csv(run.out / "predictions.csv")
+    speakers = np.array([row["speaker"] for row in rows])
+    scores = np.array([[float(row[f"score_c{c}"]) for c in range(7)] for row in rows])
+    return [
+        (choice["fold"], float(choice["setting"].removeprefix("alpha=")), scores[speakers == choice["fold"]])
+        for choice in choices
+    ]
+
+
+def column(corpus: Path, name: str) -> Array:
+    return np.array([row[name] for row in read_csv(corpus / "manifest.csv")])
+
+
 def ridge(bench: Bench) -> Row:
-    """Nested selection on synthetic features whose variances fall as 1/k, as a network's roughly do."""
+    """Nested selection, in units of one Gram matrix."""
+    # The other rows must run where there is no scikit-learn.
+    from sklearn.linear_model import Ridge
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.utils.class_weight import compute_sample_weight
 
     def check() -> Verdict:
-        choice = json.loads((ours.out / "results.json").read_text())["headline"]["choices"][0]
-        train, alpha = speakers != int(choice["fold"]), float(choice["setting"].removeprefix("alpha="))
+        speaker, alpha, got = ridge_folds(ours)[0]
+        x, labels = np.load(corpus / "x.npy"), np.unique(column(corpus, "label"), return_inverse=True)[1]
+        train = column(corpus, "speaker") != speaker
         weights = compute_sample_weight("balanced", labels[train])
         z = StandardScaler().fit(x[train], sample_weight=weights).transform(x.astype(float))
-        want = Ridge(alpha * width).fit(z[train], np.eye(7)[labels[train]], weights).predict(z[~train])
-        rows = [row for row in read_csv(ours.out / "predictions.csv") if row["speaker"] == choice["fold"]]
-        got = np.array([[float(row[f"score_c{c}"]) for c in range(7)] for row in rows])
+        want = Ridge(alpha * x.shape[1]).fit(z[train], np.eye(7)[labels[train]], weights).predict(z[~train])
         error = np.linalg.norm(got - want) / np.linalg.norm(want)
         return bool(error <= 1e-4), f"error {error:.0e} in one fold against scikit-learn"
 
-    def draw(count: int) -> Array:
-        return np.asarray(dct(random.standard_normal((count, width), np.float32) * deviations, norm="ortho"))
-
-    clips, width, random, corpus = 10_000, 9216, np.random.default_rng(0), bench.work / "ridge"
-    deviations = random.permutation(np.arange(1, width + 1, dtype=np.float32) ** -0.5)
-    speakers, labels = np.arange(clips) % 20, random.integers(7, size=clips)
-    x = draw(clips) + draw(20)[speakers] / 2 + draw(7)[labels] / 20
-    write_csv(
-        corpus / "manifest.csv",
-        "file,speaker,label",
-        ((f"{i}.wav", speakers[i], f"c{labels[i]}") for i in range(clips)),
-    )
-    write_csv(corpus / "index.csv", "file,row,rows", ((f"{i}.wav", i, 1) for i in range(clips)))
-    np.save(corpus / "x.npy", x)
+    corpus = wide_table(bench)
     ours = evaluation(bench, corpus, "ridge")
     theirs = bench.run("one X @ X.T", peer("gram", corpus / "x.npy", bench.device, OUT), inference_alone=True)
     return Row(ours, [theirs], 0.1, check)
 
 
+def nested_ridge(bench: Bench) -> Row:
+    """The peer does the same selection. It groups the inner speakers otherwise, so may choose otherwise."""
+
+    def check() -> Verdict:
+        scores, alphas = np.load(theirs.out / "scores.npy"), np.load(theirs.out / "alphas.npy")
+        speakers = column(corpus, "speaker")
+        errors = [
+            np.linalg.norm(got - scores[speakers == speaker]) / np.linalg.norm(got)
+            for speaker, alpha, got in ridge_folds(ours)
+            if alphas[speakers == speaker][0] == alpha
+        ]
+        error = max(errors, default=np.inf)
+        return bool(error <= 2e-4), f"error {error:.0e} in the {len(errors)} folds that chose the same alpha"
+
+    corpus = wide_table(bench)
+    ours = evaluation(bench, corpus, "ridge")
+    theirs = bench.run("PyTorch", peer("ridge", corpus, OUT, bench.device))
+    return Row(ours, [theirs], 5, check)
+
+
 ROWS: Rows = {"rnn2": rnn2, "svm": svm, "ridge": ridge}
+GPU_ROWS: Rows = {"nested-ridge": nested_ridge}

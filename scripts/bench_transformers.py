@@ -1,6 +1,7 @@
 """The rows of scripts/bench for Whisper and wav2vec2, and for the default system."""
 
 import shutil
+import sys
 from functools import cache, partial
 from pathlib import Path
 
@@ -179,6 +180,17 @@ def finetune(bench: Bench) -> Row:
     return Row(ours, [theirs], 2, lambda: (True, "Not compared: the heads differ"))
 
 
+def whisper_blocks(bench: Bench) -> Row:
+    """The default's blocks and pooling in bfloat16, with random weights, against plain PyTorch."""
+    model = bench.work / "random-whisper"
+    output([sys.executable, ROOT / "scripts/gpu/random_whisper.py", model])
+    flags = ["--encoder", f"{model}@trimmed", "--features", "block4..block9", "--pool", "meanstd"]
+    command = bench.soundbite("extract", bench.corpus, *flags, "--precision", "bfloat16", "--out", OUT)
+    theirs = peer("whisper_blocks", model, bench.corpus, OUT, "--blocks", 4, 9, "--device", bench.device)
+    ours, peers = bench.run("soundbite", command), [bench.run("PyTorch", theirs)]
+    return Row(ours, peers, 2, partial(same_arrays, ours.out, peers, 1e-2))
+
+
 def at_each_precision(name: str, model: str) -> Rows:
     bfloat16, int8 = ["openvino bfloat16"], ["openvino int8", "onnxruntime int8"]
     return {
@@ -197,3 +209,4 @@ ROWS: Rows = {
     "predict": predict,
     "finetune": finetune,
 }
+GPU_ROWS: Rows = {"whisper-blocks": whisper_blocks}
