@@ -10,6 +10,7 @@ import (
 	"soundbite/internal/judge/evaluate"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/finetune"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/model/transform"
@@ -36,7 +37,7 @@ type Model struct {
 	Members []*classify.Model
 	// Calibration and Familiar are zero in a model with raw scores.
 	Calibration evaluate.Calibration
-	Familiar    Familiar
+	Familiar    novelty.Detector
 	// NeedsSignal leaves silence, hiss and hum unanswered.
 	NeedsSignal bool
 	// Rule is zero unless the model detects one of two classes, whose score must then reach Threshold.
@@ -87,7 +88,11 @@ func (p *Pipeline) Fit(ctx context.Context, l Learner, rows []int, classes []str
 		if err != nil {
 			return nil, err
 		}
-		m.Familiar = newFamiliar(features[0])
+		speakers := lists.Map(rows, func(row int) string { return l.Clips[row].Speaker })
+		copies := lists.Map(rows, func(row int) bool { return l.IsCopy != nil && l.IsCopy[row] })
+		if m.Familiar, err = novelty.Fit(ctx, l.Runtime, features[0], speakers, copies); err != nil {
+			return nil, err
+		}
 	}
 	for _, settings := range fitted.models {
 		m.Members = append(m.Members, settings[chosen.Setting])

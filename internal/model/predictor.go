@@ -12,6 +12,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
@@ -140,8 +141,8 @@ func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]predicti
 		}
 		if silent[i] {
 			predictions[i] = Unanswered(predictions[i])
-		} else if m.Familiar.excludes(features[0][i]) {
-			predictions[i].Note = NoteUnfamiliar
+		} else if verdict := m.Familiar.Judge(features[0][i]); verdict.Unfamiliar() {
+			predictions[i].Note, predictions[i].Scores = novelty.Note, verdict.Temper(predictions[i].Scores)
 		}
 	}
 	return predictions, nil

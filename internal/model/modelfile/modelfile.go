@@ -20,12 +20,12 @@ import (
 	"soundbite/internal/judge/evaluate"
 	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/finetune"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/disk"
 	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/plumbing/version"
-	"soundbite/matrix"
 )
 
 const (
@@ -76,8 +76,8 @@ func Write(w io.Writer, m *pipeline.Model) error {
 		Columns: m.Columns, State: stored.add(m.State), Calibration: m.Calibration, NeedsSignal: m.NeedsSignal, Rule: m.Rule, Threshold: m.Threshold,
 		Target: m.Target,
 	}
-	if m.Familiar.Reach > 0 {
-		h.Familiar = storedFamiliar{stored.add(map[string]matrix.Dense{"spread": m.Familiar.Spread}), m.Familiar.Reach}
+	if matrices, limit := m.Familiar.Stored(); limit > 0 {
+		h.Familiar = storedFamiliar{stored.add(matrices), limit}
 	}
 	for _, member := range m.Members {
 		h.Members = append(h.Members, storedMember{member.Kind, stored.add(member.Weights)})
@@ -198,8 +198,11 @@ func readTarget(archive *zip.Reader) (*pipeline.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Familiar, m.NeedsSignal = pipeline.Familiar{Spread: familiar["spread"], Reach: h.Familiar.Reach}, h.NeedsSignal
-	if m.Calibration.Temperature < 0 || m.Familiar.Reach != 0 && m.Familiar.Spread.Rows != 2 {
+	if m.Familiar, err = novelty.Restore(familiar, h.Familiar.Reach); err != nil {
+		return nil, err
+	}
+	m.NeedsSignal = h.NeedsSignal
+	if m.Calibration.Temperature < 0 {
 		return nil, errors.New("its calibration is damaged")
 	}
 	if m.Rule, m.Threshold = h.Rule, h.Threshold; m.Rule.Positive != "" && (len(m.Classes) != 2 || !slices.Contains(m.Classes, m.Rule.Positive)) {

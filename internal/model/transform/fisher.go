@@ -36,7 +36,7 @@ func (f fisher) Fit(ctx context.Context, runtime *torch.Runtime, training Traini
 	}
 	err = runtime.EachExact(ctx, 1, func(int) error {
 		frames := torch.FromMatrix(sample)
-		axes := principalAxes(frames, min(f.dims, sample.Cols, sample.Rows), random)
+		axes := PrincipalAxes(frames, min(f.dims, sample.Cols, sample.Rows), random)
 		m, err := fitMixture(ctx, torch.Product(frames, axes), min(f.components, sample.Rows))
 		state["axes"], state["weights"] = axes.Matrix(), m.weights.Matrix()
 		state["centres"], state["variances"] = m.centres.Matrix(), m.variances.Matrix()

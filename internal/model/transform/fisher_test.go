@@ -89,7 +89,7 @@ func TestPrincipalAxesMatchGonum(t *testing.T) {
 		exact.VectorsTo(&want)
 
 		var got matrix.Dense
-		tensors.Run(t, func() { got = principalAxes(torch.FromMatrix(rows), dims, rand.New(rand.NewPCG(1, 0))).Matrix() })
+		tensors.Run(t, func() { got = PrincipalAxes(torch.FromMatrix(rows), dims, rand.New(rand.NewPCG(1, 0))).Matrix() })
 		for axis := range dims {
 			assert.InDelta(t, 1, math.Abs(floats.Dot(mat.Col(nil, axis, &want), widen(got.Row(axis)))), 1e-4)
 		}

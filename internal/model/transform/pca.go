@@ -12,10 +12,10 @@ const (
 	subspaceUpdates = 4
 )
 
-// principalAxes returns the [dims, width] directions in which centred rows vary most, strongest first.
+// PrincipalAxes returns the [dims, width] directions in which centred rows vary most, strongest first.
 // Subspace iteration (Halko et al., 2011) keeps the cost linear in the width, and is exact if that is
 // at most dims+spareAxes.
-func principalAxes(rows torch.Tensor, dims int, random *rand.Rand) torch.Tensor {
+func PrincipalAxes(rows torch.Tensor, dims int, random *rand.Rand) torch.Tensor {
 	width := rows.Size(1)
 	start := matrix.New(min(width, dims+spareAxes), width)
 	for i := range start.Data {

@@ -43,7 +43,7 @@ func (Voices) Fit(ctx context.Context, runtime *torch.Runtime, training Training
 	state := scaler.state()
 	err = runtime.EachExact(ctx, 1, func(int) error {
 		rows := torch.FromMatrix(scaler.apply(matrix.Stack(means...)))
-		axes := principalAxes(rows, min(voiceDims, width, len(means)), random)
+		axes := PrincipalAxes(rows, min(voiceDims, width, len(means)), random)
 		state["axes"] = whitener(torch.Product(rows, axes), lists.Pick(training.Targets, drawn)).MatMul(axes).Matrix()
 		return nil
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
@@ -65,5 +65,5 @@ func TestOnlyClipsFarFromTheTrainingClipsAreMarked(t *testing.T) {
 	predictions, err := Predict(t.Context(), model, []string{r.Corpus}, recipe.Use{Recipe: r})
 	require.NoError(t, err)
 	notes := lists.Map(predictions.Rows, func(row prediction.Row) string { return row.Note })
-	assert.Equal(t, append(make([]string, 11), pipeline.NoteUnfamiliar), notes)
+	assert.Equal(t, append(make([]string, 11), novelty.Note), notes)
 }
