@@ -172,7 +172,7 @@ def predict(bench: Bench) -> Row:
 
 
 def finetune(bench: Bench) -> Row:
-    """Whole commands train for as many epochs as soundbite's early stopping is sure to allow."""
+    """Whole commands train for the same number of epochs."""
     epochs = 3
     flags = ["--augment", 0, "--precision", "float32", "--classifier", f"finetune(lora=8,epochs={epochs})"]
     ours = bench.run("soundbite", bench.soundbite("train", bench.corpus, *flags, "--out", f"{OUT}/model"))

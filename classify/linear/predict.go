@@ -34,11 +34,6 @@ type readout struct {
 	vote bool
 }
 
-// Affine returns the parts of a linear model's outputs, weight·(x-centre) + bias, and the class of each output.
-func Affine(model *classify.Model) (centre, weight, bias matrix.Dense, classes []int) {
-	return model.Weights[centreKey], model.Weights[weightKey], model.Weights[biasKey], trainedClasses(model)
-}
-
 // trainedClasses returns the classes that a linear model can predict.
 func trainedClasses(model *classify.Model) (classes []int) {
 	for class, flag := range model.Weights[trainedKey].Data {

@@ -2,7 +2,7 @@
 
 Usage: lora.py MODEL CORPUS EPOCHS DEVICE
 
-As in soundbite, a step takes random stretches of 8 clips, and each epoch scores a tenth of the clips.
+As in soundbite, a step takes random stretches of 8 clips, and a tenth of the clips are only scored, at the end.
 """
 
 import sys
@@ -30,13 +30,14 @@ def main(name: str, corpus: str, epochs: str, device: str) -> None:
     network = Whisper(model, transformers.AutoFeatureExtractor.from_pretrained(name), trimmed=True)
     head = torch.nn.Linear(2 * (LAST - FIRST + 1) * model.config.d_model, len(classes), device=device)
     trained = [p for p in (*model.encoder.parameters(), *head.parameters()) if p.requires_grad]
-    optimiser = torch.optim.Adam(trained, 3e-4, fused=True)
+    optimiser = torch.optim.Adam(trained, 1e-3, fused=True)
 
     def loss(batch: Sequence[Samples], wanted: Sequence[int]) -> torch.Tensor:
         states, lengths = network(batch)
         each = [torch.stack([block[i, :n] for block in states[FIRST:]]) for i, n in enumerate(lengths)]
-        scores = head(torch.stack([pool(clip, "meanstd").flatten() for clip in each]))
-        return torch.nn.functional.cross_entropy(scores, torch.tensor(wanted, device=device))
+        pooled = torch.stack([pool(clip, "meanstd").flatten() for clip in each])
+        scores = head(torch.nn.functional.dropout(pooled - pooled.mean(0), 0.3))
+        return torch.nn.functional.cross_entropy(scores, torch.tensor(wanted, device=device), label_smoothing=0.1)
 
     def crop(clip: Samples) -> Samples:
         length = int(len(clip) * random.uniform(0.4, 0.8))
@@ -49,8 +50,8 @@ def main(name: str, corpus: str, epochs: str, device: str) -> None:
             optimiser.zero_grad()
             loss([crop(clips[i]) for i in some], labels[some].tolist()).backward()
             optimiser.step()
-        with torch.inference_mode():
-            print(loss(clips[:held], labels[:held].tolist()).item())
+    with torch.inference_mode():
+        print(loss(clips[:held], labels[:held].tolist()).item())
 
 
 if __name__ == "__main__":

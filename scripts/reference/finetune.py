@@ -1,4 +1,4 @@
-"""Write PyTorch's gradients for the small random encoders, under a fixed loss on two pooled taps.
+"""Write PyTorch's gradients for the small random encoders, under a fixed loss on two pooled taps, and for the head.
 
 Usage: python scripts/reference/finetune.py (needs the package torchfile)
 """
@@ -66,12 +66,33 @@ def write_convnet() -> None:
     save("convnet", taps, weights)
 
 
+def write_head() -> None:
+    """The head's losses and their gradients, without dropout, for six clips of four features."""
+    random = torch.Generator().manual_seed(0)
+    frozen, pooled, weight = (torch.randn(6, 4, generator=random) for _ in range(3))
+    targets = torch.tensor([0, 0, 0, 1, 1, 2])
+    spread = frozen.std(0, correction=0)
+    standard = (pooled.requires_grad_() - pooled.mean(0)) / (spread + 0.01 * spread.mean())
+    each = torch.nn.functional.cross_entropy(standard @ weight[:3].T, targets, reduction="none", label_smoothing=0.1)
+    numbers = (targets - targets.float().mean()) / targets.float().std(correction=0)
+    losses = {
+        "classes": each @ (6 / (3 * targets.bincount()))[targets],
+        "numbers": (standard @ weight[0] - numbers).square().sum(),
+    }
+    arrays = {"frozen": frozen, "pooled": pooled, "weight": weight, "targets": targets.float()}
+    for name, loss in losses.items():
+        arrays |= {name: loss, f"{name}.gradient": torch.autograd.grad(loss, pooled, retain_graph=True)[0]}
+    flat: dict[str, Any] = {key: array.detach().numpy().ravel() for key, array in arrays.items()}
+    np.savez(OUT / "head.npz", **flat)
+
+
 def main() -> None:
     OUT.mkdir(exist_ok=True)
     for name in ["base", "xls-r", "wavlm"]:
         write_wav2vec2(WAV2VEC2 / name)
     write_whisper(WHISPER / "small")
     write_convnet()
+    write_head()
 
 
 if __name__ == "__main__":

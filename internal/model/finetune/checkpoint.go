@@ -26,7 +26,8 @@ func (t *Top) Checkpoint(dir string, identity ...any) Checkpoint {
 	for _, leaf := range t.Leaves {
 		leaves = append(leaves, leaf.Key)
 	}
-	return Checkpoint{cache: cache.Cache{Dir: dir}, group: checksum.Of(version.Digest(), leaves, o.Rank, o.Epochs, o.Batch, o.Rate, identity)}
+	group := checksum.Of(version.Digest(), leaves, o.Rank, o.Epochs, o.Batch, o.Rate, identity)
+	return Checkpoint{cache: cache.Cache{Dir: dir}, group: group}
 }
 
 type state struct {
@@ -34,12 +35,6 @@ type state struct {
 	Finished bool
 	// Changing holds the parameters, and then the optimiser's state.
 	Changing [][]float32
-}
-
-// Finished returns the result, if there is one yet.
-func (c Checkpoint) Finished() (Result, bool) {
-	s := c.read()
-	return s.Result, s.Finished
 }
 
 // read takes a damaged entry for none.
@@ -55,7 +50,8 @@ func (c Checkpoint) read() (s state) {
 // write passes over epochs that are so quick that writing would take more than a tenth of the time.
 func (c *Checkpoint) write(s state, changing []torch.Tensor) error {
 	started := time.Now()
-	if s.Changing = nil; !s.Finished {
+	s.Changing = nil
+	if !s.Finished {
 		if started.Before(c.due) {
 			return nil
 		}

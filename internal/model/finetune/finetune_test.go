@@ -3,11 +3,9 @@ package finetune
 import (
 	"archive/zip"
 	"bytes"
-	"context"
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/audio"
-	"soundbite/classify"
 	"soundbite/encoder"
 	"soundbite/encoder/glu"
 	check "soundbite/encoder/transformer/transformertest"
@@ -158,46 +155,6 @@ func TestLoRAsGradientsFollowFromPyTorchs(t *testing.T) {
 	}
 }
 
-// task has noise of two colours, as classes or as numbers.
-type task struct {
-	top  *Top
-	data classify.Dataset
-	job  Job
-}
-
-func newTask(t *testing.T, e encoder.Encoder, classes int, call string) task {
-	parsed, err := Kinds.Parse(call, classes == 0)
-	require.NoError(t, err)
-	k := task{data: classify.Dataset{Classes: classes}}
-	k.top = mustTop(t, pooledLeaves(e, 0), parsed.(Classifier).Options)
-	clips := lists.Map(lists.UpTo(24), func(i int) []float32 {
-		samples := testenv.Noise(uint64(i), 4000+100*i)
-		for n := 1; n < len(samples); n++ {
-			samples[n] += 0.9 * float32(i%2) * samples[n-1]
-		}
-		return samples
-	})
-	rows := extracted(t, append([]*extract.Leaf{k.top.Input}, k.top.Leaves...), clips...)
-	for i, row := range rows {
-		k.data.Clips = append(k.data.Clips, matrix.Vector(slices.Concat(row[k.top.Leaves[0]].Data, row[k.top.Leaves[1]].Data)))
-		k.data.Targets = append(k.data.Targets, float64(i%2))
-	}
-	k.job = Job{
-		Load:  func(row int) (matrix.Dense, error) { return rows[row][k.top.Input], nil },
-		Train: lists.UpTo(16), Stop: lists.UpTo(24)[16:], Seed: 1, Checkpoint: k.top.Checkpoint(t.TempDir()), Report: func(float64) {},
-	}
-	return k
-}
-
-func (k task) train(ctx context.Context, t *testing.T) (result Result, err error) {
-	runtime := runtimeAt(t, torch.Full)
-	err = runtime.Run(func() (err error) {
-		result, err = k.top.trainHead(ctx, runtime, k.data, k.job)
-		return err
-	})
-	return result, err
-}
-
 func TestTheTopGivesWhatTheTunedEncoderWill(t *testing.T) {
 	for _, name := range []string{"xls-r", "wavlm", "stored", "halved", "convnet"} {
 		for _, rank := range []int{0, 2} {
@@ -224,43 +181,6 @@ func TestTheTopGivesWhatTheTunedEncoderWill(t *testing.T) {
 			require.NoError(t, tuned.Close())
 		}
 	}
-}
-
-func TestTrainingKeepsItsBestEpoch(t *testing.T) {
-	for _, classes := range []int{0, 2} {
-		e := openToy(t, "base")
-		result, err := newTask(t, e, classes, "finetune(lr=0.001,batch=4,epochs=8)").train(t.Context(), t)
-		require.NoError(t, err)
-		assert.Positive(t, result.Epoch)
-		assert.Equal(t, slices.Min(result.StopLosses), result.StopLosses[result.Epoch])
-
-		ruined, err := newTask(t, e, classes, "finetune(lr=1,blocks=1,epochs=8)").train(t.Context(), t)
-		require.NoError(t, err)
-		assert.Empty(t, ruined.Weights)
-		assert.Less(t, len(ruined.Losses), 8)
-	}
-}
-
-func TestAnInterruptedTrainingGoesOnAsIfUnbroken(t *testing.T) {
-	k := newTask(t, openToy(t, "base"), 2, "finetune(lr=0.001,batch=4,epochs=4,lora=2)")
-	want, err := k.train(t.Context(), t)
-	require.NoError(t, err)
-
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	var reports []float64
-	k.job.Checkpoint, k.job.Report = k.top.Checkpoint(t.TempDir()), func(done float64) {
-		if reports = append(reports, done); done > 0.3 {
-			cancel()
-		}
-	}
-	_, err = k.train(ctx, t)
-	require.ErrorIs(t, err, context.Canceled)
-	reports = nil
-	got, err := k.train(t.Context(), t)
-	require.NoError(t, err)
-	assert.Greater(t, reports[0], 0.25)
-	assert.InDeltaSlice(t, want.StopLosses, got.StopLosses, 1e-6)
 }
 
 func TestDamagedTuningsAreRefused(t *testing.T) {

@@ -1,10 +1,11 @@
 package finetune
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
-	"soundbite/classify"
 	"soundbite/extract"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
@@ -29,28 +30,88 @@ type Examples struct {
 	Report func(done float64)
 }
 
-// Fit trains the top to tell the examples' targets from its pooled leaves. It runs on a worker, and goes on from
-// what the cache has.
+// Fit trains the top, under a head of its own, to tell the examples' targets from its pooled leaves. It keeps the
+// last epoch, unless that is no use. It runs on a worker, and goes on from what the cache has.
 func (t *Top) Fit(ctx context.Context, runtime *torch.Runtime, e Examples) (Result, error) {
 	rows := slices.Concat(e.Train, e.Watch)
-	job := Job{
-		Load:  func(row int) (matrix.Dense, error) { return e.Load(t.Input, row) },
-		Train: e.Train, Stop: e.Watch, Seed: e.Seed, Report: e.Report,
-	}
-	job.Checkpoint = t.Checkpoint(e.Cache, e.Seed, lists.Pick(e.Keys, rows), lists.Pick(e.Targets, rows), e.Classes, len(e.Train))
-	if result, finished := job.Checkpoint.Finished(); finished {
+	keys, targets := lists.Pick(e.Keys, rows), lists.Pick(e.Targets, rows)
+	checkpoint := t.Checkpoint(e.Cache, e.Seed, keys, targets, e.Classes, len(e.Train))
+	if stored := checkpoint.read(); stored.Verdict != "" {
 		e.Report(1)
-		return result, nil
+		return stored.Result, nil
 	}
-	data := classify.Dataset{Clips: make([]matrix.Dense, len(e.Keys)), Targets: e.Targets, Classes: e.Classes}
-	for _, row := range rows {
-		for _, leaf := range t.Leaves {
+	result, err := t.trainAndReview(ctx, runtime, e, checkpoint)
+	if err != nil {
+		return Result{}, err
+	}
+	e.Report(1)
+	return result, checkpoint.write(state{Result: result, Finished: true}, nil)
+}
+
+func (t *Top) trainAndReview(ctx context.Context, runtime *torch.Runtime, e Examples, c Checkpoint) (Result, error) {
+	if len(lists.Distinct(lists.Pick(e.Targets, e.Train))) < 2 {
+		return Result{}.rejected("the clips to tune on all have the same label"), nil
+	}
+	frozen, err := t.pooled(e.Train, e.frozenLeaves(t))
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	torch.Scoped(func() {
+		h := newHead(t.changing(), frozen, e)
+		result, err = t.Train(ctx, Job{
+			Load:  func(row int) (matrix.Dense, error) { return e.Load(t.Input, row) },
+			Train: e.Train, Loss: h.loss, Head: h.parameters(), HeadRate: h.rate(), Crop: true,
+			Seed: e.Seed, Checkpoint: c, Report: e.Report,
+		})
+	})
+	if errors.Is(err, errDiverged) {
+		return result.rejected(errDiverged.Error()), nil
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return t.review(ctx, runtime, e, result)
+}
+
+// leavesOf returns a row's values of the leaves that the top changes.
+type leavesOf func(row int) (map[*extract.Leaf]matrix.Dense, error)
+
+func (e Examples) frozenLeaves(t *Top) leavesOf {
+	return func(row int) (map[*extract.Leaf]matrix.Dense, error) {
+		values := map[*extract.Leaf]matrix.Dense{}
+		for _, leaf := range t.changing() {
 			pooled, err := e.Load(leaf, row)
 			if err != nil {
-				return Result{}, err
+				return nil, err
 			}
-			data.Clips[row] = matrix.Vector(append(data.Clips[row].Data, pooled.Data...))
+			values[leaf] = pooled
+		}
+		return values, nil
+	}
+}
+
+func (e Examples) tunedLeaves(ctx context.Context, t *Top, tuned *Encoder) leavesOf {
+	return func(row int) (map[*extract.Leaf]matrix.Dense, error) {
+		input, err := e.Load(t.Input, row)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		return t.Apply(tuned, input), nil
+	}
+}
+
+// pooled returns, for each of the rows, one vector with the changing leaves side by side.
+func (t *Top) pooled(rows []int, load leavesOf) ([]matrix.Dense, error) {
+	vectors := make([]matrix.Dense, len(rows))
+	for i, row := range rows {
+		values, err := load(row)
+		if err != nil {
+			return nil, err
+		}
+		for _, leaf := range t.changing() {
+			vectors[i] = matrix.Vector(append(vectors[i].Data, values[leaf].Data...))
 		}
 	}
-	return t.trainHead(ctx, runtime, data, job)
+	return vectors, nil
 }

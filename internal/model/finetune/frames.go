@@ -58,12 +58,23 @@ func unmark(frames matrix.Dense, spare int) (c clip) {
 	return c
 }
 
+// lengths counts each sequence's rows, padding included.
+func (c clip) lengths() []int { return lists.Map(c, func(s sequence) int { return s.Rows }) }
+
+// unmarked returns the rows of all sequences, without their last column.
+func (c clip) unmarked() torch.Tensor {
+	return torch.Compute(func() torch.Tensor {
+		marked := torch.FromMatrix(matrix.Stack(lists.Map(c, func(s sequence) matrix.Dense { return s.Dense })...))
+		return marked.Narrow(1, 0, marked.Size(1)-1).Contiguous()
+	})
+}
+
 func (s sequence) rows(first, count int) sequence {
 	s.Rows, s.Data = count, s.Data[first*s.Cols:][:count*s.Cols]
 	return s
 }
 
-// A crop has from minCrop to maxCrop of a sequence's audio, and at most maxCropRows, which bounds a step's memory.
+// A crop has from minCrop to maxCrop of a sequence's audio, and at most maxCropRows, which bounds its cost.
 const minCrop, maxCrop, maxCropRows = 0.4, 0.8, 500
 
 // crop returns a random stretch of one sequence. It keeps the number of rows around the audio.

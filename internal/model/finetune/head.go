@@ -1,107 +1,111 @@
 package finetune
 
 import (
-	"context"
-	"math"
+	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"soundbite/classify"
-	"soundbite/classify/linear"
 	"soundbite/extract"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
 
-// head is a ridge model of the frozen encoder's pooled leaves. It stays as it is while the encoder learns to
-// lower its squared error, which serves classes and numbers alike, and makes epoch 0 the frozen system.
+const (
+	// These are the head's peak rate times its width, which is about the most that a step can move an output.
+	// A class's score has further to go than a standardised number.
+	classStep, numberStep = 1.0, 0.25
+	// dropout is the share of the pooled features that the head does not see of a clip.
+	dropout = 0.3
+	// smoothing is the share of a label that is spread over all classes.
+	smoothing = 0.1
+)
+
+// head is a linear layer on the pooled leaves. It is trained with the top, and then dropped.
 type head struct {
-	top *Top
-	// frozen holds each row's leaves side by side, wanted its outputs, and shares its weight in the loss.
-	frozen, wanted []matrix.Dense
-	shares         []float32
-
-	centre, weight, bias torch.Tensor
+	leaves  []*extract.Leaf
+	classes int
+	dropout float64
+	// wanted holds each training row's smoothed label times its class's weight, or its standardised number.
+	wanted []matrix.Dense
+	// centre and spread are those of the frozen features.
+	centre, spread torch.Tensor
+	weight, bias   torch.Tensor
 }
 
-// trainHead is Train for pooled leaves and their targets, which make the job's Loss. Data's Clips hold the
-// top's Leaves side by side, for the job's rows.
-func (t *Top) trainHead(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, job Job) (Result, error) {
-	c, err := linear.Kinds.Parse("ridge", data.Classes == 0)
-	if err != nil {
-		return Result{}, err
-	}
-	models, err := c.Train(ctx, runtime, data, []classify.Fit{{Rows: job.Train, Settings: lists.UpTo(len(c.Settings()))}})
-	if err != nil {
-		return Result{}, err
-	}
-	h := head{top: t, frozen: data.Clips, wanted: make([]matrix.Dense, len(data.Clips)), shares: make([]float32, len(data.Clips))}
-	_, _, bias, classes := linear.Affine(models[0][0])
-	h.bias = torch.From(bias.Data)
-	for _, rows := range [][]int{job.Train, job.Stop} {
-		h.setTargets(data, rows, classes)
-	}
-	best, least, watched := h, math.Inf(1), job.Stop
-	if len(watched) == 0 {
-		watched = job.Train
-	}
-	for _, model := range models[0] {
-		centre, weight, _, _ := linear.Affine(model)
-		h.centre, h.weight = torch.FromMatrix(centre), torch.FromMatrix(weight)
-		if loss := judge(torch.Values[float64](h.loss(watched, nil).To(torch.Float64))); loss < least || !best.weight.Defined() {
-			best, least = h, loss
+// newHead takes the frozen features of the training rows.
+func newHead(leaves []*extract.Leaf, frozen []matrix.Dense, e Examples) head {
+	h := head{leaves: leaves, classes: e.Classes, dropout: dropout, wanted: wantedOutputs(e)}
+	h.centre = torch.Compute(func() torch.Tensor { return torch.FromMatrix(matrix.Stack(frozen...)).Mean(0) })
+	h.spread = torch.Compute(func() torch.Tensor {
+		spread := torch.FromMatrix(matrix.Stack(frozen...)).Sub(h.centre).Square().Mean(0).Sqrt()
+		// A feature that is all but constant may not stay so, and would then drown the others.
+		return spread.Add(spread.Mean(0).Mul(0.01)).ClampMin(classify.LeastSpread)
+	})
+	h.weight = torch.Zeros(frozen[0].Cols, max(1, e.Classes)).RequireGrad()
+	h.bias = torch.Zeros(max(1, e.Classes)).RequireGrad()
+	return h
+}
+
+func wantedOutputs(e Examples) []matrix.Dense {
+	wanted := make([]matrix.Dense, len(e.Targets))
+	if e.Classes == 0 {
+		mean, spread := stat.PopMeanStdDev(lists.Pick(e.Targets, e.Train), nil)
+		for _, row := range e.Train {
+			wanted[row] = matrix.Vector([]float32{float32((e.Targets[row] - mean) / spread)})
 		}
+		return wanted
 	}
-	job.Loss, job.Judge, job.Crop = best.loss, judge, true
-	return t.Train(ctx, job)
-}
-
-// setTargets makes the classes among some rows weigh equally.
-func (h head) setTargets(data classify.Dataset, rows, classes []int) {
 	counts := map[float64]int{}
-	for _, row := range rows {
-		counts[data.Targets[row]]++
+	for _, row := range e.Train {
+		counts[e.Targets[row]]++
 	}
-	for _, row := range rows {
-		target := data.Targets[row]
-		h.wanted[row], h.shares[row] = matrix.Vector([]float32{float32(target)}), 1
-		if data.Classes > 0 {
-			h.wanted[row], h.shares[row] = matrix.New(1, len(classes)), float32(len(rows))/float32(len(counts)*counts[target])
-			if output := slices.Index(classes, int(target)); output >= 0 {
-				h.wanted[row].Data[output] = 1
-			}
-		}
+	for _, row := range e.Train {
+		weight := float32(len(e.Train)) / float32(len(counts)*counts[e.Targets[row]]) // so that classes weigh equally
+		label := slices.Repeat([]float32{weight * smoothing / float32(e.Classes)}, e.Classes)
+		label[int(e.Targets[row])] += weight * (1 - smoothing)
+		wanted[row] = matrix.Vector(label)
 	}
+	return wanted
 }
 
-// loss sums the squared error and then, for judge, the products of outputs and targets, each of those, and the rows' shares.
-func (h head) loss(rows []int, outputs map[*extract.Leaf]Output) torch.Tensor {
+func (h head) parameters() []torch.Tensor { return []torch.Tensor{h.weight, h.bias} }
+
+func (h head) rate() float64 {
+	if h.classes == 0 {
+		return numberStep / float64(h.weight.Size(0))
+	}
+	return classStep / float64(h.weight.Size(0))
+}
+
+// loss is the cross-entropy of classes, or the squared error of numbers.
+func (h head) loss(batch Batch) torch.Tensor {
 	return torch.Compute(func() torch.Tensor {
-		stacked := func(all []matrix.Dense) torch.Tensor { return torch.FromMatrix(matrix.Stack(lists.Pick(all, rows)...)) }
-		leaves := torch.CallAll("aten::split_with_sizes", stacked(h.frozen), lists.Map(h.top.Leaves, func(leaf *extract.Leaf) int { return leaf.Width }), 1)
-		for i, leaf := range h.top.Leaves {
-			if output, changes := outputs[leaf]; changes {
-				leaves[i] = output.Rows
-			}
+		rowsOf := func(leaf *extract.Leaf) torch.Tensor { return batch.Outputs[leaf].Rows }
+		pooled := torch.Cat(1, lists.Map(h.leaves, rowsOf)...)
+		wanted := torch.FromMatrix(matrix.Stack(lists.Pick(h.wanted, batch.Rows)...))
+		features := pooled.Sub(h.centre).Div(h.spread)
+		if len(batch.Rows) > 1 {
+			// A shift of all clips' features is the final classifier's to undo, and would drown the other gradients.
+			features = features.Sub(features.Mean(0))
 		}
-		got, wanted := torch.Cat(1, leaves...).Sub(h.centre).MatMul(h.weight.T()), stacked(h.wanted).Sub(h.bias)
-		shares, misses := torch.From(lists.Pick(h.shares, rows), len(rows), 1), got.Sub(wanted)
-		if len(rows) > 1 { // A shift of all clips' features is the final head's to undo, and would drown the other gradients.
-			misses = misses.Sub(misses.Mean(0))
+		got := features.Mul(h.dropoutMask(batch.Seed, features.Shape())).MatMul(h.weight).Add(h.bias)
+		if h.classes == 0 {
+			return got.Sub(wanted).Square().Sum()
 		}
-		products := torch.Stack(0, misses.Square(), got.Square(), got.Mul(wanted), wanted.Square())
-		return torch.Cat(0, products.Mul(shares).Sum(1, 2), torch.Cat(1, got, wanted).Mul(shares).Sum(0), shares.Sum(0))
+		return got.LogSoftmax(1).Mul(wanted).Sum().Mul(-1)
 	})
 }
 
-// judge is the squared error that the outputs have at their best scale and shift. Training makes them bolder, which
-// raises the plain error on other speakers even where it sorts their clips better, and which the final head undoes.
-func judge(sums []float64) float64 {
-	plain, count := sums[4:len(sums)-1], sums[len(sums)-1]
-	outputs, targets := plain[:len(plain)/2], plain[len(plain)/2:]
-	covariance := func(products float64, x, y []float64) float64 { return products - floats.Dot(x, y)/count }
-	got, shared, wanted := covariance(sums[1], outputs, outputs), covariance(sums[2], outputs, targets), covariance(sums[3], targets, targets)
-	return wanted - shared*math.Abs(shared)/max(got, math.SmallestNonzeroFloat32)
+// dropoutMask is drawn here, and not by libtorch, so that it depends on the seed alone.
+func (h head) dropoutMask(seed uint64, shape []int) torch.Tensor {
+	random, mask := rand.New(rand.NewPCG(seed, 0)), matrix.New(shape[0], shape[1])
+	for i := range mask.Data {
+		if random.Float64() >= h.dropout {
+			mask.Data[i] = float32(1 / (1 - h.dropout))
+		}
+	}
+	return torch.FromMatrix(mask)
 }

@@ -1,6 +1,7 @@
 package finetune
 
 import (
+	"cmp"
 	"fmt"
 
 	"soundbite/expr"
@@ -20,9 +21,19 @@ type Options struct {
 	Rate float64
 }
 
+// The peak rates of whole weights, and of LoRA's factors.
+const wholeRate, factorRate = 1e-4, 1e-3
+
+func (o Options) peakRate() float64 {
+	if o.Rank > 0 {
+		return cmp.Or(o.Rate, factorRate)
+	}
+	return cmp.Or(o.Rate, wholeRate)
+}
+
 // Parse reads a call such as finetune(lora=8).
 func Parse(call expr.Expr) (Options, error) {
-	o := Options{Epochs: 6, Batch: 8}
+	o := Options{Epochs: 8, Batch: 8}
 	unnamed, err := call.Bind(map[string]expr.Setting{
 		"blocks": expr.Number(&o.Blocks, 1, 256),
 		"lora":   expr.Number(&o.Rank, 0, 256),

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"soundbite/extract"
 	"soundbite/internal/plumbing/lists"
@@ -18,13 +16,13 @@ import (
 )
 
 const (
-	// The peak rates of whole weights, and of LoRA's factors.
-	wholeRate, factorRate = 3e-5, 3e-4
 	// The rate rises for the share warmUp of the steps, and then falls to zero.
 	warmUp = 0.1
 	// patience is how many epochs may follow the best one, and more while the loss is falling again.
 	patience = 3
 )
+
+var errDiverged = errors.New("the training has diverged (lower its learning rate)")
 
 // Job is one training.
 type Job struct {
@@ -33,10 +31,11 @@ type Job struct {
 	// Train are the rows to learn from, and Stop those of other speakers, whose loss chooses the epoch. Without
 	// any, the last is kept.
 	Train, Stop []int
-	// Loss returns a vector of sums over some rows, of which training lowers the first.
-	Loss func(rows []int, outputs map[*extract.Leaf]Output) torch.Tensor
-	// Judge makes the loss of the Stop rows from their sums.
-	Judge func(sums []float64) float64
+	// Loss adds up the losses of a batch's clips.
+	Loss func(batch Batch) torch.Tensor
+	// Head holds the Loss's own parameters, if any, which are trained too, at a peak rate of HeadRate.
+	Head     []torch.Tensor
+	HeadRate float64
 	// Crop trains on random stretches of the clips.
 	Crop       bool
 	Seed       uint64
@@ -45,31 +44,22 @@ type Job struct {
 	Report func(done float64)
 }
 
-// Result is a training's best epoch. Epoch 0 is the encoder as it came, which has no Weights.
-type Result struct {
-	Weights Weights
-	Epoch   int
-	// Losses holds the mean on the training rows in each epoch, and StopLosses that on the others from epoch 0 on.
-	Losses, StopLosses []float64
-}
-
-// Frozen reports whether the encoder is kept as it came.
-func (r Result) Frozen() bool { return r.Epoch == 0 }
-
-func (r Result) String() string {
-	text := fmt.Sprintf("epoch %d of %d", r.Epoch, len(r.Losses))
-	if r.StopLosses[0] > 0 {
-		text += fmt.Sprintf(" (from epoch 0 on, the inner speakers' loss was %s)", strings.Trim(fmt.Sprintf("%.3g", r.StopLosses), "[]"))
-	}
-	return text
+// Batch is some clips that have been through the top.
+type Batch struct {
+	Rows    []int
+	Outputs map[*extract.Leaf]Output
+	// Seed is for what the Loss draws at random.
+	Seed uint64
 }
 
 // training is a job under way.
 type training struct {
-	Job
-	top       *Top
-	trainee   *trainee
-	optimiser optim.Resumable
+	job     Job
+	top     *Top
+	trainee *trainee
+	room    *room
+
+	optimiser, headOptimiser optim.Resumable
 }
 
 // Train runs a job on the calling worker, from where its checkpoint stands.
@@ -79,26 +69,32 @@ func (t *Top) Train(ctx context.Context, job Job) (Result, error) {
 		job.Report(1)
 		return s.Result, nil
 	}
-	r := training{Job: job, top: t, trainee: t.newTrainee(rand.New(rand.NewPCG(job.Seed, 0)))}
-	r.optimiser = optim.Adam(r.trainee.parameters)
-	changing := slices.Concat(r.trainee.parameters, r.optimiser.State())
+	r := t.newTraining(job)
+	changing := slices.Concat(r.parameters(), r.optimiser.State(), r.headOptimiser.State())
 	for i, values := range s.Changing {
 		torch.Scoped(func() { changing[i].CopyFrom(torch.From(values, changing[i].Shape()...)) })
 	}
-	if s.StopLosses == nil {
+	if len(job.Stop) > 0 && s.StopLosses == nil {
 		s.StopLosses = []float64{r.stopLoss(ctx)}
 	}
 	for epoch := len(s.Losses) + 1; !s.Finished; epoch++ {
 		loss := r.epoch(ctx, epoch)
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
-			return Result{}, errors.New("the training has diverged (lower its learning rate)")
+			return Result{}, errDiverged
 		}
-		s.Losses, s.StopLosses = append(s.Losses, loss), append(s.StopLosses, r.stopLoss(ctx))
-		if len(job.Stop) == 0 || s.StopLosses[epoch] < s.StopLosses[s.Epoch] {
+		s.Losses = append(s.Losses, loss)
+		s.Finished = epoch == t.options.Epochs
+		keep := s.Finished
+		if len(job.Stop) > 0 {
+			stopLoss := r.stopLoss(ctx)
+			s.StopLosses = append(s.StopLosses, stopLoss)
+			keep = stopLoss < s.StopLosses[s.Epoch]
+			s.Finished = s.Finished || !keep && epoch >= s.Epoch+patience && stopLoss >= s.StopLosses[epoch-1]
+		}
+		if keep {
 			s.Epoch, s.Weights = epoch, r.trainee.values()
 		}
-		s.Finished = epoch == t.options.Epochs || epoch >= s.Epoch+patience && s.StopLosses[epoch] >= s.StopLosses[epoch-1]
-		if err := r.Checkpoint.write(s, changing); err != nil {
+		if err := job.Checkpoint.write(s, changing); err != nil {
 			return Result{}, err
 		}
 	}
@@ -106,48 +102,51 @@ func (t *Top) Train(ctx context.Context, job Job) (Result, error) {
 	return s.Result, nil
 }
 
-// epoch has a generator of its own, so that a resumed training draws what an unbroken one does.
-func (r *training) epoch(ctx context.Context, epoch int) (mean float64) {
-	random, o := rand.New(rand.NewPCG(r.Seed, uint64(epoch))), r.top.options
-	peak := cmp.Or(o.Rate, wholeRate)
-	if o.Rank > 0 {
-		peak = cmp.Or(o.Rate, factorRate)
+func (t *Top) newTraining(job Job) *training {
+	trainee := t.newTrainee(rand.New(rand.NewPCG(job.Seed, 0)))
+	return &training{
+		job: job, top: t, trainee: trainee, room: newRoom(),
+		optimiser: optim.Adam(trainee.parameters), headOptimiser: optim.Adam(job.Head),
 	}
-	total, batches := torch.Zeros(1), slices.Collect(slices.Chunk(lists.Pick(r.Train, random.Perm(len(r.Train))), o.Batch))
-	for i, rows := range batches {
-		clips := r.clips(ctx, rows)
-		if r.Crop {
-			clips = lists.Map(clips, func(c clip) clip { return c.crop(random) })
-		}
-		done := (float64(epoch-1) + (float64(i)+0.5)/float64(len(batches))) / float64(o.Epochs)
-		torch.Scoped(func() {
-			var loss torch.Tensor
-			torch.WithGrad(func() { loss = r.Loss(rows, r.top.forward(r.trainee, clips)).Select(0, 0) })
-			r.optimiser.Step(torch.Gradients(loss, r.trainee.parameters), peak*min(done/warmUp, (1-done)/(1-warmUp)))
-			total.AddInPlace(loss)
-		})
-		r.Report(done)
-	}
-	return total.Item() / float64(len(r.Train))
 }
 
-func (r *training) stopLoss(ctx context.Context) (mean float64) {
-	if len(r.Stop) == 0 {
-		return 0
-	}
+func (r *training) parameters() []torch.Tensor {
+	return slices.Concat(r.trainee.parameters, r.job.Head)
+}
+
+// epoch returns the mean loss. It has a generator of its own, so that a resumed training draws what an unbroken
+// one does.
+func (r *training) epoch(ctx context.Context, epoch int) (mean float64) {
+	random, options := rand.New(rand.NewPCG(r.job.Seed, uint64(epoch))), r.top.options
+	shuffled := lists.Pick(r.job.Train, random.Perm(len(r.job.Train)))
+	batches := slices.Collect(slices.Chunk(shuffled, options.Batch))
 	torch.Scoped(func() {
-		var sums []torch.Tensor
-		for rows := range slices.Chunk(r.Stop, r.top.options.Batch) {
-			sums = append(sums, torch.Compute(func() torch.Tensor { return r.Loss(rows, r.top.forward(r.trainee, r.clips(ctx, rows))) }))
+		total := torch.Zeros(1)
+		for i, rows := range batches {
+			clips := r.load(ctx, rows)
+			if r.job.Crop {
+				clips = lists.Map(clips, func(c clip) clip { return c.crop(random) })
+			}
+			done := (float64(epoch-1) + (float64(i)+0.5)/float64(len(batches))) / float64(options.Epochs)
+			r.step(Batch{Rows: rows, Seed: random.Uint64()}, clips, min(done/warmUp, (1-done)/(1-warmUp)), total)
+			r.job.Report(done)
 		}
-		mean = r.Judge(torch.Values[float64](torch.Stack(0, sums...).To(torch.Float64).Sum(0))) / float64(len(r.Stop))
+		mean = total.Item() / float64(len(shuffled))
 	})
 	return mean
 }
 
-func (r *training) clips(ctx context.Context, rows []int) []clip {
+func (r *training) stopLoss(ctx context.Context) (mean float64) {
+	total := 0.0
+	for rows := range slices.Chunk(r.job.Stop, r.top.options.Batch) {
+		torch.Scoped(func() { total += r.job.Loss(Batch{Rows: rows, Outputs: r.outputs(r.load(ctx, rows))}).Item() })
+	}
+	return total / float64(len(r.job.Stop))
+}
+
+func (r *training) load(ctx context.Context, rows []int) []clip {
 	return lists.Map(rows, func(row int) clip {
-		input, err := r.Load(row)
+		input, err := r.job.Load(row)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			torch.Abort(err)
 		}

@@ -20,7 +20,8 @@ func (t *Top) newTrainee(random *rand.Rand) *trainee {
 	for depth := t.base + 1; depth <= t.last; depth++ {
 		for _, p := range n.weights(depth) {
 			if t.options.Rank == 0 {
-				*p = nn.Variable(p.Name, n.add(p.Name, torch.Compute(func() torch.Tensor { return p.Load().Contiguous().Clone() })))
+				own := torch.Compute(func() torch.Tensor { return p.Load().Contiguous().Clone() })
+				*p = nn.Variable(p.Name, n.add(p.Name, own))
 			} else if weight := p.Tensor(); len(weight.Shape()) > 1 && weight.Size(0) > 1 {
 				n.addFactors(p, weight, t.options.Rank, random)
 			}
@@ -41,7 +42,8 @@ func (n *trainee) addFactors(p *nn.Parameter, weight torch.Tensor, rank int, ran
 	for i := range drawn {
 		drawn[i] = (2*random.Float32() - 1) / float32(math.Sqrt(float64(inputs)))
 	}
-	up, down := n.add(p.Name+upSuffix, torch.Zeros(weight.Size(0), rank)), n.add(p.Name+downSuffix, torch.From(drawn, rank, inputs))
+	up := n.add(p.Name+upSuffix, torch.Zeros(weight.Size(0), rank))
+	down := n.add(p.Name+downSuffix, torch.From(drawn, rank, inputs))
 	*p = p.WithFactors(up, down)
 }
 

@@ -69,7 +69,9 @@ func Read(archive *zip.Reader) (*Tuning, error) {
 // Over returns the tuned encoder, which takes over the closing of base.
 func (t *Tuning) Over(base encoder.Encoder) (encoder.Encoder, error) {
 	if sum := base.Info().Checksum; sum != t.Checksum {
-		return nil, errors.Join(fmt.Errorf("%s has checksum %s, and the weights that were fine-tuned had %s (put those back)", t.Location, sum, t.Checksum), base.Close())
+		err := fmt.Errorf("%s has checksum %s, and the weights that were fine-tuned had %s (put those back)",
+			t.Location, sum, t.Checksum)
+		return nil, errors.Join(err, base.Close())
 	}
 	tuned, err := t.Weights.In(base)
 	if err != nil {

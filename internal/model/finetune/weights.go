@@ -39,10 +39,14 @@ func (w Weights) In(base encoder.Encoder) (*Encoder, error) {
 			original, values, up, down := *p, w[p.Name], w[p.Name+upSuffix], w[p.Name+downSuffix]
 			if values != nil {
 				unused--
-				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor { return torch.From(values).Reshape(original.Load().Shape()...) })
+				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor {
+					return torch.From(values).Reshape(original.Load().Shape()...)
+				})
 			} else if up != nil && down != nil {
 				unused -= 2
-				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor { return nn.LowRank(original.Load(), torch.From(up), torch.From(down)) })
+				*p = nn.Frozen(p.Name, &e.store, func() torch.Tensor {
+					return nn.LowRank(original.Load(), torch.From(up), torch.From(down))
+				})
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"soundbite/asr"
 	"soundbite/corpus"
-	"soundbite/extract"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/finetune"
 	"soundbite/internal/plumbing/lists"
@@ -78,10 +77,10 @@ func (a adaptation) tune(ctx context.Context, rows []int, bar *progress.Bar) (fi
 	if err != nil {
 		return finetune.Result{}, err
 	}
-	job := finetune.Job{Load: a.load, Seed: a.seed, Report: progress.InParts(bar.AddParts), Judge: func(sums []float64) float64 { return sums[0] }}
+	job := finetune.Job{Load: a.load, Seed: a.seed, Report: progress.InParts(bar.AddParts)}
 	job.Train, job.Stop = a.holdOut(rows, a.draw(a.speakers(rows), stopShare))
-	job.Loss = func(rows []int, outputs map[*extract.Leaf]finetune.Output) torch.Tensor {
-		return ctcLoss(outputs[a.top.Leaves[0]], lists.Map(rows, func(row int) []int { return targets[row] }), a.alphabet.Blank)
+	job.Loss = func(batch finetune.Batch) torch.Tensor {
+		return ctcLoss(batch.Outputs[a.top.Leaves[0]], lists.Map(batch.Rows, func(row int) []int { return targets[row] }), a.alphabet.Blank)
 	}
 	texts := lists.Map(rows, func(row int) string { return a.clips[row].Text })
 	job.Checkpoint = a.top.Checkpoint(a.Cache, a.seed, lists.Pick(a.inputs.Keys, rows), texts, lists.Pick(a.inputs.Keys, job.Stop))
