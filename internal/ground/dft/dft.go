@@ -1,9 +1,10 @@
-// Package dft takes power spectra of one size. gonum's general FFT would take longer than all else that
-// is done with a frame, so this is a radix-4 one for that size alone.
+// Package dft is a fast Fourier transform for powers of two. With gonum's general one, a frame's spectrum would take
+// longer than all else that is done with the frame (see the benchmarks).
 package dft
 
 import (
 	"math"
+	"math/bits"
 	"math/cmplx"
 )
 
@@ -11,10 +12,10 @@ import (
 const (
 	Size  = 512
 	Bins  = Size/2 + 1
-	pairs = Size / 2 // a power of 4
+	pairs = Size / 2 // as many as a byte has values
 )
 
-var twiddles = func() (w [Size]complex128) {
+var twiddles = func() (w [Bins]complex128) {
 	for k := range w {
 		w[k] = cmplx.Rect(1, -2*math.Pi*float64(k)/Size)
 	}
@@ -26,44 +27,14 @@ var twiddles = func() (w [Size]complex128) {
 func Power(power *[Bins]float64, x *[Size]float64) {
 	var z [pairs]complex128
 	for i := range z {
-		from := 2 * int(reverseBase4(uint8(i)))
-		z[i] = complex(x[from], x[from+1])
+		z[i] = complex(x[2*i], x[2*i+1])
 	}
-	for quarter := 1; quarter < pairs; quarter *= 4 {
-		butterflies(&z, quarter)
-	}
+	Forward(z[:])
 	for k := range pairs/2 + 1 {
-		low, high := z[k], cmplx.Conj(z[(pairs-k)%pairs])
+		low, high := z[bits.Reverse8(uint8(k))], cmplx.Conj(z[bits.Reverse8(uint8(pairs-k))])
 		even, odd := low+high, timesMinusI(low-high)*twiddles[k]
 		power[k], power[pairs-k] = squared(even+odd)/4, squared(even-odd)/4
 	}
-}
-
-// butterflies merges each four neighbouring transforms of length quarter into one. Indices of
-// type uint8 need no bounds checks.
-func butterflies(z *[pairs]complex128, quarter int) {
-	stride, q := Size/(4*quarter), uint8(quarter)
-	for k := range quarter {
-		w1, w2, w3 := twiddles[k*stride], twiddles[2*k*stride], twiddles[3*k*stride]
-		for first := k; first < pairs; first += 4 * quarter {
-			i := uint8(first)
-			a, b, c, d := z[i], z[i+q], z[i+2*q], z[i+3*q]
-			if k > 0 {
-				b, c, d = b*w1, c*w2, d*w3
-			}
-			evenSum, evenGap, oddSum, oddGap := a+c, a-c, b+d, timesMinusI(b-d)
-			z[i], z[i+q], z[i+2*q], z[i+3*q] = evenSum+oddSum, evenGap+oddGap, evenSum-oddSum, evenGap-oddGap
-		}
-	}
-}
-
-func reverseBase4(i uint8) uint8 {
-	i = i<<4 | i>>4
-	return i&0x33<<2 | i>>2&0x33
-}
-
-func timesMinusI(z complex128) complex128 {
-	return complex(imag(z), -real(z))
 }
 
 func squared(z complex128) float64 {

@@ -6,6 +6,8 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+
+	"soundbite/internal/ground/dft"
 )
 
 // channel imitates a line and its lossy codec. It keeps a band of each short spectrum, and rounds that
@@ -28,7 +30,7 @@ func channel(random *rand.Rand, samples []float32) []float32 {
 		for i, weight := range window {
 			frame[i] = complex(weight*float64(padded[first+i]), 0)
 		}
-		transform(frame)
+		dft.Forward(frame)
 		for bin := range kept {
 			kept[bin] = frame[place(bin)]
 		}
@@ -39,7 +41,7 @@ func channel(random *rand.Rand, samples []float32) []float32 {
 		for bin, value := range kept {
 			frame[place(bin)] = value
 		}
-		invert(frame)
+		dft.Inverse(frame)
 		for i, value := range frame {
 			out[first+i] += float32(window[i] * 2 * real(value) / size) // twice, for the negative frequencies
 		}
