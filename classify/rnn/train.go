@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"soundbite/classify"
 	"soundbite/torch"
@@ -36,8 +37,13 @@ type cohort struct {
 func newTrainer(n network, data classify.Dataset, clips *sequences, folds []*foldState) *trainer {
 	shape := geometry{n.kind, data.Clips[folds[0].Rows[0]].Cols, n.units, data.Classes, n.batchNorm}
 	t := &trainer{network: n, data: data, clips: clips, folds: folds}
+	// A GPU would otherwise wait while one core draws the weights of all its folds.
+	var starting sync.WaitGroup
 	for _, fold := range folds {
-		fold.start(shape, data, n.scale == scaleStandard)
+		starting.Go(func() { fold.start(shape, data, n.scale == scaleStandard) })
+	}
+	starting.Wait()
+	for _, fold := range folds {
 		if n.balanced && data.Classes > 0 {
 			fold.balance(data.Targets)
 		}
