@@ -1,11 +1,13 @@
 # Builds the native libraries. scripts/build runs this.
 #   TORCH_ROOT  holds libtorch's include/ and lib/: a conda prefix, an unpacked libtorch, or pip's torch/
 #   AUDIO_ROOT  holds libsndfile's and libsoxr's; without it only the torch library is built
-cmake_minimum_required(VERSION 3.21)
+# It brings CMake 4.4 and GCC 16. scripts/gpu-check has only what a GPU machine has, so CMake 3.21 and GCC 12 must do too.
+cmake_minimum_required(VERSION 3.21...4.4)
 project(soundbite C CXX)
 
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # scripts/build links the names `runtime` and `torch` to the two roots, so that the built folder can move.

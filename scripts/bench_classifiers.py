@@ -69,7 +69,9 @@ def recall(path: Path) -> float:
 def rnn2(bench: Bench) -> Row:
     def check() -> Verdict:
         a, b = recall(ours.out / "predictions.csv"), recall(theirs.out / "lstm.csv")
-        return abs(a - b) <= 5, f"UAR {a:.1f} and {b:.1f}, from other random weights"
+        # Two standard errors of the difference: a short corpus's halves of clips are only repeated.
+        chance = 200 * (0.5 / (2 * len(bench.clips))) ** 0.5
+        return abs(a - b) <= max(5, chance), f"UAR {a:.1f} and {b:.1f}, from other random weights"
 
     corpus, epochs = paper_sized(bench, "rnn2", SET_B, "chunks:1s"), bench.arguments.epochs
     ours = evaluation(bench, corpus, f"rnn2(epochs={epochs},balanced=false)")

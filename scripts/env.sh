@@ -45,9 +45,9 @@ provide_python() {
 
 # provide_compilers fetches Go and a C++ compiler where the machine has none that is recent enough.
 provide_compilers() {
-  local probe=$'#include <span>\n#if __GNUC__ < 10 && !__clang__\n#error\n#endif' version
-  if ! ${CXX:-c++} -std=c++20 -fsyntax-only -x c++ - <<<"$probe" 2>/dev/null; then
-    provide compilers c-compiler cxx-compiler
+  local probe=$'#include <expected>\n#if __GNUC__ < 16 && !__clang__\n#error\n#endif\nstd::expected<int, int> probe;' version
+  if ! ${CXX:-c++} -std=c++23 -fsyntax-only -x c++ - <<<"$probe" 2>/dev/null; then
+    provide compilers 'gcc>=16' 'gxx>=16'
     export PATH=$root/.deps/compilers/bin:$PATH CC=$root/.deps/compilers/bin/cc CXX=$root/.deps/compilers/bin/c++
   fi
   version=$(cd / && GOTOOLCHAIN=local go version 2>/dev/null) || true
