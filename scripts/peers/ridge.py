@@ -2,9 +2,9 @@
 
 Usage: ridge.py CORPUS OUT_DIR DEVICE
 
-CORPUS holds x.npy, with a row for each line of its manifest. Each training set is standardised and balanced by
-itself. One Gram matrix serves its whole grid, in float32. OUT_DIR/scores.npy gets each clip's held-out scores,
-and OUT_DIR/alphas.npy its fold's alpha.
+CORPUS holds x.npy, with a row for each line of its manifest. Each training set is standardised and balanced
+by itself. One Gram matrix serves its whole grid, in float32. OUT_DIR/scores.npy gets each clip's held-out
+scores, and OUT_DIR/alphas.npy its fold's alpha.
 """
 
 import sys
@@ -44,7 +44,8 @@ def fit_and_score(x: Tensor, targets: Tensor, train: Tensor, test: Tensor, alpha
 def main(corpus: Path, out: Path, device: str) -> None:
     manifest = read_manifest(corpus)
     speakers, labels = (
-        np.unique([row[column] for row in manifest], return_inverse=True)[1] for column in ("speaker", "label")
+        np.unique([row[column] for row in manifest], return_inverse=True)[1]
+        for column in ("speaker", "label")
     )
     x = torch.from_numpy(np.load(corpus / "x.npy")).to(device)
     targets = torch.nn.functional.one_hot(torch.from_numpy(labels)).float().to(device)
