@@ -136,7 +136,8 @@ func TestALongClipIsAppliedInParts(t *testing.T) {
 
 func TestFittingGoesOnInAFullGPU(t *testing.T) {
 	count := tensors.PretendGPU(t, 1024)
-	k := newTask(t, "base", 2, "finetune(lr=0.001,epochs=2,batch=32)")
+	k := newTask(t, "base", 2, "finetune(lr=0.001,epochs=2,batch=256)")
+	k.examples.Train = slices.Repeat(k.examples.Train, 8)
 	count()
 	want, err := k.fit(t.Context(), t)
 	require.NoError(t, err)
