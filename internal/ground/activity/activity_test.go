@@ -201,8 +201,16 @@ func TestOnlyBackgroundIsCutAfterALouderSound(t *testing.T) {
 		assert.Greater(t, kept(knock, degrade.AtLevel(vowel, -25)), 0.9, path)
 	}
 	for path, chewing := range recordings(t, "chewing/audio/*", 2) {
-		assert.Greater(t, kept(clip, degrade.AtLevel(chewing, -30)), 0.85*kept(nil, chewing), path)
+		assert.Greater(t, kept(clip, degrade.AtLevel(chewing, -30)), 0.9*kept(nil, chewing), path)
 	}
+}
+
+func TestAPauseIsCutWithTheDistantSoundsInIt(t *testing.T) {
+	clip, pause := speech(t), hiss(1, 3*rate, 0, -62)
+	for at := rate / 4; at < len(pause)-rate/4; at += rate / 4 {
+		copy(pause[at:], hiss(2, rate/10, 0, -50))
+	}
+	assert.InDelta(t, 2*len(clip), len(activity.ByBackground.Cut(slices.Concat(clip, pause, clip))), rate/2)
 }
 
 func TestSteadyTonesAndVowelsAreSignal(t *testing.T) {

@@ -15,9 +15,10 @@ const (
 	// A click sets no level against which others are judged: that takes heldFrames. Nor does a knock make anything
 	// faint: that takes a level which minPause frames reach.
 	heldFrames = 5
-	// From faintDepth decibels below that level, anything is background. From floorDepth, any steady noise is.
-	// Higher up, it is only if it lies within aboveFloor decibels of the recording's quietest stretch.
-	faintDepth, floorDepth, aboveFloor = 35, 25, 6
+	// From faintDepth decibels below that level, anything is background. From distantDepth, any steady noise is.
+	faintDepth, distantDepth = 40, 28
+	// Higher up, steady noise is background only within aboveFloor decibels of the recording's quietest stretch.
+	aboveFloor = 6
 )
 
 // backgroundFrames marks the pauses of [ByBackground].
@@ -36,7 +37,7 @@ func backgroundFrames(samples []float32) []bool {
 		depth := min(loud, sustained) - s.top
 		if depth >= faintDepth {
 			s.mark(dead)
-		} else if (depth >= floorDepth || s.top <= floor+aboveFloor) && s.isSteadyBelow(loud) {
+		} else if (depth >= distantDepth || s.top <= floor+aboveFloor) && s.isSteadyBelow(loud) {
 			s.mark(steady)
 		}
 	}
@@ -46,10 +47,28 @@ func backgroundFrames(samples []float32) []bool {
 	for _, s := range stretchesOf(levels, longPause) {
 		judge(s, peak)
 	}
+	markDistant(dead, levels, nearby, sustained)
 	for first, end := range runs(steady) {
 		markUnvoiced(dead[first:end], samples[first*frameSize:min(end*frameSize, len(samples))])
 	}
 	return dead
+}
+
+// markDistant marks what stays distantDepth below the main sound for long, and lies next to it: the dog next door
+// between two sentences. A lull in quiet chewing lies between two chews instead.
+func markDistant(dead []bool, levels, nearby []float64, sustained float64) {
+	const shortest, mainDepth = 150, 10 // frames, and decibels below the sustained level
+	distant := make([]bool, len(levels))
+	for _, s := range stretchesOf(levels, shortest) {
+		if sustained-s.top >= distantDepth {
+			s.mark(distant)
+		}
+	}
+	for first, end := range runs(distant) {
+		if max(nearby[first], nearby[end-minPause]) >= sustained-mainDepth {
+			stretch{first: first, end: end}.mark(dead)
+		}
+	}
 }
 
 // nearbyLevels returns, for the shortest pause that might start at each frame, the highest level that is held near it.

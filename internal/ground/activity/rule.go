@@ -18,7 +18,7 @@ func (r Rule) Version() int {
 	if r == ByLoudness {
 		return 2
 	}
-	return 3
+	return 4
 }
 
 // pauses marks the frames that lie in a pause.
