@@ -26,7 +26,8 @@ func Reliability(right []bool, confidence []float64) (c Calibration) {
 	for i, p := range confidence {
 		bin := &bins[max(0, int(math.Ceil(p*float64(len(bins))))-1)]
 		bin.Clips++
-		if bin.Confidence += p; right[i] {
+		bin.Confidence += p
+		if right[i] {
 			bin.Accuracy++
 		}
 	}

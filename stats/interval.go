@@ -64,7 +64,8 @@ func recallInterval(speakers []Sums, gain float64, crossValidated bool) Interval
 	// No speaker counts for less than one trial, and no clip for more.
 	trials = min(max(trials, 1/(gain*perSpeaker)), 1/perClip)
 	if crossValidated {
-		trials /= 1 + sharedLuck(p)
+		// Ranks follow a score more closely than right and wrong do: 3/π for an AUC's gain of 2, against 2/π.
+		trials /= 1 + sharedLuck(p)*(1+gain)/2
 	}
 	return clopperPearson(p, trials)
 }

@@ -30,7 +30,8 @@ func NewCurve(positive []bool, scores []float64) (curve Curve) {
 			alarms++
 		}
 		if rank+1 == len(order) || scores[order[rank+1]] != scores[i] {
-			curve = append(curve, Cut{scores[i], hits / positives, 1 - alarms/(float64(len(scores))-positives), hits / (hits + alarms)})
+			negatives := float64(len(scores)) - positives
+			curve = append(curve, Cut{scores[i], hits / positives, 1 - alarms/negatives, hits / (hits + alarms)})
 		}
 	}
 	return curve
@@ -67,7 +68,9 @@ func AUC(positive []bool, scores []float64, speakers []string, crossValidated bo
 	// class is the area, so placements serve as recalls, of which both move the area in full (DeLong's method).
 	curve, sums := NewCurve(positive, scores), map[string]Sums{}
 	for i, score := range scores {
-		at, _ := slices.BinarySearchFunc(curve, score, func(cut Cut, score float64) int { return cmp.Compare(score, cut.Threshold) })
+		at, _ := slices.BinarySearchFunc(curve, score, func(cut Cut, score float64) int {
+			return cmp.Compare(score, cut.Threshold)
+		})
 		class, placement := 0, (curve[at].Sensitivity+curve.before(at).Sensitivity)/2
 		if positive[i] {
 			class, placement = 1, (curve[at].Specificity+curve.before(at).Specificity)/2

@@ -63,7 +63,9 @@ func CrossValidatedUARTest(a, b []Sums) float64 { return widenedTest(a, b, Sums.
 
 // CrossValidatedConcordanceTest is CrossValidatedUARTest for MomentSums. A lucky sample raises the slope that is
 // learnt as much as the covariance that is scored, which can double the error of their product.
-func CrossValidatedConcordanceTest(a, b []Sums) float64 { return widenedTest(a, b, Sums.Concordance, 2) }
+func CrossValidatedConcordanceTest(a, b []Sums) float64 {
+	return widenedTest(a, b, Sums.Concordance, 2)
+}
 
 // widenedTest returns the larger p-value of SwapTest and of a t-test on the jackknife's error over speakers.
 func widenedTest(a, b []Sums, metric func(Sums) float64, widening float64) float64 {

@@ -148,3 +148,17 @@ func TestNoiseSeldomHasASignificantFeature(t *testing.T) {
 		})
 	}
 }
+
+func TestTheIntervalOfNoisesAUCSeldomMissesOneHalf(t *testing.T) {
+	falseAlarms(t, "AUC", func(s sample) bool {
+		s.classes = 2
+		s = s.draw(s.random)
+		p := s.predictions(s.features(10, 0))
+		for _, row := range p.Rows {
+			row.Scores[0] -= row.Scores[1]
+		}
+		rule := prediction.Rule{Positive: "a"}
+		interval := score.OfDecisions(rule, rule.Decide(p, func(string) float64 { return 0 }), nil).AUCInterval
+		return interval.Low > 0.5 || interval.High < 0.5
+	})
+}

@@ -48,8 +48,8 @@ func Read(dir string) (*Run, error) {
 	err = json.Unmarshal(data, &run)
 	switch {
 	case run.Version != Version && (err == nil || run.Version != 0):
-		return nil, fmt.Errorf("%s has format version %d, and this soundbite reads version %d (repeat the run from its recipe.toml)",
-			path, run.Version, Version)
+		return nil, fmt.Errorf("%s has format version %d, and this soundbite reads version %d "+
+			"(repeat the run from its recipe.toml)", path, run.Version, Version)
 	case err == nil:
 		err = run.check()
 	}

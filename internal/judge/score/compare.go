@@ -215,7 +215,8 @@ func (s *Score) speakerMerits() []float64 {
 	const grain = 1 << 30
 	merits := make([]float64, len(s.BySpeaker))
 	for i, speaker := range s.BySpeaker {
-		if merits[i] = math.Round(speaker.Value*grain) / grain; speaker.Regression != nil {
+		merits[i] = math.Round(speaker.Value*grain) / grain
+		if speaker.Regression != nil {
 			merits[i] = -speaker.Regression.MeanError
 		}
 	}

@@ -56,7 +56,8 @@ func OfDecisions(r prediction.Rule, units prediction.Table, thresholds map[strin
 		if class.Name == r.Positive {
 			recall, interval = &d.Sensitivity, &d.SensitivityInterval
 		}
-		if *recall = class.Value / 100; class.Interval != nil {
+		*recall = class.Value / 100
+		if class.Interval != nil {
 			*interval = new(class.Interval.Times(0.01))
 		}
 	}

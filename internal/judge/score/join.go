@@ -46,9 +46,7 @@ func join(clips []corpus.Clip, rows []prediction.Row) ([]*prediction.Row, error)
 	bySegment := map[segment]*prediction.Row{}
 	for _, clip := range segments {
 		candidates := byFile[clip.file]
-		// A submission has no times, so it can only name a file's one clip.
-		if clipsIn[clip.file] == 1 && len(candidates) == 1 && (candidates[0].Channel == audio.Mix || candidates[0].Channel == clip.channel) &&
-			(segmentOf(*candidates[0]).whole() || clip.whole() && candidates[0].Start == 0) {
+		if clipsIn[clip.file] == 1 && len(candidates) == 1 && namesWholeFile(*candidates[0], clip) {
 			bySegment[clip] = candidates[0]
 			candidates = nil
 		}
@@ -95,4 +93,12 @@ func byCorpusName(clipsIn map[string]int, rows []prediction.Row) (map[string][]*
 		byFile[name] = append(byFile[name], row)
 	}
 	return byFile, nil
+}
+
+// namesWholeFile reports whether a row can stand for a file's only clip, as a submission's must, having no times.
+func namesWholeFile(row prediction.Row, clip segment) bool {
+	if row.Channel != audio.Mix && row.Channel != clip.channel {
+		return false
+	}
+	return segmentOf(row).whole() || clip.whole() && row.Start == 0
 }

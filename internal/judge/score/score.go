@@ -114,7 +114,8 @@ func (s *Score) Named(name string) Group {
 // Answered counts the rows without a prediction and, in a regression, gives them the mean of the others.
 func Answered(p prediction.Table) (filled prediction.Table, unanswered int) {
 	given := p.Where(func(row prediction.Row) bool { return row.Predicted != "" })
-	if unanswered = len(p.Rows) - len(given.Rows); unanswered == 0 || len(p.Classes) > 0 {
+	unanswered = len(p.Rows) - len(given.Rows)
+	if unanswered == 0 || len(p.Classes) > 0 {
 		return p, unanswered
 	}
 	_, predicted := given.Numbers()
@@ -162,7 +163,8 @@ func calibration(p prediction.Table) *stats.Calibration {
 			return nil
 		}
 		likeliest := floats.MaxIdx(row.Scores)
-		right, confidence = append(right, p.Classes[likeliest] == row.Label), append(confidence, min(1, row.Scores[likeliest]))
+		right = append(right, p.Classes[likeliest] == row.Label)
+		confidence = append(confidence, min(1, row.Scores[likeliest]))
 	}
 	if right == nil {
 		return nil
@@ -190,6 +192,7 @@ func (s *Score) Size() string {
 	return wording.Counted(s.Clips, "clip") + " of " + s.HeldOut.Counted(len(s.BySpeaker))
 }
 
+// PredictedAs counts the clips that were predicted as one of the Classes.
 func (s *Score) PredictedAs(class int) (clips int) {
 	for _, row := range s.Confusion {
 		clips += row[class]

@@ -42,7 +42,8 @@ func (p Table) Answers() []Answer {
 			answer.Targets = map[string]Answer{}
 		}
 		for _, target := range row.Targets {
-			answer.Targets[target.Name] = Table{target.Classes, []Row{{Predicted: target.Predicted, Scores: target.Scores, Note: row.Note}}}.Answers()[0]
+			own := Row{Predicted: target.Predicted, Scores: target.Scores, Note: row.Note}
+			answer.Targets[target.Name] = Table{target.Classes, []Row{own}}.Answers()[0]
 		}
 		return answer
 	})

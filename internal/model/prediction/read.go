@@ -99,8 +99,12 @@ type predictionColumns struct {
 
 func findColumns(t *table.Table) (c predictionColumns, err error) {
 	header, file := t.Columns, t.File
-	c = predictionColumns{file: file, speaker: t.Column("speaker"), fold: t.Column("fold"), label: t.Column("label"), note: t.Column("note")}
-	if c.segment, err = t.Segments(); err != nil {
+	c = predictionColumns{
+		file: file, speaker: t.Column("speaker"), fold: t.Column("fold"),
+		label: t.Column("label"), note: t.Column("note"),
+	}
+	c.segment, err = t.Segments()
+	if err != nil {
 		return c, err
 	}
 	var others []int
@@ -112,14 +116,16 @@ func findColumns(t *table.Table) (c predictionColumns, err error) {
 		}
 	}
 	for _, name := range predictedNames {
-		if c.predicted = table.Find(header, name); c.predicted >= 0 {
+		c.predicted = table.Find(header, name)
+		if c.predicted >= 0 {
 			return c, nil
 		}
 	}
 	// A column such as "class" is the prediction only if no other could be. Beside another, it may
 	// be the truth, and would score 100%.
 	if len(others) != 1 {
-		return c, fmt.Errorf("%s: it is not clear which column holds the predictions (call that one predicted, in a header row)", t.Path)
+		return c, fmt.Errorf("%s: it is not clear which column holds the predictions "+
+			"(call that one predicted, in a header row)", t.Path)
 	}
 	c.predicted, c.label = others[0], -1
 	return c, nil

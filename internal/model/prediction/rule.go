@@ -94,12 +94,14 @@ func (r Rule) Threshold(heldOut Table) float64 {
 	return stats.Threshold(positive, scores, r.Wanted)
 }
 
-// Cases returns nothing unless both classes are among the units.
+// Cases lists the labelled and answered units. It returns nothing unless both classes are among the units.
 func (r Rule) Cases(units Table) (positive []bool, scores []float64, speakers []string) {
 	column := slices.Index(units.Classes, r.Positive)
 	for _, unit := range units.Rows {
 		if column >= 0 && slices.Contains(units.Classes, unit.Label) && unit.Predicted != "" {
-			positive, scores, speakers = append(positive, unit.Label == r.Positive), append(scores, unit.Scores[column]), append(speakers, unit.Speaker)
+			positive = append(positive, unit.Label == r.Positive)
+			scores = append(scores, unit.Scores[column])
+			speakers = append(speakers, unit.Speaker)
 		}
 	}
 	if !slices.Contains(positive, true) || !slices.Contains(positive, false) {
@@ -111,7 +113,8 @@ func (r Rule) Cases(units Table) (positive []bool, scores []float64, speakers []
 // WriteDecisions writes what Rule.Decide returned: unit, label, predicted and the scores.
 func (p Table) WriteDecisions(w io.Writer) error {
 	names := p.scoreNames()
-	return table.Write(w, append([]string{"unit", "label", "predicted"}, names...), lists.Map(p.Rows, func(unit Row) []string {
+	header := append([]string{"unit", "label", "predicted"}, names...)
+	return table.Write(w, header, lists.Map(p.Rows, func(unit Row) []string {
 		return append([]string{unit.File, unit.Label, unit.Predicted}, unit.scoreTexts(len(names))...)
 	}))
 }

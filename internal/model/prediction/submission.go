@@ -36,8 +36,8 @@ func (p Table) submittedNames() ([]string, error) {
 	for i, row := range p.Rows {
 		names[i] = path.Base(filename.Clean(row.File))
 		if other, twice := first[filename.Stem(names[i])]; twice {
-			return nil, fmt.Errorf("a submission has one row for each file name, so it cannot tell %s from %s (predict whole files with distinct names)",
-				other.Clip(), row.Clip())
+			return nil, fmt.Errorf("a submission has one row for each file name, so it cannot tell %s from %s "+
+				"(predict whole files with distinct names)", other.Clip(), row.Clip())
 		}
 		first[filename.Stem(names[i])] = row
 	}
@@ -78,7 +78,8 @@ func (p Table) writeEAT2018(w io.Writer) error {
 	var text bytes.Buffer
 	for i, row := range p.Rows {
 		if strings.ContainsAny(names[i]+row.Predicted, "';\r\n") {
-			return fmt.Errorf("%s, predicted as %s: eat2018 cannot hold a quote, a semicolon or a line break (rename it)", row.File, row.Predicted)
+			return fmt.Errorf("%s, predicted as %s: eat2018 cannot hold a quote, a semicolon or a line break (rename it)",
+				row.File, row.Predicted)
 		}
 		fmt.Fprintf(&text, "'%s';'%s'\n", filename.Stem(names[i]), row.Predicted)
 	}

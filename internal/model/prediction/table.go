@@ -58,7 +58,8 @@ func (p Table) AppendPlainCSV(w io.Writer) error {
 
 // records returns the header and the rows.
 func (p Table) records(labelled bool) [][]string {
-	channels, scoreNames := slices.ContainsFunc(p.Rows, func(row Row) bool { return row.Channel != audio.Mix }), p.scoreNames()
+	channels := slices.ContainsFunc(p.Rows, func(row Row) bool { return row.Channel != audio.Mix })
+	scoreNames := p.scoreNames()
 	record := func(row Row) (names, cells []string) {
 		start, end := row.bounds()
 		names, cells = []string{"file", "start", "end"}, []string{row.File, start, end}

@@ -23,10 +23,12 @@ func JoinTargets(names []string, runs []Table) (joined Table) {
 		for _, row := range run.Rows {
 			key := row.Clip() + "\x00" + row.Channel.Cell()
 			if _, seen := positions[key]; !seen {
-				positions[key], joined.Rows = len(joined.Rows), append(joined.Rows, row)
+				first := row
 				for t, name := range names {
-					joined.Rows[positions[key]].Targets = append(joined.Rows[positions[key]].Targets, Target{Name: name, Classes: runs[t].Classes})
+					first.Targets = append(first.Targets, Target{Name: name, Classes: runs[t].Classes})
 				}
+				positions[key] = len(joined.Rows)
+				joined.Rows = append(joined.Rows, first)
 			}
 			joined.Rows[positions[key]].Targets[t] = row.AsTarget(names[t], run.Classes)
 		}

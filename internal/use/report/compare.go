@@ -23,7 +23,8 @@ func comparisonDocument(c *score.Comparison) layout.Document {
 		})
 	}
 	for _, gap := range c.Gaps {
-		d.Notes = append(d.Notes, gap.Run+" has no score on the "+partName(gap.Test, heldOut)+", so no run is compared there.")
+		d.Notes = append(d.Notes, gap.Run+" has no score on the "+partName(gap.Test, heldOut)+
+			", so no run is compared there.")
 	}
 	if heldOut == score.Blocks {
 		d.Alerts = []layout.Alert{sameSession}
@@ -31,7 +32,8 @@ func comparisonDocument(c *score.Comparison) layout.Document {
 	d.Findings = []layout.Finding{
 		{Sentence: "Quote the corrected p: a test of A - B that swaps " + heldOut.Plural() +
 			" between the runs, with Holm's correction for the number of pairs."},
-		{Sentence: "The z-test (which takes clips for independent) and the unpaired Kolmogorov-Smirnov test are not corrected."},
+		{Sentence: "The z-test (which takes clips for independent) " +
+			"and the unpaired Kolmogorov-Smirnov test are not corrected."},
 	}
 	return d
 }

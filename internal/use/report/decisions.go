@@ -49,7 +49,8 @@ func decisionFindings(d *score.Decisions) (all []layout.Finding) {
 	for _, class := range diagnosed(d) {
 		all = append(all, layout.Finding{
 			Title: recallName(d, class.Name) + ", " + by, Value: m.number(class.Value).String(), Unit: "%",
-			Details: append(intervalDetail(m.interval(class.Interval)), fmt.Sprintf("of %d labelled %s", class.Clips, class.Name)),
+			Details: append(intervalDetail(m.interval(class.Interval)),
+				fmt.Sprintf("of %d labelled %s", class.Clips, class.Name)),
 		})
 	}
 	return all
@@ -100,7 +101,7 @@ func decisionMetricsPanel(d *score.Decisions) layout.Panel {
 		t.Add(layout.Text("Average precision"), shares.number(d.AveragePrecision))
 		lines = []string{thresholdMethod(d)}
 	}
-	return layout.Panel{Name: "decisions", Title: "Their scores", Table: t, Lines: lines, Printed: true}
+	return layout.Panel{Name: "decisions", Title: "The decisions' scores", Table: t, Lines: lines, Printed: true}
 }
 
 func thresholdMethod(d *score.Decisions) string {

@@ -212,8 +212,8 @@ func TestABackgroundThatGoesWithTheLabelIsAShortcut(t *testing.T) {
 
 func TestPausesThatTellTheLabelAreLostEvidenceAndNoShortcut(t *testing.T) {
 	for want, effect := range map[string]float64{
-		`Cutting pauses removes evidence.\npauses alone gives UAR 9\d.* --whole-clips keeps them`: 4,
-		`are not shown to tell the labels: pauses alone gives UAR [45]\d`:                         0,
+		`Cutting pauses removes evidence.\n.* pauses alone gives UAR 9\d.* --whole-clips keeps them`: 4,
+		`are not shown to tell the labels: pauses alone gives UAR [45]\d`:                            0,
 	} {
 		p, folds := cohort(func(random *rand.Rand, row *prediction.Row, ill float64) {
 			row.Columns["pauses"] = fmt.Sprint(effect*ill + random.NormFloat64())

@@ -33,13 +33,15 @@ func featureDocument(f *audit.FeatureTests) layout.Document {
 			layout.Fixed(test.Statistic, 3), layout.Fixed(test.R2, 3), pValue(test.P), pValue(test.Corrected))
 	}
 	one := f.HeldOut.Singular()
-	title := fmt.Sprintf("%s, on %s of %s", featureMethod(f), wording.Counted(f.Clips, "clip"), f.HeldOut.Counted(f.Observations))
+	title := fmt.Sprintf("%s, on %s of %s",
+		featureMethod(f), wording.Counted(f.Clips, "clip"), f.HeldOut.Counted(f.Observations))
 	verdict := fmt.Sprintf("Significant at %g after Holm's correction: %d of %s. Each %s counts once. "+
 		"The table shows the strongest %d.",
 		score.Significance, significant, wording.Counted(len(f.Features), "feature"), one, len(t.Rows))
 	notes := listNote(f.Untested, "Only one "+one+" has %s, which the tests leave out.")
 	if !slices.ContainsFunc(f.Features, func(test audit.FeatureTest) bool { return !math.IsNaN(test.P) }) {
-		notes = append(notes, "Nothing could be tested. That takes features that vary, and "+f.HeldOut.Counted(2)+" with each label.")
+		notes = append(notes, "Nothing could be tested. That takes features that vary, and "+
+			f.HeldOut.Counted(2)+" with each label.")
 	}
 	return layout.Document{
 		Sections: []layout.Section{{Title: title, Announced: true, Panels: []layout.Panel{{Table: t, Printed: true}}}},

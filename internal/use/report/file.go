@@ -33,7 +33,8 @@ func fileDocument(f *score.FileScore) layout.Document {
 		d.Notes = append(d.Notes, "The "+partition+" partition has no predictions, and is left out.")
 	}
 	if f.Spare > 0 {
-		d.Notes = append(d.Notes, "No labelled clip matches "+wording.Counted(f.Spare, "prediction")+", which no figure counts.")
+		d.Notes = append(d.Notes, "No labelled clip matches "+wording.Counted(f.Spare, "prediction")+
+			", which no figure counts.")
 	}
 	if f.Advantages.HeldOut == score.Blocks {
 		d.Alerts = []layout.Alert{sameSession}

@@ -96,7 +96,8 @@ func chanceFinding(p part) layout.Finding {
 		},
 	}
 	if !p.chance.Above {
-		f.Sentence = fmt.Sprintf("This is not shown to be above chance: shuffled labels do as well too often (p = %s).", value)
+		f.Sentence = "This is not shown to be above chance: " +
+			fmt.Sprintf("shuffled labels do as well too often (p = %s).", value)
 		f.Value, f.Tone = "Not shown", layout.Doubtful
 	}
 	return f
@@ -145,7 +146,7 @@ func glossary(run *record.Run) []string {
 		return nil
 	case s.Metric == score.UAR:
 		return []string{"UAR is the unweighted average recall: the share of each class that is predicted rightly, " +
-			"averaged over the classes. Favouring a common class does not raise it."}
+			"averaged over the classes."}
 	}
 	return []string{"Concordance is Lin's coefficient: the correlation of predictions and labels, lowered by any error " +
 		"of offset or scale. It is 1 if they are equal, and 0 for guessing."}

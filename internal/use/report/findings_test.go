@@ -41,7 +41,7 @@ func TestTheFirstScreenHoldsEveryFinding(t *testing.T) {
 	contents := files(t, complete())
 	header, _, _ := strings.Cut(contents[File], "</header>")
 	for _, want := range []string{
-		"None flagged", "Does the audio add to age?", "UAR, by speaker", "Sensitivity, by speaker", "of 20 labelled ill",
+		"Shortcuts flagged", "Does the audio add to age?", "UAR, by speaker", "Sensitivity, by speaker", "of 20 labelled ill",
 		"UAR is the unweighted average recall", "each speaker is held out in turn (loso)",
 	} {
 		assert.Contains(t, header, want)

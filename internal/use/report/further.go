@@ -28,7 +28,7 @@ func covariateFinding(c *audit.Covariates, like *score.Score) layout.Finding {
 	if c == nil {
 		return layout.Finding{}
 	}
-	m, baseline := metricOf(like), "them alone"
+	m, baseline := metricOf(like), "that"
 	if c.Alone.Value < like.Chance() {
 		baseline = "chance"
 	}
@@ -36,8 +36,9 @@ func covariateFinding(c *audit.Covariates, like *score.Score) layout.Finding {
 		Sentence: covariateVerdict(c, like),
 		Title:    "Does the audio add to " + strings.Join(c.Columns, ", ") + "?", Value: "Yes",
 		Details: []string{
-			fmt.Sprintf("%s against %s, p = %s", m.number(c.Added).Signed(), baseline, pValue(c.P)),
-			fmt.Sprintf("alone they give %s, on clips", m.number(c.Alone.Value)),
+			fmt.Sprintf("without audio %s, by clip", m.number(c.Alone.Value)),
+			fmt.Sprintf("with it %s against %s", m.number(c.Added).Signed(), baseline),
+			fmt.Sprintf("p = %s", pValue(c.P)),
 		},
 	}
 	if !c.Adds() {

@@ -51,7 +51,7 @@ func PrintScale(w io.Writer, s *score.ClassScale) { scaleDocument(s).Print(w) }
 func ShortcutWarnings(found audit.Shortcuts, like *score.Score) []string {
 	warnings := lists.Map(found.Flagged(), func(shortcut audit.Shortcut) string { return shortcutScore(shortcut, like) })
 	for _, alert := range cutAlerts(found, like) {
-		warnings = append(warnings, alert.Title+": "+strings.Join(alert.Lines, " "))
+		warnings = append(warnings, alert.Title+". "+strings.Join(alert.Lines, " "))
 	}
 	return lists.Map(append(warnings, wordNotes(found, nil)...), wording.OneLine)
 }

@@ -88,11 +88,15 @@ func partSections(run *record.Run, p part, predictions prediction.Table, listen 
 		scorePanels(p.score),
 		[]layout.Panel{mistakePanel(rows, p.score.HeldOut, listen)},
 	)
-	title := "On the " + p.name
-	sections := []layout.Section{{Title: title, Announced: len(partsOf(run)) > 1, Panels: countingClips(run, panels...)}}
+	sections := []layout.Section{{Title: "On the " + p.name, Panels: countingClips(run, panels...)}}
 	if d := p.decisions; d != nil {
-		sections = append(sections, layout.Section{Title: title + ", " + decisionTitle(d), Panels: decisionPanels(d)})
+		decided := layout.Section{Title: "On the " + p.name + ", " + decisionTitle(d), Panels: decisionPanels(d)}
+		sections = append(sections, decided)
+		if d.Unit != "" {
+			slices.Reverse(sections) // The people matter more than their clips.
+		}
 	}
+	sections[0].Announced = len(partsOf(run)) > 1
 	for _, section := range sections {
 		for i := range section.Panels {
 			if p.test {

@@ -75,7 +75,8 @@ func metricsPanel(s *score.Score) layout.Panel {
 	if s.Calibration != nil {
 		add("Expected calibration error", layout.Fixed(s.Calibration.Error, 3))
 	}
-	return layout.Panel{Name: "metrics", Title: "All metrics", Caption: "Pooled over " + s.Size() + ".", Table: t, Printed: true}
+	caption := "Pooled over " + s.Size() + "."
+	return layout.Panel{Name: "metrics", Title: "All metrics", Caption: caption, Table: t, Printed: true}
 }
 
 func confusionPanel(s *score.Score) layout.Panel {

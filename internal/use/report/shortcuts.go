@@ -60,7 +60,10 @@ func cutAlerts(found audit.Shortcuts, like *score.Score) []layout.Alert {
 	}
 	return []layout.Alert{{
 		Title: "Cutting pauses removes evidence",
-		Lines: []string{shortcutScore(cut[best], like) + " The model does not hear the pauses; --whole-clips keeps them."},
+		Lines: []string{
+			"The pauses tell the labels: " + shortcutScore(cut[best], like) +
+				" The model does not hear them; --whole-clips keeps them.",
+		},
 	}}
 }
 
@@ -70,7 +73,8 @@ func cutFinding(found audit.Shortcuts, like *score.Score) layout.Finding {
 	if len(cut) == 0 || cutAlerts(found, like) != nil {
 		return layout.Finding{}
 	}
-	return layout.Finding{Sentence: "The pauses that were cut are not shown to tell the labels: " + shortcutScore(cut[0], like)}
+	const verdict = "The pauses that were cut are not shown to tell the labels: "
+	return layout.Finding{Sentence: verdict + shortcutScore(cut[0], like)}
 }
 
 func flaggedNames(found audit.Shortcuts) string {
@@ -84,13 +88,13 @@ func shortcutFinding(found audit.Shortcuts) layout.Finding {
 	tried := "of " + wording.Counted(len(found.Heard()), "attribute") + " tried"
 	if flagged := len(found.Flagged()); flagged > 0 {
 		return layout.Finding{
-			Title: "Shortcuts", Value: fmt.Sprintf("%d flagged", flagged),
+			Title: "Shortcuts flagged", Value: strconv.Itoa(flagged),
 			Details: []string{tried + ":", flaggedNames(found)}, Tone: layout.Doubtful,
 		}
 	}
 	return layout.Finding{
 		Sentence: "No shortcut was flagged, " + tried + ".",
-		Title:    "Shortcuts", Value: "None flagged", Details: []string{tried},
+		Title:    "Shortcuts flagged", Value: "None", Details: []string{tried},
 	}
 }
 

@@ -31,7 +31,8 @@ func spectrogramPanel(spectrograms []Spectrogram) layout.Panel {
 	for _, s := range spectrograms {
 		if len(s.Decibels.Data) > 0 {
 			extent := fmt.Sprintf("%.1f s", float64(s.Decibels.Rows)/framesASecond)
-			gallery.Pictures = append(gallery.Pictures, figure.Picture{Title: s.Class, Extent: extent, PNG: heatImage(s.Decibels, 400)})
+			picture := figure.Picture{Title: s.Class, Extent: extent, PNG: heatImage(s.Decibels, 400)}
+			gallery.Pictures = append(gallery.Pictures, picture)
 		}
 	}
 	if gallery.Pictures == nil {
@@ -39,7 +40,8 @@ func spectrogramPanel(spectrograms []Spectrogram) layout.Panel {
 	}
 	return layout.Panel{
 		Name: "spectrograms", Title: "One clip of each class", Wide: true, Chart: gallery,
-		Caption: fmt.Sprintf("Spectrograms, from each clip's loudest point (yellow) down to %d dB below it (black).", decibelsShown),
+		Caption: fmt.Sprintf("Spectrograms, from each clip's loudest point (yellow) down to %d dB below it (black).",
+			decibelsShown),
 	}
 }
 

@@ -29,12 +29,15 @@ func DrawTimeline(ctx context.Context, part audio.Segment, stretches []timeline.
 	if err != nil {
 		return nil, err
 	}
-	if part.End = min(cmp.Or(part.End, seconds), seconds); !(part.Start >= 0 && (part.End-part.Start)*acoustic.SampleRate > acoustic.MinSamples) {
-		return nil, fmt.Errorf("%s lasts %.3f s, and has nothing to draw from %g s to %g s", part.Path, seconds, part.Start, part.End)
+	part.End = min(cmp.Or(part.End, seconds), seconds)
+	if !(part.Start >= 0 && (part.End-part.Start)*acoustic.SampleRate > acoustic.MinSamples) {
+		return nil, fmt.Errorf("%s lasts %.3f s, and has nothing to draw from %g s to %g s",
+			part.Path, seconds, part.Start, part.End)
 	}
 	chart := figure.Timeline{Start: part.Start, End: part.End, Top: spectrogramTop, Lanes: lanes(stretches, part)}
 	if len(chart.Lanes) > mostLanes {
-		return nil, fmt.Errorf("there are %d different labels, and a figure holds %d (draw a shorter time, or choose a tier)", len(chart.Lanes), mostLanes)
+		return nil, fmt.Errorf("there are %d different labels, and a figure holds %d "+
+			"(draw a shorter time, or choose a tier)", len(chart.Lanes), mostLanes)
 	}
 	decibels, err := pooledSpectrogram(ctx, part)
 	if err != nil {
@@ -53,10 +56,12 @@ func lanes(stretches []timeline.Stretch, part audio.Segment) (all []figure.Lane)
 		}
 	}
 	var classes []string
-	for _, lane := range slices.SortedFunc(maps.Keys(byLane), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+	byName := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+	for _, lane := range slices.SortedFunc(maps.Keys(byLane), byName) {
 		classes = lists.AppendNew(classes, lane[0])
 		slices.SortFunc(byLane[lane], func(a, b [2]float64) int { return cmp.Compare(a[0], b[0]) })
-		all = append(all, figure.Lane{Name: wording.Remarked(lane[0], lane[1]), Series: len(classes) - 1, Stretches: byLane[lane]})
+		name := wording.Remarked(lane[0], lane[1])
+		all = append(all, figure.Lane{Name: name, Series: len(classes) - 1, Stretches: byLane[lane]})
 	}
 	return all
 }
@@ -75,7 +80,8 @@ func pooledSpectrogram(ctx context.Context, part audio.Segment) (pooled matrix.D
 		}
 		frames := acoustic.Spectrogram(samples)
 		if i == 0 {
-			pooled = matrix.Dense{Rows: columns, Cols: frames.Cols, Data: slices.Repeat([]float32{-math.MaxFloat32}, columns*frames.Cols)}
+			lowest := slices.Repeat([]float32{-math.MaxFloat32}, columns*frames.Cols)
+			pooled = matrix.Dense{Rows: columns, Cols: frames.Cols, Data: lowest}
 		}
 		for frame := range frames.Rows {
 			column := pooled.Row((i*frames.Rows + frame) * columns / (pieces * frames.Rows))

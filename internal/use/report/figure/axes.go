@@ -17,7 +17,8 @@ type axis struct {
 // newAxis covers the finite values with round ticks.
 func newAxis(values []float64, from, to float64) axis {
 	const mostSteps = 6
-	values = slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })
+	notFinite := func(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) }
+	values = slices.DeleteFunc(slices.Clone(values), notFinite)
 	if len(values) == 0 {
 		values = []float64{0, 1}
 	}

@@ -44,13 +44,18 @@ func around(centre Point, width, height float64) box {
 }
 
 func (b box) overlap(other box) float64 {
-	return max(0, min(b.right, other.right)-max(b.left, other.left)) * max(0, min(b.bottom, other.bottom)-max(b.top, other.top))
+	width := min(b.right, other.right) - max(b.left, other.left)
+	height := min(b.bottom, other.bottom) - max(b.top, other.top)
+	return max(0, width) * max(0, height)
 }
 
 // roomNear returns the place beside a dot where a name covers least and stays in the frame.
 func roomNear(dot Point, width float64, frame box, taken []box) (best box) {
 	across, up, least := width/2+8, textSize+1, -1.0
-	for _, offset := range []Point{{0, -up}, {0, up}, {across, 0}, {-across, 0}, {across, -up}, {-across, -up}, {across, up}, {-across, up}} {
+	offsets := []Point{
+		{0, -up}, {0, up}, {across, 0}, {-across, 0}, {across, -up}, {-across, -up}, {across, up}, {-across, up},
+	}
+	for _, offset := range offsets {
 		room := around(Point{dot.X + offset.X, dot.Y + offset.Y}, width, textSize)
 		cost := 10 * (room.overlap(room) - room.overlap(frame))
 		for _, other := range taken {

@@ -72,7 +72,8 @@ func (s Series) draw(c *canvas, colour ink, place func(step string, value float6
 	for _, item := range s.Items {
 		points = append(points, place(item.Name, item.Value))
 		if item.Interval != nil {
-			c.line([]Point{place(item.Name, item.Interval.Low), place(item.Name, item.Interval.High)}, pen{colour, 3, 0.22, false})
+			low, high := place(item.Name, item.Interval.Low), place(item.Name, item.Interval.High)
+			c.line([]Point{low, high}, pen{colour, 3, 0.22, false})
 		}
 	}
 	c.line(points, seriesPen(colour))
@@ -93,7 +94,8 @@ type key struct {
 // legend sets the keys in rows, and returns where they end.
 func (p Profile) legend(c *canvas, left float64) (keys []key, bottom float64) {
 	for i, series := range p.Series {
-		keys = append(keys, key{name: c.fit(series.Name, min(Half, c.room(Full)-left-keyLength-2*margin)), pen: seriesPen(seriesInks[i])})
+		name := c.fit(series.Name, min(Half, c.room(Full)-left-keyLength-2*margin))
+		keys = append(keys, key{name: name, pen: seriesPen(seriesInks[i])})
 	}
 	if p.Reference.Name != "" {
 		keys = append(keys, key{name: p.Reference.Name, pen: referencePen})

@@ -1,6 +1,11 @@
 package figure
 
-import "soundbite/stats"
+import (
+	"slices"
+
+	"soundbite/internal/plumbing/lists"
+	"soundbite/stats"
+)
 
 // Ranking is one value for each of some named things, one below the other.
 type Ranking struct {
@@ -35,14 +40,17 @@ func values(items []Item) (all []float64) {
 }
 
 func (r Ranking) draw(c *canvas) {
-	const rowHeight, top = 22, 22
+	const top, lineHeight = 22, 22
 	width := c.room(r.Width)
-	var names, texts []string
-	for _, item := range r.Items {
-		names, texts = append(names, item.Name), append(texts, item.Text)
+	whole := lists.Map(r.Items, func(item Item) string { return item.Name })
+	names, nameWidth := c.fitAll(whole, 0.5*width)
+	texts, valueWidth := c.fitAll(lists.Map(r.Items, func(item Item) string { return item.Text }), width)
+	// In a narrowed chart, names that do not fit beside their values stand above them.
+	rowHeight, stacked := float64(lineHeight), width < Half && !slices.Equal(names, whole)
+	if stacked {
+		names, _ = c.fitAll(whole, width-2*margin)
+		nameWidth, rowHeight = 0, lineHeight+textSize+margin
 	}
-	names, nameWidth := c.fitAll(names, 0.5*width)
-	texts, valueWidth := c.fitAll(texts, width)
 	area := box{nameWidth + 3*margin, top, width - valueWidth - 3*margin, top + rowHeight*float64(len(names))}
 	covered := r.Reference.cover(values(r.Items))
 	if r.Bars {
@@ -53,11 +61,15 @@ func (r Ranking) draw(c *canvas) {
 	c.begin(width, area.bottom+axisRoom)
 	c.horizontalAxis(x, area, r.Axis)
 	for i, item := range r.Items {
-		y, colour, textColour := top+rowHeight*(float64(i)+0.5), accent, plain
+		y, colour, textColour := top+rowHeight*float64(i+1)-lineHeight/2, accent, plain
 		if item.Flagged {
 			colour, textColour = warning, warning
 		}
-		c.text(names[i], Point{area.left - 2*margin, y}, end, textColour)
+		if stacked {
+			c.text(names[i], Point{margin, y - textSize - 4}, start, textColour)
+		} else {
+			c.text(names[i], Point{area.left - 2*margin, y}, end, textColour)
+		}
 		c.text(texts[i], Point{width - margin, y}, end, textColour)
 		if item.Interval != nil {
 			c.line([]Point{{x.at(item.Interval.Low), y}, {x.at(item.Interval.High), y}}, pen{colour, 4, 0.3, false})

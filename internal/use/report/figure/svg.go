@@ -24,7 +24,8 @@ type svg struct {
 
 func (s *svg) begin(width, height float64) {
 	fmt.Fprintf(s, `<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" role="img" `+
-		`width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" font-family="Liberation Sans,Arial,Helvetica,sans-serif" `+
+		`width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" `+
+		`font-family="Liberation Sans,Arial,Helvetica,sans-serif" `+
 		`font-size="%[3]g" stroke-linejoin="round"><title>%[4]s</title>`+"\n", width, height, textSize, escape(s.title))
 	s.fill(box{0, 0, width, height}, paper, 1)
 }
@@ -36,7 +37,8 @@ func escape(text string) string {
 }
 
 func paint(property string, with ink, opacity float64) string {
-	attributes := fmt.Sprintf(`class="%[1]s-%[2]s" %[1]s="#%02[3]x%02[4]x%02[5]x"`, property, with.name, with.colour.R, with.colour.G, with.colour.B)
+	attributes := fmt.Sprintf(`class="%[1]s-%[2]s" %[1]s="#%02[3]x%02[4]x%02[5]x"`,
+		property, with.name, with.colour.R, with.colour.G, with.colour.B)
 	if opacity < 1 {
 		attributes += fmt.Sprintf(` opacity="%.2f"`, opacity)
 	}
@@ -70,7 +72,8 @@ func (s *svg) dot(at Point, radius float64, with ink, opacity float64) {
 var anchorNames = map[anchor]string{start: "start", middle: "middle", end: "end"}
 
 func (s *svg) write(l label) {
-	fmt.Fprintf(s, `<text x="%.1f" y="%.1f" text-anchor="%s" %s`, l.at.X, l.at.Y+baseline, anchorNames[l.anchor], paint("fill", l.ink, 1))
+	fmt.Fprintf(s, `<text x="%.1f" y="%.1f" text-anchor="%s" %s`,
+		l.at.X, l.at.Y+baseline, anchorNames[l.anchor], paint("fill", l.ink, 1))
 	if l.angle != 0 {
 		fmt.Fprintf(s, ` transform="rotate(%g %.1f %.1f)"`, -l.angle, l.at.X, l.at.Y)
 	}

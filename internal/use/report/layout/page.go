@@ -134,17 +134,40 @@ func (p *pagePanel) Folded() bool {
 	return p.Panel.Chart != nil && !p.Panel.Telling || len(p.Grid.Rows) > mostOpen
 }
 
+// Wide reports whether the panel takes the page's whole width: by wish, for its table, or because it is only a line.
+func (p *pagePanel) Wide() bool {
+	const halfPage = 66
+	if p.Folded() {
+		return p.Panel.Wide || p.Panel.Chart == nil
+	}
+	return p.Panel.Wide || p.characters(longestWord) > halfPage
+}
+
 // Broad reports whether the table is too wide for a phone, which then shows each row as a card.
 func (p *pagePanel) Broad() bool {
-	const phoneCharacters, gap = 44, 2
-	if len(p.Grid.Rows) == 0 || p.Panel.Table.Matrix {
-		return false
+	const phone = 44
+	whole := func(text string) string { return text }
+	return p.Panel.Sounds != nil || len(p.Grid.Header) > 2 && !p.Panel.Table.Matrix && p.characters(whole) > phone
+}
+
+// characters is the table's width, if its headings wrap at their spaces and each text takes the room of a part of it.
+func (p *pagePanel) characters(part func(text string) string) int {
+	const gap = 2
+	lines := [][]string{lists.Map(p.Grid.Header, longestWord)}
+	for _, row := range p.Shown() {
+		line := slices.Clone(row)
+		for i, cell := range row {
+			if p.Grid.IsText[i] {
+				line[i] = part(cell)
+			}
+		}
+		lines = append(lines, line)
 	}
-	// A heading wraps at its spaces.
-	byLength := func(a, b string) int { return len(a) - len(b) }
-	longestWord := func(heading string) string { return slices.MaxFunc(strings.Split(heading, " "), byLength) }
-	widths := widthsOf(append([][]string{lists.Map(p.Grid.Header, longestWord)}, p.Grid.Rows...))
-	return lists.Sum(widths)+gap*len(widths) > phoneCharacters || p.Panel.Sounds != nil
+	return lists.Sum(widthsOf(lines)) + gap*len(p.Grid.Header)
+}
+
+func longestWord(text string) string {
+	return slices.MaxFunc(strings.Split(text, " "), func(a, b string) int { return len(a) - len(b) })
 }
 
 // Sound returns a row's sound as an address that holds it, or nothing.
