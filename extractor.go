@@ -1,11 +1,13 @@
 package soundbite
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
-	"soundbite/audio"
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 )
 
@@ -15,21 +17,28 @@ type Extractor struct {
 	// Names are those of the feature sets, in the order of Extract's result.
 	Names []string
 
-	open *pipeline.Extractor
+	open *model.Extractor
 }
 
 // NewExtractor loads the encoders of a recipe's features. The caller must Close the extractor.
 func NewExtractor(ctx context.Context, r Recipe) (*Extractor, error) {
-	open, err := pipeline.OpenExtractor(ctx, r)
+	plan, err := recipe.Recipe(r).ForFeatures()
 	if err != nil {
 		return nil, err
+	}
+	open, err := model.OpenExtractor(ctx, plan.System, plan.Machine, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(lists.Map(open.Sets, (*feature.Set).FromSamples)...); err != nil {
+		return nil, errors.Join(err, open.Close())
 	}
 	return &Extractor{lists.Map(open.Sets, func(set *feature.Set) string { return set.Name }), open}, nil
 }
 
 // Extract returns each feature set of one clip's mono samples, on a scale where full level is 1, at any rate in Hz.
 func (e *Extractor) Extract(ctx context.Context, samples []float32, rate int) ([]Matrix, error) {
-	samples, err := audio.Resample(samples, rate, SampleRate)
+	samples, err := atSampleRate(samples, rate)
 	if err != nil {
 		return nil, err
 	}

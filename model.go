@@ -4,9 +4,11 @@ import (
 	"context"
 	"io"
 
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
-	"soundbite/internal/use/run"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/experiment"
+	"soundbite/internal/use/predict"
 )
 
 // Model is a trained system. It holds everything but the encoders' weights, which it names and checks.
@@ -16,25 +18,27 @@ type Model struct {
 	// Setting is what the inner folds chose, if there was a choice.
 	Setting string
 
-	trained *pipeline.Model
+	trained *model.Model
 }
 
-func newModel(trained *pipeline.Model, err error) (*Model, error) {
+func newModel(trained *model.Model, err error) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{trained.Classes, trained.Setting, trained}, nil
+	return &Model{trained.Classes(), trained.Heads[0].Setting, trained}, nil
 }
 
 // Fit trains one model on the recipe's corpus.
-func Fit(ctx context.Context, r Recipe) (*Model, error) { return newModel(run.Train(ctx, r)) }
+func Fit(ctx context.Context, r Recipe) (*Model, error) {
+	return newModel(experiment.Train(ctx, recipe.Recipe(r)))
+}
 
 // Load reads a model's file.
 func Load(path string) (*Model, error) { return newModel(modelfile.Load(path)) }
 
 // Save writes a model's file. It replaces an earlier model, and no other file.
-func Save(model *Model, path string) error {
-	return modelfile.Save(modelfile.Destination(path, false), model.trained)
+func Save(m *Model, path string) error {
+	return modelfile.Save(modelfile.Destination(path, false), m.trained)
 }
 
 // Write writes the content of the model's file.
@@ -44,5 +48,5 @@ func (m *Model) String() string { return m.trained.String() }
 
 // Predict applies the model to audio files, folders and corpora. Each call loads the encoders; a [Predictor] keeps them.
 func (m *Model) Predict(ctx context.Context, inputs []string, use Use) (Predictions, error) {
-	return run.Predict(ctx, m.trained, inputs, use)
+	return predict.Files(ctx, m.trained, inputs, use.sorted())
 }

@@ -7,9 +7,8 @@ import (
 	"iter"
 
 	"soundbite/audio"
-	"soundbite/corpus"
 	"soundbite/encoder"
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 )
 
 // SampleRate is the rate, in Hz, at which the encoders hear.
@@ -21,29 +20,39 @@ type Predictor struct {
 	// Classes are in the order of a prediction's scores, and nil for a regression.
 	Classes []string
 
-	open *pipeline.Predictor
+	open model.Predictor
 }
 
 // Open loads a model's encoders. The caller must Close the predictor.
-func Open(ctx context.Context, model *Model, use Use) (*Predictor, error) {
-	open, err := model.trained.Open(ctx, use)
+func Open(ctx context.Context, m *Model, use Use) (*Predictor, error) {
+	if use.Unit != "" {
+		return nil, errors.New("a Unit joins the clips of a corpus, so only Model.Predict takes it")
+	}
+	open, err := m.trained.OpenForSamples(ctx, use.sorted())
 	if err != nil {
 		return nil, err
 	}
-	return &Predictor{model.Classes, open}, nil
+	return &Predictor{open.Model.Classes(), open}, nil
 }
 
 // Predict takes one clip's mono samples, on a scale where full level is 1, at any rate in Hz.
 func (p *Predictor) Predict(ctx context.Context, samples []float32, rate int) (Prediction, error) {
-	samples, err := audio.Resample(samples, rate, SampleRate)
+	samples, err := atSampleRate(samples, rate)
 	if err != nil {
 		return Prediction{}, err
 	}
-	predictions, err := p.open.Predict(ctx, samples)
+	predictions, err := p.open.Predict(ctx, model.Audio{Samples: samples})
 	if err != nil {
 		return Prediction{}, err
 	}
 	return predictions[0], nil
+}
+
+func atSampleRate(samples []float32, rate int) ([]float32, error) {
+	if err := audio.CheckSamples(samples); err != nil {
+		return nil, err
+	}
+	return audio.Resample(samples, rate, SampleRate)
 }
 
 var errStopped = errors.New("the caller stopped the stream")
@@ -51,16 +60,19 @@ var errStopped = errors.New("the caller stopped the stream")
 // Stream takes a recording in blocks of any size, at [SampleRate], and yields each window or event, as the
 // predictor's [Use] says, as soon as it has ended. Memory does not grow with the recording.
 func (p *Predictor) Stream(ctx context.Context, blocks iter.Seq[[]float32]) iter.Seq2[Prediction, error] {
-	source := func(emit func([]float32) error) error {
+	read := func(emit func([]float32) error) error {
 		for block := range blocks {
-			if err := cmp.Or(emit(block), ctx.Err()); err != nil {
+			if err := cmp.Or(audio.CheckSamples(block), ctx.Err()); err != nil {
+				return err
+			}
+			if err := emit(block); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
 	return func(yield func(Prediction, error) bool) {
-		err := p.open.Timeline(ctx, corpus.Clip{}, source, 1, func(row Prediction) error {
+		err := p.open.Timeline(ctx, model.Recording{Read: read, Live: true}, func(row Prediction) error {
 			if !yield(row, nil) {
 				return errStopped
 			}

@@ -20,24 +20,16 @@ import (
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/use/experiment"
 	"soundbite/internal/use/export"
-	"soundbite/internal/use/run"
 	"soundbite/matrix"
 )
 
 type (
-	// Recipe says what to compute. Its fields are the command line's flags, and zero values their defaults.
-	Recipe = recipe.Recipe
-	// Grid holds a Recipe's features, poolings and classifiers.
-	Grid = recipe.Grid
-	// Machine holds a Recipe's device, threads and log.
-	Machine = recipe.Machine
 	// Features is one feature set of some clips.
 	Features = export.Features
 	// Matrix holds a clip's float32 rows: one, or one for each chunk or frame.
 	Matrix = matrix.Dense
-	// Use says how to apply a Model.
-	Use = recipe.Use
 	// Predictions holds a class or a number, and any scores, for each clip.
 	Predictions = prediction.Table
 	// Prediction is one of those.
@@ -48,7 +40,7 @@ type (
 
 // Extract returns each of the recipe's feature sets for audio files, folders and corpora, in their order.
 func Extract(ctx context.Context, r Recipe, inputs ...string) ([]Features, error) {
-	return export.Extract(ctx, r, inputs...)
+	return export.Extract(ctx, recipe.Recipe(r), inputs...)
 }
 
 // Fuse returns the compact bilinear pooling of each row of a with the same row of b. One seed always
@@ -64,12 +56,9 @@ func Fuse(a, b Matrix, width int, seed uint64) (Matrix, error) {
 	return pooling.Fuse(a, b)
 }
 
-// LoadRecipe reads a recipe's TOML file.
-func LoadRecipe(path string) (Recipe, error) { return recipe.Load(path) }
-
 // Evaluate scores the recipe on held-out speakers, and writes predictions, results and a report to the folder out.
 func Evaluate(ctx context.Context, r Recipe, out string) (*Run, error) {
-	return run.Evaluate(ctx, r, out)
+	return experiment.Evaluate(ctx, recipe.Recipe(r), out)
 }
 
 // RegisterEncoder makes a name in Recipe.Encoder open a program's own encoder. A model that uses it needs the

@@ -102,12 +102,15 @@ func (c *Corpus) Withholds(clip Clip) bool { return clip.Columns[c.target] == "?
 
 // OtherColumns returns the columns that say something else of a clip than where it is, who speaks, or its label.
 func (c *Corpus) OtherColumns() []string {
-	own := slices.Concat([]string{"file", "start", "end", "partition"}, c.group)
+	own := slices.Concat([]string{"file", "start", "end", "partition", MadeFrom}, c.group)
 	return slices.DeleteFunc(slices.Clone(c.Columns), func(column string) bool {
 		differs := func(clip Clip) bool { return table.Loose(clip.Columns[column]) != table.Loose(clip.Columns[c.target]) }
 		return slices.Contains(own, column) || !slices.ContainsFunc(c.Clips, differs)
 	})
 }
+
+// GroupsByFile reports whether files stand in for speakers.
+func (c *Corpus) GroupsByFile() bool { return slices.Equal(c.group, []string{"file"}) }
 
 // Key returns the key in Clip.Columns of a name as a user might type it, or else the name.
 func (c *Corpus) Key(name string) string { return cmp.Or(c.column(name), name) }
@@ -146,7 +149,7 @@ func (c *Corpus) requireLabels() error {
 
 func (c *Corpus) requireSpeakers() error {
 	if len(c.group) == 0 {
-		return c.noColumn("speaker", "name the one that tells people apart with --group; if each recording is of another person, pass --group file")
+		return c.noColumn("speaker", "name the one that tells people apart with --group; or hold out whole recordings with --group file, or blocks of time with --split time:5")
 	}
 	if slices.Contains(c.group, "speaker") && c.doubts["speaker"] != nil {
 		return c.doubts["speaker"]

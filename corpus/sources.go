@@ -45,7 +45,7 @@ func (s *Survey) Sources(ctx context.Context) ([]int, error) {
 	}), nil
 }
 
-// knownPairs pairs the places of copies, and of clips of one recording. It also tells which recordings are in segments.
+// knownPairs pairs the places of copies, of versions, and of clips of one recording. It also tells which recordings are in segments.
 func (s *Survey) knownPairs(order, place []int) (pairs []sources.Pair, segments map[string]bool) {
 	firsts, segments := map[string]int{}, map[string]bool{}
 	for _, i := range order {
@@ -57,6 +57,14 @@ func (s *Survey) knownPairs(order, place []int) (pairs []sources.Pair, segments 
 		}
 		pairs = append(pairs, sources.Pair{place[first], place[i]})
 		segments[recording] = segments[recording] || s.Clips[i].Start != s.Clips[first].Start
+	}
+	versions := map[string]int{}
+	for _, i := range order {
+		original := s.Clips[i].Columns[MadeFrom]
+		if other, seen := versions[original]; seen && original != "" {
+			pairs = append(pairs, sources.Pair{place[other], place[i]})
+		}
+		versions[original] = i
 	}
 	for _, m := range s.matches {
 		pairs = append(pairs, sources.Pair{place[m.A], place[m.B]})

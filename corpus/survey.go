@@ -87,7 +87,8 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 	// Overlapping parts of one file are alike, as are its channels if one bleeds into another. Their times say more.
 	s.matches = slices.DeleteFunc(matches, func(m audio.Match) bool {
 		a, b := clips[m.A], clips[m.B]
-		return !m.Exact && s.recordings[m.A] == s.recordings[m.B] && a.Start < b.reach() && b.Start < a.reach()
+		overlap := s.recordings[m.A] == s.recordings[m.B] && a.Start < b.reach() && b.Start < a.reach()
+		return !m.Exact && (overlap || alikeByDesign(a, b))
 	})
 	return s, err
 }

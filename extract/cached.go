@@ -51,7 +51,7 @@ type cached struct {
 func (j *Job) cached(dir string) cached { return cached{cache.Cache{Dir: dir}, j} }
 
 func (c cached) has(leaf *Leaf, clip int) bool {
-	key, checked := c.job.Keys[clip], &c.job.checked
+	key, checked := c.job.Clips[clip].Key, &c.job.checked
 	rows, whole := c.Check(leaf.Key, key, maxCheckedEntry)
 	if rows.Rows > 0 && checked.bytes.Add(4*int64(len(rows.Data))) <= maxCheckedBytes {
 		checked.entries.Store([2]string{leaf.Key, key}, rows)
@@ -60,5 +60,5 @@ func (c cached) has(leaf *Leaf, clip int) bool {
 }
 
 func (c cached) create(leaf *Leaf, clip int) (entry, error) {
-	return c.Create(leaf.Key, c.job.Keys[clip])
+	return c.Create(leaf.Key, c.job.Clips[clip].Key)
 }

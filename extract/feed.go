@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"soundbite/audio"
 	"soundbite/encoder"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
@@ -50,20 +49,18 @@ func (b batch) lacking() int {
 
 // estimate returns about how many samples each clip has.
 func (j *Job) estimate(ctx context.Context) ([]int, error) {
-	if j.variants != nil {
-		return lists.Map(j.variants, func(v Variant) int { return v.Samples }), nil
-	}
 	lengths := make([]int, len(j.Clips))
 	return lengths, parallel.Visit(ctx, j.runtime.Threads(), j.Order, func(clip int) {
-		lengths[clip] = int(audio.Estimate(j.Clips[clip].Segment) * encoder.SampleRate)
+		lengths[clip] = j.Clips[clip].estimate()
 	})
 }
 
 // plan returns batches of about size samples.
 //
-// Batch-mates change the rounding of a clip's features. So batches are cut from the whole corpus, and a
-// resumed run or a shard gives an undisturbed run's bytes. A kill leaves a batch half done on each worker.
-// Many more mean that the corpus has grown, and then only its new clips are computed.
+// The other clips in a batch change the last bits of a clip's features. To give the same bytes as an unbroken
+// run, a resumed run or a shard therefore cuts its batches from the whole corpus, and computes a half-cached
+// batch again. A killed run leaves only a few of those. If there are many, clips have been added to the corpus,
+// and it is cheaper to batch just the clips that lack something.
 func (p *pass) plan(lengths []int, size, workers int) []batch {
 	batches, halfDone := p.divide(p.Order, lengths, size), 0
 	for _, b := range batches {
@@ -131,7 +128,7 @@ func (p *pass) decode(ctx context.Context, planned batch) batch {
 func (j *Job) read(ctx context.Context, i int, leaf *Leaf) (samples []float32, free func()) {
 	const perMillisecond = encoder.SampleRate / 1000
 	source := leaf.Source
-	samples, free, err := j.borrow(ctx, i)
+	samples, free, err := j.Clips[i].borrow(ctx)
 	if err == nil && len(samples) < source.Info.MinSamples {
 		err = fmt.Errorf("%s has %.4g ms of audio (%d samples); %s needs %.4g ms (%d)", j.Clips[i].File,
 			float64(len(samples))/perMillisecond, len(samples), source.Location,

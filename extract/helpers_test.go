@@ -18,6 +18,7 @@ import (
 	"soundbite/extract"
 	"soundbite/internal/ground/cache"
 	"soundbite/internal/model/feature"
+	"soundbite/internal/plumbing/progress"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
 	"soundbite/matrix"
@@ -169,7 +170,8 @@ func (b bench) on(config torch.Config) bench {
 }
 
 func (b bench) job(clips []corpus.Clip) *extract.Job {
-	job, err := extract.NewJob(b.Context(), b.runtime, nil, clips)
+	inputs, err := extract.Identify(b.Context(), 2, clips)
+	job := extract.NewJob(b.runtime, progress.Log{}, inputs)
 	require.NoError(b, err)
 	return job
 }
@@ -184,7 +186,8 @@ func (b bench) fill(clips []corpus.Clip, leaves []*extract.Leaf) ([][]matrix.Den
 	job := b.job(clips)
 	require.NoError(b, job.Fill(b.Context(), b.cache.Dir, leaves, job.Order))
 	rows := make([][]matrix.Dense, len(clips))
-	for clip, key := range job.Keys {
+	for clip, input := range job.Clips {
+		key := input.Key
 		for _, leaf := range leaves {
 			entry, _ := b.cache.Read(leaf.Key, key)
 			rows[clip] = append(rows[clip], entry)

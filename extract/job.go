@@ -1,17 +1,10 @@
 package extract
 
 import (
-	"cmp"
 	"context"
-	"io"
 	"slices"
 	"sync"
 
-	"soundbite/audio"
-	"soundbite/corpus"
-	"soundbite/encoder"
-	"soundbite/internal/ground/spill"
-	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
 	"soundbite/internal/plumbing/progress"
@@ -21,12 +14,9 @@ import (
 
 // Job is a list of clips to extract from. A clip that cannot be used gets a fault, and the others go on.
 type Job struct {
-	Clips []corpus.Clip
-	// Digests identifies each clip's file by its content. It is empty for a file that cannot be read.
-	Digests []string
-	// Keys identifies each clip: by content, times and channel or, if the file cannot be read, by name.
-	Keys []string
-	// Order lists the clips by key. Work follows it, so that the manifest's order changes no result.
+	Clips []Input
+	// Order is that of the work. Files go by key, so that the manifest's order changes no result, and clips that
+	// are made go as they were given.
 	Order []int
 	// Faults holds each clip's, or nil.
 	Faults []error
@@ -36,54 +26,16 @@ type Job struct {
 	runtime *torch.Runtime
 	log     progress.Log
 	checked checked
-	// variants is set if the clips are made, not read.
-	variants []Variant
 }
 
-// NewJob hashes the clips' files. Log takes progress, and may be nil.
-func NewJob(ctx context.Context, runtime *torch.Runtime, log io.Writer, clips []corpus.Clip) (*Job, error) {
-	n := len(clips)
-	j := &Job{
-		Clips: clips, Digests: make([]string, n), Keys: make([]string, n), Order: lists.UpTo(n), Faults: make([]error, n),
-		runtime: runtime, log: progress.Log{To: log},
+// NewJob returns a job that tells a log of its progress.
+func NewJob(runtime *torch.Runtime, log progress.Log, clips []Input) *Job {
+	order := lists.UpTo(len(clips))
+	if !slices.ContainsFunc(clips, func(clip Input) bool { return clip.Make != nil }) {
+		slices.SortStableFunc(order, func(a, b int) int { return Compare(clips[a], clips[b]) })
 	}
-	digests := map[string]func() (string, error){} // segments share their file's
-	for _, clip := range clips {
-		digests[clip.Path] = sync.OnceValues(func() (string, error) { return audio.Digest(clip.Path) })
-	}
-	err := parallel.Visit(ctx, runtime.Threads(), j.Order, func(i int) {
-		j.Digests[i], j.Faults[i] = digests[clips[i].Path]()
-		j.Keys[i] = clips[i].Key(cmp.Or(j.Digests[i], checksum.Of(clips[i].File)))
-	})
-	slices.SortFunc(j.Order, func(a, b int) int {
-		return cmp.Or(cmp.Compare(j.Keys[a], j.Keys[b]), cmp.Compare(clips[a].File, clips[b].File), cmp.Compare(clips[a].Label, clips[b].Label))
-	})
-	return j, err
-}
-
-// Read returns a clip's samples.
-func (j *Job) Read(ctx context.Context, clip int) ([]float32, error) {
-	if j.variants != nil {
-		return j.variants[clip].Make(ctx)
-	}
-	return audio.Read(ctx, j.segment(clip), encoder.SampleRate)
-}
-
-func (j *Job) segment(clip int) audio.Segment {
-	segment := j.Clips[clip].Segment
-	segment.Digest = j.Digests[clip] // or another content could be cached under the clip's key
-	return segment
-}
-
-// borrow is Read in memory that does not grow with the clip. The samples are invalid after free.
-func (j *Job) borrow(ctx context.Context, clip int) (samples []float32, free func(), err error) {
-	if j.variants != nil || 4*encoder.SampleRate*audio.Estimate(j.Clips[clip].Segment) < spill.Threshold {
-		samples, err = j.Read(ctx, clip)
-		return samples, func() {}, err
-	}
-	return spill.Collect(func(emit func([]float32) error) error {
-		return audio.Stream(ctx, j.segment(clip), encoder.SampleRate, emit)
-	})
+	faults := lists.Map(clips, func(clip Input) error { return clip.Fault })
+	return &Job{Clips: clips, Order: order, Faults: faults, runtime: runtime, log: log}
 }
 
 // Usable returns those of the clips that have no fault.

@@ -195,6 +195,6 @@ func TestAReplacedFileIsNotCachedUnderTheOldKey(t *testing.T) {
 	require.NoError(t, os.Rename(saved(t, testenv.Noise(9, second))[0].Path, clips[0].Path))
 	require.NoError(t, job.Fill(t.Context(), b.cache.Dir, everyPath(t, &fake{}), job.Order))
 	require.ErrorContains(t, job.Faults[0], "changed during the run")
-	assert.Empty(t, b.entries(job.Keys[0]))
-	assert.NotEmpty(t, b.entries(job.Keys[1]))
+	assert.Empty(t, b.entries(job.Clips[0].Key))
+	assert.NotEmpty(t, b.entries(job.Clips[1].Key))
 }

@@ -25,7 +25,7 @@ func TestALongClipIsNotHeldInMemory(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(spill.Threshold/2))
 
-	samples, err := b.job(clips).Read(t.Context(), 0)
+	samples, err := b.job(clips).Clips[0].Samples(t.Context())
 	require.NoError(t, err)
 	want, err := extract.Samples(t.Context(), b.runtime, leaves, [][]float32{samples})
 	require.NoError(t, err)
@@ -38,7 +38,7 @@ func TestACachedEntryIsReadOnce(t *testing.T) {
 	want, job := b.rows(clips, leaves), b.job(clips)
 	require.NoError(t, job.Fill(t.Context(), b.cache.Dir, leaves, job.Order))
 	require.NoError(t, os.Remove(b.entries("*")[0]))
-	got, err := job.Load(b.cache.Dir, leaves[0], job.Keys[0])
+	got, err := job.Load(b.cache.Dir, leaves[0], job.Clips[0].Key)
 	require.NoError(t, err)
 	assert.Equal(t, want[0][0], got)
 }

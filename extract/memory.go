@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"soundbite/corpus"
+	"soundbite/internal/plumbing/progress"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -17,18 +18,18 @@ var ErrUnusable = errors.New("the audio cannot be used")
 // Samples returns each clip's rows of each leaf. The clips are at encoder.SampleRate. It touches no file,
 // and is safe for concurrent use.
 func Samples(ctx context.Context, runtime *torch.Runtime, leaves []*Leaf, clips [][]float32) ([]map[*Leaf]matrix.Dense, error) {
-	variants, rows := make([]Variant, len(clips)), make(inMemory, len(clips))
+	inputs, rows := make([]Input, len(clips)), make(inMemory, len(clips))
 	for i, samples := range clips {
 		if !matrix.Vector(samples).Finite() {
 			return nil, fmt.Errorf("%w: it has samples that are not finite", ErrUnusable)
 		}
 		rows[i] = map[*Leaf]matrix.Dense{}
-		variants[i] = Variant{
-			Clip: corpus.Clip{File: "it"}, Samples: len(samples),
+		inputs[i] = Input{
+			Clip: corpus.Clip{File: "it"}, Length: max(1, len(samples)),
 			Make: func(context.Context) ([]float32, error) { return samples, nil },
 		}
 	}
-	j := NewVariantJob(runtime, nil, variants)
+	j := NewJob(runtime, progress.Log{}, inputs)
 	if err := j.compute(ctx, rows, leaves, j.Order); err != nil {
 		return nil, err
 	}

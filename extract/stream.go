@@ -53,7 +53,7 @@ type streamed struct {
 // A clip that gets a fault meanwhile leaves a gap, so the files are then of no use.
 func (j *Job) Stream(ctx context.Context, dir string, leaves []*Leaf, lengths []int, half bool) ([]*Array, error) {
 	clips := slices.Sorted(slices.Values(j.Usable(j.Order)))
-	layout := []any{half, j.Keys, clips}
+	layout := []any{half, lists.Map(j.Clips, func(clip Input) string { return clip.Key }), clips}
 	for _, leaf := range leaves {
 		layout = append(layout, leaf.Key)
 	}

@@ -17,7 +17,7 @@ import (
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
-	"soundbite/internal/use/run"
+	"soundbite/internal/use/experiment"
 )
 
 // layout is a release's form of audio path, label table and table row.
@@ -99,7 +99,7 @@ func TestEveryRecipeGivesOneResultInBothLayouts(t *testing.T) {
 // check runs a recipe, and returns its headline figure.
 func check(t *testing.T, r recipe.Recipe, systems, speakers int) float64 {
 	out := t.TempDir()
-	scored, err := run.Evaluate(t.Context(), r, out)
+	scored, err := experiment.Evaluate(t.Context(), r, out)
 	require.NoError(t, err)
 	assert.Len(t, scored.Systems, systems)
 	assert.Len(t, scored.Headline.Score.BySpeaker, speakers)
@@ -120,7 +120,7 @@ func TestARecipeNamesTheColumnThatAReleaseLacks(t *testing.T) {
 	for name, column := range map[string]string{"hantke-table11.toml": "speech_type", "hantke-table9-read.toml": "text"} {
 		without := eat2018
 		without.header = strings.Replace(without.header, column, "other", 1)
-		_, err := run.Evaluate(t.Context(), shortened(t, name, without.release(t, 3)), t.TempDir())
+		_, err := experiment.Evaluate(t.Context(), shortened(t, name, without.release(t, 3)), t.TempDir())
 		assert.ErrorContains(t, err, "has no "+column+" column")
 	}
 }

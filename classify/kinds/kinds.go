@@ -7,11 +7,10 @@ import (
 	"soundbite/classify"
 	"soundbite/classify/linear"
 	"soundbite/classify/rnn"
-	"soundbite/internal/model/finetune"
 )
 
 // All holds the kinds that --classifier takes. Read it through its methods.
-var All = join(linear.Kinds, rnn.Kinds, finetune.Kinds)
+var All = join(linear.Kinds, rnn.Kinds)
 
 // Register adds a program's own classifier to All. Recipes then take its name, and its models are
 // stored and opened like any other. It is safe for concurrent use.

@@ -76,7 +76,7 @@ func parsePLS(call expr.Expr, _ bool) (classify.Classifier, error) {
 }
 
 func errClassesOnly(call expr.Expr) error {
-	return fmt.Errorf("%s predicts classes, not numbers (for a numeric target use svr, ridge or pls)", call.Name)
+	return fmt.Errorf("%s predicts classes, not numbers (with --regress, use svr, ridge or pls)", call.Name)
 }
 
 // bind reads a call's settings: the kind's own, and those that every linear kind has.

@@ -9,9 +9,9 @@ import (
 	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/use/export"
 	"soundbite/internal/use/report"
-	"soundbite/internal/use/run"
 )
 
 func scoreCommand() *cobra.Command {
@@ -23,9 +23,13 @@ func scoreCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 		RunE: action(func(_ context.Context, args []string) error {
 			r.Corpus = args[1]
-			return show(report.PrintFileScore)(run.Score(args[0], r))
+			c, err := r.LoadCorpus()
+			if err != nil {
+				return err
+			}
+			return show(report.PrintFileScore)(record.ScoreFile(args[0], c, lists.Map(r.By, c.Key)))
 		}),
-	}, &r, byFlag, labelFlags, rowFlags)
+	}, byFlag(&r.By), dataFlags(&r.Data))
 }
 
 func compareCommand() *cobra.Command {
@@ -53,7 +57,7 @@ func statsCommand() *cobra.Command {
 			r.Corpus = args[0]
 			return analyse(out, `^feature,`, report.PrintFeatureTests, func() (*audit.FeatureTests, error) { return export.TestFeatures(ctx, withCommon(r)) })
 		}),
-	}, &r, outFlag(&out, false, "CSV `FILE` for every feature's test"), featureFlags, labelFlags, rowFlags, decodingFlags)
+	}, outFlag(&out, false, "CSV `FILE` for every feature's test"), featureFlags(&r.System), dataFlags(&r.Data), decodingFlags(&r.Decoding))
 }
 
 func scaleCommand() *cobra.Command {
@@ -71,7 +75,7 @@ func scaleCommand() *cobra.Command {
 			}
 			return analyse(out, `^label,position`, report.PrintScale, func() (*score.ClassScale, error) { return run.Scale(from) })
 		}),
-	}, nil, outFlag(&out, false, "CSV `FILE` for the positions"))
+	}, outFlag(&out, false, "CSV `FILE` for the positions"))
 	command.Flags().Var(choice{&from, score.ScaleSources}, "from", "confusions or centres")
 	return command
 }

@@ -6,23 +6,22 @@ import (
 
 	"soundbite/classify/kinds"
 	"soundbite/extract"
-	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/judge/split"
 	"soundbite/internal/model/feature"
-	"soundbite/internal/model/prediction"
+	"soundbite/internal/model/finetune"
 	"soundbite/internal/part/featurefile"
 )
 
 // flagWords is what a shell offers after each flag, in place of file names.
 var flagWords = map[string][]string{
 	"adapt":      {feature.BySpeaker, feature.ByCluster},
-	"classifier": kinds.All.Names(),
+	"classifier": append(kinds.All.Names(), finetune.Name),
 	"device":     {"auto", "cpu", "cuda"},
 	"dtype":      {"float32", "float16"},
 	"format":     featurefile.Formats,
 	"pool":       {extract.MeanStd, extract.Mean, extract.Chunks, extract.Frames},
 	"precision":  {"auto", "float32", "tf32", "bfloat16", "int8"},
-	"split":      {evaluate.LOSO, evaluate.KFold + ":5", evaluate.Partition},
-	"submission": prediction.SubmissionFormats,
+	"split":      {split.LOSO, split.KFold + ":5", split.Partition, split.Time + ":5"},
 }
 
 // addCompletion adds cobra's completion command, with an example, and the words of each flag.

@@ -9,7 +9,7 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/internal/model/recipe"
-	"soundbite/internal/use/run"
+	"soundbite/internal/use/experiment"
 )
 
 func corpusCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func scanCommand() *cobra.Command {
 			}
 			return found.WriteManifest(stdout)
 		}),
-	}, &r, layoutFlags)
+	}, layoutFlags(&r.Rows))
 }
 
 func checkCommand() *cobra.Command {
@@ -70,11 +70,11 @@ func checkCommand() *cobra.Command {
 			if r.DropRepeats {
 				report = report.WithoutRepeats()
 			}
-			report.Warnings = append(report.Warnings, run.Shortcuts(loaded, report.Survey)...)
+			report.Warnings = append(report.Warnings, experiment.Shortcuts(loaded, report.Survey)...)
 			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
 			}
 			return fmt.Errorf("%s has errors that would stop a run", args[0])
 		}),
-	}, &r, labelFlags, rowFlags, repeatsFlag)
+	}, dataFlags(&r.Data), repeatsFlag(&r.Data))
 }

@@ -39,7 +39,7 @@ func drawCommand() *cobra.Command {
 				return func(w io.Writer) error { _, err := w.Write(drawn); return err }, err
 			})
 		}),
-	}, nil, outFlag(&out, true, "`FILE` that ends in .svg or .pdf"))
+	}, outFlag(&out, true, "`FILE` that ends in .svg or .pdf"))
 	command.Flags().Float64Var(&part.Start, "start", 0, "draw from so many `SECONDS`")
 	command.Flags().Float64Var(&part.End, "end", 0, "draw up to so many `SECONDS` (default the end)")
 	command.Flags().StringVar(&tier, "tier", "", "of a timeline that has this `TIER`, draw no other")

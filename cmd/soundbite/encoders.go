@@ -6,16 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 	"soundbite/internal/model/models"
-	"soundbite/internal/model/recipe"
 )
 
 // onEncoder is a command about one encoder.
 func onEncoder(use, short, example string, work func(models.Loader, context.Context, string) (string, error)) *cobra.Command {
 	return &cobra.Command{Use: use + " ENCODER", Short: short, Example: example, Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			loader, err := pipeline.NewLoader(withCommon(recipe.Recipe{}))
+			loader, err := model.NewLoader(machine(), common.precision)
 			if err != nil {
 				return err
 			}

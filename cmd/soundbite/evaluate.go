@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/experiment"
 	"soundbite/internal/use/report"
-	"soundbite/internal/use/run"
 )
 
 func evaluateAndShow(ctx context.Context, r recipe.Recipe, out string) error {
-	scored, err := run.Evaluate(ctx, r, out)
+	scored, err := experiment.Evaluate(ctx, r, out)
 	if err != nil || scored == nil { // a shard or a dry run has no scores
 		return err
 	}
@@ -37,7 +37,7 @@ func evaluateCommand() *cobra.Command {
 			r.Corpus = args[0]
 			return evaluateAndShow(ctx, withCommon(r), out)
 		}),
-	}, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)
+	}, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags(&r), shardFlag)
 }
 
 func runCommand() *cobra.Command {
@@ -57,12 +57,12 @@ func runCommand() *cobra.Command {
 		}
 		var given []string
 		command.Flags().Visit(func(flag *pflag.Flag) { given = append(given, flag.Name) })
-		merged, err := stored.Overridden(withCommon(r), given)
+		merged, err := stored.WithFlags(withCommon(r), given)
 		if err != nil {
 			return err
 		}
 		return evaluateAndShow(ctx, merged, out)
 	})
 	command.Flags().StringVar(&r.Corpus, "corpus", "", "the `CORPUS`, if the recipe names none")
-	return bind(command, &r, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags, shardFlag)
+	return bind(command, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags(&r), shardFlag)
 }

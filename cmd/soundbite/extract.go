@@ -30,7 +30,7 @@ func extractCommand() *cobra.Command {
 			}
 			return err
 		}),
-	}, &r, outFlag(&out.Dir, true, "`DIR` for the files"), featureFlags, labelFlags, rowFlags, decodingFlags, shardFlag)
+	}, outFlag(&out.Dir, true, "`DIR` for the files"), featureFlags(&r.System), dataFlags(&r.Data), decodingFlags(&r.Decoding), shardFlag)
 	command.Flags().StringVar(&out.Format, "format", "npy", "npy, csv, arff or parquet")
 	command.Flags().StringVar(&out.DType, "dtype", "float32", "float32 or, for npy, float16")
 	return command

@@ -8,7 +8,7 @@ import (
 
 	"soundbite/internal/model/modelfile"
 	"soundbite/internal/model/recipe"
-	"soundbite/internal/use/run"
+	"soundbite/internal/use/experiment"
 )
 
 func trainCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func trainCommand() *cobra.Command {
 				return err
 			}
 			r.Corpus = args[0]
-			model, err := run.Train(ctx, withCommon(r))
+			model, err := experiment.Train(ctx, withCommon(r))
 			if err != nil {
 				return err
 			}
@@ -35,5 +35,5 @@ func trainCommand() *cobra.Command {
 			fmt.Fprintf(stdout, "%s: %s\n", out, model)
 			return nil
 		}),
-	}, &r, outFlag(&out, true, "the `MODEL` file"), trainingFlags)
+	}, outFlag(&out, true, "the `MODEL` file"), trainingFlags(&r))
 }

@@ -32,22 +32,47 @@ func show[T any](display func(io.Writer, T)) func(T, error) error {
 	}
 }
 
-// deliver checks the destination, does the work, and writes its result to out or else to stdout.
-// An existing file is replaced if it starts as ours does.
+// destination is --out, or else stdout.
+type destination struct{ outdir.File }
+
+// newDestination checks out before any work is done. An existing file may be replaced if it starts as ours do.
+func newDestination(out, ours string) (destination, error) {
+	to := destination{outdir.File{Path: out, Ours: regexp.MustCompile(ours), Overwrite: common.Overwrite}}
+	if to.isStdout() {
+		return to, nil
+	}
+	return to, to.Check()
+}
+
+func (d destination) isStdout() bool { return d.Path == "" || d.Path == "-" }
+
+// write gives the whole content, or none.
+func (d destination) write(content func(io.Writer) error) error {
+	if d.isStdout() {
+		return content(stdout)
+	}
+	return d.Write(content)
+}
+
+// record passes on each write at once, so that it stays however the program ends.
+func (d destination) record(content func(io.Writer) error) error {
+	if d.isStdout() {
+		return content(os.Stdout)
+	}
+	return d.Record(content)
+}
+
+// deliver checks the destination, does the work, and writes its result.
 func deliver(out, ours string, work func() (func(io.Writer) error, error)) error {
-	file := outdir.File{Path: out, Ours: regexp.MustCompile(ours), Overwrite: common.Overwrite}
-	toStdout := out == "" || out == "-"
-	if err := file.Check(); err != nil && !toStdout {
+	to, err := newDestination(out, ours)
+	if err != nil {
 		return err
 	}
-	write, err := work()
-	switch {
-	case err != nil:
+	content, err := work()
+	if err != nil {
 		return err
-	case toStdout:
-		return write(stdout)
 	}
-	return file.Write(write)
+	return to.write(content)
 }
 
 // analysis is shown in the terminal, or written whole as CSV.

@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"soundbite/encoder"
+	"soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/use/serve"
 )
 
 func serveCommand() *cobra.Command {
-	var r recipe.Recipe
+	var use recipe.Use
 	var address string
 	var tied bool
 	limits := serve.DefaultLimits
@@ -39,9 +40,9 @@ func serveCommand() *cobra.Command {
 					stop()
 				}()
 			}
-			return serveModel(ctx, args[0], recipe.Use{Recipe: withCommon(r)}, address, limits)
+			return serveModel(ctx, args[0], useWithCommon(use), address, limits)
 		}),
-	}, &r, encoderFlag("the model's own"))
+	}, overrideFlags(&use.Overrides))
 	flags := command.Flags()
 	flags.StringVar(&address, "listen", "127.0.0.1:8417", "`HOST:PORT`, or unix:PATH")
 	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the largest body")
@@ -54,17 +55,17 @@ func serveCommand() *cobra.Command {
 
 // serveModel prints the address once the model is ready to answer.
 func serveModel(ctx context.Context, path string, use recipe.Use, address string, limits serve.Limits) error {
-	model, err := modelfile.Load(path)
+	m, err := modelfile.Load(path)
 	if err != nil {
 		return err
 	}
-	predictor, err := model.Open(ctx, use)
+	predictor, err := m.OpenForSamples(ctx, use)
 	if err != nil {
 		return err
 	}
 	defer predictor.Close()
 	// The first clip loads the weights, which no client should wait for.
-	if _, err := predictor.Predict(ctx, make([]float32, encoder.SampleRate)); err != nil {
+	if _, err := predictor.Predict(ctx, model.Audio{Samples: make([]float32, encoder.SampleRate)}); err != nil {
 		return err
 	}
 	network, scheme := "tcp", "http://"

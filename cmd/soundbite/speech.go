@@ -33,7 +33,7 @@ func transcribeCommand() *cobra.Command {
 			}
 			return err
 		}),
-	}, &r, outFlag(&out, false, "`FILE` for the transcripts (default stdout)"), encoderFlag(speech.DefaultRecogniser), decodingFlags, rowFlags)
+	}, outFlag(&out, false, "`FILE` for the transcripts (default stdout)"), encoderFlags(&r.Encoder, &r.TunedFrom, speech.DefaultRecogniser), decodingFlags(&r.Decoding), rowFlags(&r.Rows))
 }
 
 func adaptCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func adaptCommand() *cobra.Command {
 			}
 			return rates.Print(stdout)
 		}),
-	}, &r, outFlag(&out, true, "`DIR` for the matrix"), encoderFlag(speech.DefaultRecogniser), labelFlags, rowFlags, decodingFlags)
+	}, outFlag(&out, true, "`DIR` for the matrix"), encoderFlags(&r.Encoder, &r.TunedFrom, speech.DefaultRecogniser), dataFlags(&r.Data), decodingFlags(&r.Decoding))
 	command.Flags().StringSliceVar(&options.TestSpeakers, "test-speakers", nil, "`SPEAKERS` to hold out (default the test partition's, or 4 in 30, drawn by the seed)")
 	command.Flags().IntVar(&options.Epochs, "epochs", options.Epochs, "most passes over each training set")
 	command.Flags().IntVar(&options.Blocks, "blocks", options.Blocks, "how many of the top blocks to train")

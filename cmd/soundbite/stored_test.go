@@ -243,7 +243,7 @@ func TestVersion2RecipesThatTuneOrMixRun(t *testing.T) {
 func TestVersion2ResultsAreComparedAndScaled(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, filepath.Join(version2, "runs"))
-	assert.Regexp(t, `(?m)^uneven +finetune +4\.5 +1:1 `, sh.run("compare", "uneven", "finetune").stdout)
+	assert.Regexp(t, `(?m)^uneven +finetune +\+4\.5 +1:1 `, sh.run("compare", "uneven", "finetune").stdout)
 	assert.Contains(t, sh.run("compare", "balanced", "sweep/targets/label").stdout, "30 clips of 6 speakers")
 	assert.Regexp(t, `(?m)^Crisp +-6\.4459 `, sh.run("scale", "default", "--from", "centres").stdout)
 

@@ -1,4 +1,4 @@
-package pipeline
+package model
 
 import (
 	"cmp"
@@ -11,19 +11,19 @@ import (
 	"soundbite/internal/model/prediction"
 )
 
-// Events joins the windows of one recording into stretches of one class. Each step of time takes the mean
+// events joins the windows of one recording into stretches of one class. Each step of time takes the mean
 // scores of the windows that cover it, and a new class must hold for half a window to begin a stretch.
-type Events struct {
-	model    *Model
+type events struct {
+	head     *Head
 	shortest float64
 	emit     func(prediction.Row) error
 
 	// covering are the windows that reach past done, the time up to which steps are decided.
 	covering []prediction.Row
 	done     float64
-	// current is the open stretch, and rival the steps since another class took over.
+	// current is the open stretch, and pending the steps since another class took over.
 	current stretch
-	rival   []stretch
+	pending []stretch
 }
 
 // stretch sums the votes of some time. Each is a window's, weighted by the seconds that it speaks for.
@@ -34,29 +34,26 @@ type stretch struct {
 	notes map[string]float64
 }
 
-// Events returns a joiner of the plan's windows, which emits each stretch when it has ended.
-func (p *Predictor) Events(emit func(prediction.Row) error) *Events {
-	return &Events{model: p.Model, shortest: p.Plan.Windows.Length.Seconds() / 2, emit: emit}
+func (e *events) Add(windows ...prediction.Row) error {
+	for _, window := range windows {
+		if err := e.decide(window.Start); err != nil {
+			return err
+		}
+		e.covering, e.done = append(e.covering, window), window.Start
+	}
+	return nil
 }
 
-// Add takes the next window.
-func (e *Events) Add(window prediction.Row) error {
-	err := e.decide(window.Start)
-	e.covering, e.done = append(e.covering, window), window.Start
-	return err
-}
-
-// Close ends the recording.
-func (e *Events) Close() error {
+func (e *events) Close() error {
 	if err := e.decide(math.Inf(1)); err != nil || e.current.notes == nil {
 		return err
 	}
-	e.absorbRival()
+	e.absorbPending()
 	return e.emit(e.current.row())
 }
 
 // decide takes the steps up to a time. One ends wherever a window does.
-func (e *Events) decide(until float64) error {
+func (e *events) decide(until float64) error {
 	for len(e.covering) > 0 && e.done < until {
 		end := min(until, e.covering[0].End)
 		step := e.step(end)
@@ -69,9 +66,9 @@ func (e *Events) decide(until float64) error {
 	return nil
 }
 
-func (e *Events) step(end float64) stretch {
+func (e *events) step(end float64) stretch {
 	s := stretch{Row: e.covering[0], notes: map[string]float64{}}
-	s.Start, s.End, s.Predicted, s.Scores = e.done, end, "", make([]float64, len(e.model.Classes))
+	s.Start, s.End, s.Predicted, s.Scores = e.done, end, "", make([]float64, len(e.head.Classes))
 	weight := (s.End - s.Start) / float64(len(e.covering))
 	for _, window := range e.covering {
 		s.notes[window.Note] += weight
@@ -82,38 +79,39 @@ func (e *Events) step(end float64) stretch {
 	}
 	// A window without a signal has none anywhere, so one is enough to leave the step without a class.
 	if !slices.ContainsFunc(e.covering, func(window prediction.Row) bool { return window.Predicted == "" }) {
-		s.Predicted = e.model.Rule.Class(e.model.Classes, floats.ScaleTo(make([]float64, len(s.Scores)), 1/s.heard, s.Scores), e.model.Threshold)
+		s.Predicted = e.head.Rule.Class(e.head.Classes, floats.ScaleTo(make([]float64, len(s.Scores)), 1/s.heard, s.Scores), e.head.Threshold)
 	}
 	return s
 }
 
-func (e *Events) extend(step stretch) error {
+func (e *events) extend(step stretch) error {
 	if e.current.notes == nil {
 		e.current = step
 		return nil
 	}
-	if len(e.rival) > 0 && step.Predicted != e.rival[0].Predicted {
-		e.absorbRival()
+	if len(e.pending) > 0 && step.Predicted != e.pending[0].Predicted {
+		e.absorbPending()
 	}
 	if step.Predicted == e.current.Predicted {
 		e.current.join(step)
 		return nil
 	}
-	if e.rival = append(e.rival, step); step.End-e.rival[0].Start < e.shortest {
+	e.pending = append(e.pending, step)
+	if step.End-e.pending[0].Start < e.shortest {
 		return nil
 	}
 	ended := e.current
-	e.current, e.rival = e.rival[0], e.rival[1:]
-	e.absorbRival()
+	e.current, e.pending = e.pending[0], e.pending[1:]
+	e.absorbPending()
 	return e.emit(ended.row())
 }
 
-// absorbRival makes the rival's steps part of the current stretch.
-func (e *Events) absorbRival() {
-	for _, step := range e.rival {
+// absorbPending makes the pending steps part of the current stretch.
+func (e *events) absorbPending() {
+	for _, step := range e.pending {
 		e.current.join(step)
 	}
-	e.rival = nil
+	e.pending = nil
 }
 
 func (s *stretch) join(next stretch) {

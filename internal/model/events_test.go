@@ -1,4 +1,4 @@
-package pipeline
+package model
 
 import (
 	"fmt"
@@ -16,14 +16,14 @@ import (
 
 // eventsOf joins windows of 3 s, a second apart. Each is a probability of b, or negative for no signal.
 func eventsOf(t require.TestingT, windows ...float64) (rows []prediction.Row) {
-	events := Events{model: &Model{Classes: []string{"a", "b"}}, shortest: 1.5, emit: func(row prediction.Row) error {
+	events := events{head: &Head{Classes: []string{"a", "b"}}, shortest: 1.5, emit: func(row prediction.Row) error {
 		rows = append(rows, row)
 		return nil
 	}}
 	for i, p := range windows {
 		window := prediction.Row{Start: float64(i), End: float64(i + 3), Note: NoteNoSignal}
 		if p >= 0 {
-			window.Scores, window.Predicted, window.Note = []float64{1 - p, p}, events.model.Classes[int(math.Round(p))], ""
+			window.Scores, window.Predicted, window.Note = []float64{1 - p, p}, events.head.Classes[int(math.Round(p))], ""
 		}
 		require.NoError(t, events.Add(window))
 	}

@@ -1,4 +1,4 @@
-package pipeline
+package model
 
 import (
 	"context"
@@ -11,48 +11,167 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"soundbite/classify"
-	"soundbite/internal/judge/evaluate"
+	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/checksum"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
-	"soundbite/internal/plumbing/progress"
+	"soundbite/matrix"
 	"soundbite/torch"
 )
 
-// Learner is a system on some clips. Evaluation and training both fit through it.
+// Learner is a system with the items that it may learn from. Evaluation and training both fit through it.
 type Learner struct {
-	System
-	feature.Inputs
-	Copies Copies
-	Task   evaluate.Task
-	Seed   int
-	// Cache is the folder that keeps fine-tunings, and Log is told how they went.
-	Cache string
-	Log   progress.Log
-
-	tuned *tuned
+	System   System
+	Features dataset.Features
+	Labels   dataset.Labels
 }
 
-// Settings names the classifier's candidates.
-func (l Learner) Settings() []string { return l.Classifier.Settings() }
-
-// Learn hands the classifier all training sets at once, unless the features differ among them.
-func (l Learner) Learn(ctx context.Context, trainings [][]int, report func(int, float64), visit func(int, evaluate.Trained) error) error {
-	l, trainings = l.withCopies(trainings...)
-	if !l.Set.Learns {
-		return l.fit(ctx, trainings, report, func(i int, fitted trained) error { return visit(i, fitted) })
+// NewLearner leaves out the altered items if the system reads a table or a text, which they lack.
+func NewLearner(system System, features dataset.Features, labels dataset.Labels) Learner {
+	if !system.Set.OfAudioAlone() {
+		features.Items = features.Items.Recorded()
 	}
-	threads := l.Runtime.Threads()
-	l.Runtime = l.Runtime.Among(len(trainings))
-	return eachWithRoom(ctx, threads, len(trainings), func(i int) error {
-		fitted, err := l.fitOne(ctx, trainings[i], func(_ int, done float64) { report(i, done) })
+	return Learner{system, features, labels}
+}
+
+// Trained is what a learner made of one training set, with every setting.
+type Trained interface {
+	// Predict returns outcomes[setting][i] for rows[i], which are all of one kind.
+	Predict(ctx context.Context, rows []int) ([][]classify.Outcome, error)
+	// Losses returns a network's training curve, or nil.
+	Losses(setting int) []float64
+}
+
+// Lesson is some training sets, and what to do with the models.
+type Lesson struct {
+	// Trainings holds the rows of each.
+	Trainings [][]int
+	// Report is told what share of one is done, and Visit gets what was learnt. Both may be called concurrently.
+	Report func(training int, done float64)
+	Visit  func(training int, trained Trained) error
+}
+
+// Settings names the classifier's candidates, the most regularised first.
+func (l Learner) Settings() []string { return l.System.Classifier.Settings() }
+
+// Learn trains on each training set. The classifier gets them all at once, so that it can share work among
+// them, unless the features learn and so differ.
+func (l Learner) Learn(ctx context.Context, lesson Lesson) error {
+	if !l.System.Set.Learns {
+		return l.fitTogether(ctx, lesson.Trainings, lesson.Report, func(i int, t trained) error { return lesson.Visit(i, t) })
+	}
+	threads := l.Features.Runtime.Threads()
+	l.Features.Runtime = l.Features.Runtime.Among(len(lesson.Trainings))
+	return eachWithRoom(ctx, threads, len(lesson.Trainings), func(i int) error {
+		t, err := l.fitAlone(ctx, lesson.Trainings[i], func(done float64) { lesson.Report(i, done) })
 		if err != nil {
 			return err
 		}
-		return visit(i, fitted)
+		return lesson.Visit(i, t)
 	})
+}
+
+// fitAlone trains on one set of rows. Features that learn are shown no others, and meet those later as a
+// stored model would.
+func (l Learner) fitAlone(ctx context.Context, rows []int, report func(done float64)) (one trained, err error) {
+	shown := l
+	if l.System.Set.Learns {
+		shown, rows = l.only(rows), lists.UpTo(len(rows))
+	}
+	reportOne := func(_ int, done float64) { report(done) }
+	err = shown.fitTogether(ctx, [][]int{rows}, reportOne, func(_ int, t trained) error {
+		one = trained{fitted: t.fitted, all: l.Features}
+		return nil
+	})
+	return one, err
+}
+
+// modelMemory bounds the linear models that are held at once, each of which has a vector for each class.
+const modelMemory = 512 << 20
+
+// fitTogether computes the features once, and trains with every setting on each training set.
+func (l Learner) fitTogether(ctx context.Context, trainings [][]int, report func(int, float64), visit func(int, trained) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	runtime, set := l.Features.Runtime, l.System.Set
+	trainable := l.Features.Items.Rows(func(item dataset.Item) bool { return item.Has(dataset.Training) })
+	members, state, err := set.Fit(ctx, l.Features.Inputs(trainable), l.training(trainings[0]))
+	if err != nil {
+		return err
+	}
+	loaded, err := load(ctx, runtime, members)
+	if err != nil {
+		return err
+	}
+	shared := trained{fitted: fitted{set: set, state: state, columns: columnsOf(members)}, all: l.Features, loaded: loaded}
+
+	modelBytes := 4 * len(l.Settings()) * max(1, len(l.Labels.Classes)*loaded[0][0].Cols)
+	for some := range slices.Chunk(lists.UpTo(len(trainings)), max(runtime.Threads(), modelMemory/modelBytes)) {
+		models, err := l.classifiers(ctx, loaded, lists.Pick(trainings, some), func(i int, done float64) { report(some[i], done) })
+		if err != nil {
+			return fmt.Errorf("%s: %w", l.System.title(), err)
+		}
+		for i, training := range some {
+			own := shared
+			own.fitted.models = models[i]
+			if err := visit(training, own); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// classifiers trains one on each member's features, and returns them by training set, member and setting.
+func (l Learner) classifiers(ctx context.Context, members [][]matrix.Dense, trainings [][]int, report func(int, float64)) ([][][]*classify.Model, error) {
+	all := make([][][]*classify.Model, len(trainings))
+	for member, clips := range members {
+		fits := make([]classify.Fit, len(trainings))
+		for i, rows := range trainings {
+			fits[i] = classify.Fit{
+				Rows: rows, Settings: lists.UpTo(len(l.Settings())), Seed: l.seed(rows),
+				Progress: func(done float64) { report(i, (float64(member)+done)/float64(len(members))) },
+			}
+		}
+		data := classify.Dataset{Clips: clips, Targets: l.Labels.Targets[:len(clips)], Classes: len(l.Labels.Classes)}
+		models, err := l.System.Classifier.Train(ctx, l.Features.Runtime, data, fits)
+		if err != nil {
+			return nil, err
+		}
+		for i := range all {
+			all[i] = append(all[i], models[i])
+		}
+	}
+	return all, nil
+}
+
+// only returns a learner that has no items but the rows given.
+func (l Learner) only(rows []int) Learner {
+	l.Features, l.Labels.Targets = l.Features.Pick(rows), lists.Pick(l.Labels.Targets, rows)
+	return l
+}
+
+// Values fits the features on some rows, and returns the first member's for them.
+func (l Learner) Values(ctx context.Context, rows []int) (feature.Values, error) {
+	l, rows = l.only(rows), lists.UpTo(len(rows))
+	members, _, err := l.System.Set.Fit(ctx, l.Features.Inputs(rows), l.training(rows))
+	if err != nil {
+		return feature.Values{}, err
+	}
+	return members[0], nil
+}
+
+func (l Learner) training(rows []int) feature.Training {
+	return feature.Training{Rows: rows, Targets: l.Labels.Targets, Classes: len(l.Labels.Classes), Seed: l.seed(rows)}
+}
+
+// seed depends on what the training items are, and not on where they stand.
+func (l Learner) seed(rows []int) uint64 {
+	keys := lists.Map(rows, func(row int) string { return l.Features.Items[row].Key })
+	return checksum.Seed(l.System.Seed, recipe.SeedName(l.System.Call), checksum.Bytes([]byte(strings.Join(keys, "\n"))))
 }
 
 // eachWithRoom starts a job on each thread. Whenever a GPU runs out of memory for one, that is tried
@@ -75,85 +194,4 @@ func eachWithRoom(ctx context.Context, threads, count int, job func(i int) error
 			share.CompareAndSwap(taken, min(2*taken, int64(threads)))
 		}
 	})
-}
-
-// fitOne trains on one set of rows. Features that learn are shown no other clips, and meet those later as a
-// stored model would.
-func (l Learner) fitOne(ctx context.Context, rows []int, report func(int, float64)) (one trained, err error) {
-	shown := l
-	if l.Set.Learns {
-		shown, rows = l.only(rows)
-	}
-	err = shown.fit(ctx, [][]int{rows}, report, func(_ int, fitted trained) error {
-		one = fitted
-		one.features = fitted.applying(l.Set, l.Inputs)
-		return nil
-	})
-	return one, err
-}
-
-// only returns a learner that has no clips but the rows given, and their numbers in it.
-func (l Learner) only(rows []int) (Learner, []int) {
-	l.Inputs, l.Task.Targets = l.Pick(rows), lists.Pick(l.Task.Targets, rows)
-	return l, lists.UpTo(len(rows))
-}
-
-// Features fits the set on some rows, and returns its first member's values for them.
-func (l Learner) Features(ctx context.Context, rows []int) (feature.Values, error) {
-	l, rows = l.only(rows)
-	members, _, err := l.Set.Fit(ctx, l.Inputs, l.training(rows))
-	if err != nil {
-		return feature.Values{}, err
-	}
-	return members[0], nil
-}
-
-// training has a seed that depends on what the clips are, not on where they stand.
-func (l Learner) training(rows []int) feature.Training {
-	identity := checksum.Bytes([]byte(strings.Join(lists.Pick(l.Keys, rows), "\n")))
-	return feature.Training{Rows: rows, Targets: l.Task.Targets, Classes: l.Task.Classes, Seed: checksum.Seed(l.Seed, recipe.SeedName(l.Call), identity)}
-}
-
-// modelMemory bounds the linear models that are held at once, each of which has a vector for each class.
-const modelMemory = 512 << 20
-
-// fit trains with every setting on each training set. There is only one if the features learn.
-func (l Learner) fit(ctx context.Context, trainings [][]int, report func(int, float64), visit func(int, trained) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	members, state, err := l.Set.Fit(ctx, l.Inputs, l.training(trainings[0]))
-	if err != nil {
-		return err
-	}
-	data, err := load(ctx, l.Runtime, members)
-	if err != nil {
-		return err
-	}
-	shared := trained{runtime: l.Runtime, state: state, columns: columnsOf(members), features: picking(data)}
-	together := max(l.Runtime.Threads(), modelMemory/(4*len(l.Settings())*max(1, l.Task.Classes*data[0][0].Cols)))
-	for some := range slices.Chunk(lists.UpTo(len(trainings)), together) {
-		all := slices.Repeat([]trained{shared}, len(some))
-		for member, clips := range data {
-			fits := lists.Map(some, func(i int) classify.Fit {
-				return classify.Fit{
-					Rows: trainings[i], Settings: lists.UpTo(len(l.Settings())), Seed: l.training(trainings[i]).Seed,
-					Progress: func(done float64) { report(i, (float64(member)+done)/float64(len(data))) },
-				}
-			})
-			models, err := l.Classifier.Train(ctx, l.Runtime, classify.Dataset{Clips: clips, Targets: l.Task.Targets, Classes: l.Task.Classes}, fits)
-			if err != nil {
-				return fmt.Errorf("%s: %w", l.title(), err)
-			}
-			for i := range all {
-				all[i].models = append(all[i].models, models[i])
-			}
-		}
-		for i, fitted := range all {
-			if err := visit(some[i], fitted); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -1,168 +1,192 @@
-package pipeline
+package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
-	"soundbite/classify"
-	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
-	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
+	"soundbite/torch"
 )
 
-// Predictor is a model with its encoders open. It is safe for concurrent use.
+// Predictor is a model with its encoders open, and a question to answer. It is a value, whose copies share the
+// encoders, and it is safe for concurrent use.
 type Predictor struct {
-	*Pipeline
-	Model *Model
-	Set   *feature.Set
+	// Model has the heads that the question asks for.
+	Model   *Model
+	Runtime *torch.Runtime
+	// Windows cut a recording in a Timeline, and Events joins their predictions.
+	Windows recipe.Windows
+	Events  bool
 
-	// others predict the model's other targets.
-	others []*Predictor
+	encoders *Encoders
+	sets     map[*Head]*feature.Set
 }
 
-// NewPredictor rebuilds a model's features, for clips with the given columns, and refuses weights other than
-// those that it was trained on. The plan is from the model's recipe.
-func (p *Pipeline) NewPredictor(m *Model, columns []string) (*Predictor, error) {
-	for _, part := range m.parts() {
-		p.loader.TrainedOn = slices.AppendSeq(p.loader.TrainedOn, maps.Values(part.Checksums))
-	}
-	planner := p.Planner(columns)
-	predictor, err := p.compile(m, planner)
+// Open loads a model's encoders, and refuses weights other than those that it was trained on. Columns are
+// those of the corpus to predict, if there is one. The caller must Close the predictor.
+func (m *Model) Open(ctx context.Context, use recipe.Use, columns []string) (Predictor, error) {
+	m, windows, err := m.Asked(use.Question)
 	if err != nil {
-		return nil, err
+		return Predictor{}, err
 	}
-	return predictor, predictor.compileOthers(planner)
-}
-
-func (p *Pipeline) compile(m *Model, planner *feature.Planner) (*Predictor, error) {
-	planner.Stored = m.State
-	systems, err := p.Systems(planner)
+	grids := lists.Map(m.Heads, func(head *Head) recipe.Grid { return head.Grid })
+	system, err := m.System.WithGrids(grids...).Overridden(use.Overrides)
 	if err != nil {
-		//nolint:errorlint // not wrapped: a fault in the model's recipe is none of the user's usage
-		return nil, fmt.Errorf("%v (if the model's encoder or table has moved, pass --encoder or --table)", err)
+		return Predictor{}, err
 	}
-	if len(systems) != 1 || systems[0].Set.Members() != len(m.Members) || (systems[0].top == nil) != (m.Tuning == nil) {
-		return nil, errors.New("the model's features do not match its classifiers (train it again)")
+	var trainedOn []string
+	for _, head := range m.Heads {
+		trainedOn = slices.AppendSeq(trainedOn, maps.Values(head.Checksums))
 	}
-	sums := p.checksums(systems[0].Set)
-	for _, source := range p.Sources.Opened() {
-		if sums[source.Name] != m.Checksums[source.Name] {
-			return nil, fmt.Errorf("%s has checksum %s, and the model was trained on weights with checksum %s (pass those with --encoder)",
-				source.Location, sums[source.Name], m.Checksums[source.Name])
+	encoders, err := OpenEncoders(ctx, system, use.Machine, trainedOn...)
+	if err != nil {
+		return Predictor{}, err
+	}
+	p := Predictor{
+		Model: m, Runtime: encoders.Runtime, Windows: windows, Events: use.Events,
+		encoders: encoders, sets: map[*Head]*feature.Set{},
+	}
+	planner := encoders.Planner(system, columns) // one for all heads, so that they share their leaves
+	for i, grid := range system.AllGrids() {
+		p.sets[m.Heads[i]], err = encoders.rebuild(planner, m.Heads[i], grid)
+		if err != nil {
+			return Predictor{}, errors.Join(err, p.Close())
 		}
 	}
-	if sums[lmKey] != m.Checksums[lmKey] {
-		return nil, fmt.Errorf("%s is not the language model that the model was trained with (pass that with --lm)", p.Plan.LM)
-	}
-	predictor := &Predictor{Pipeline: p, Model: m, Set: systems[0].Set}
-	if m.Tuning != nil {
-		predictor.Set, err = p.tunedSet(*planner, systems[0], m.Tuning.Weights)
-	}
-	return predictor, err
+	return p, nil
 }
 
-// Open loads a model's encoders, to predict from samples. The caller must Close the predictor.
-func (m *Model) Open(ctx context.Context, use recipe.Use) (*Predictor, error) {
-	plan, err := m.Recipe.ForUse(use)
+// OpenForSamples is Open for a model that needs nothing of a clip but its samples.
+func (m *Model) OpenForSamples(ctx context.Context, use recipe.Use) (Predictor, error) {
+	p, err := m.Open(ctx, use, nil)
 	if err != nil {
-		return nil, err
+		return p, err
 	}
-	p, err := Open(ctx, plan)
-	if err != nil {
-		return nil, err
+	if err := p.FromSamples(); err != nil {
+		return p, errors.Join(err, p.Close())
 	}
-	predictor, err := p.NewPredictor(m, nil)
-	if err == nil {
-		err = predictor.Set.FromSamples()
-	}
-	if err != nil {
-		return nil, errors.Join(err, p.Close())
-	}
-	return predictor, nil
+	return p, nil
+}
+
+// Close frees the encoders, once the calls in progress have ended.
+func (p Predictor) Close() error { return p.encoders.Close() }
+
+// Asking returns a predictor on the same encoders, for another question.
+func (p Predictor) Asking(q recipe.Question) (_ Predictor, err error) {
+	p.Events = q.Events
+	p.Model, p.Windows, err = p.Model.Asked(q)
+	return p, err
+}
+
+// Sets returns each head's features.
+func (p Predictor) Sets() []*feature.Set {
+	return lists.Map(p.Model.Heads, func(head *Head) *feature.Set { return p.sets[head] })
+}
+
+// FromSamples refuses a model that needs more of a clip than its samples.
+func (p Predictor) FromSamples() error {
+	return cmp.Or(lists.Map(p.Sets(), (*feature.Set).FromSamples)...)
 }
 
 // Leaves returns what Apply needs of each clip.
-func (p *Predictor) Leaves() []*extract.Leaf {
-	leaves := slices.Clone(p.Set.Leaves)
-	if p.Model.NeedsSignal {
-		leaves = append(leaves, SilenceLeaf)
+func (p Predictor) Leaves() (leaves []*extract.Leaf) {
+	for _, set := range p.Sets() {
+		leaves = lists.AppendNew(leaves, set.Leaves...)
 	}
-	for _, other := range p.others {
-		leaves = lists.AppendNew(leaves, other.Leaves()...)
+	if p.needsSignal() {
+		leaves = append(leaves, p.encoders.Silence)
 	}
 	return leaves
 }
 
-// Predict takes clips of 16 kHz samples. It fails if any cannot be used.
-func (p *Predictor) Predict(ctx context.Context, clips ...[]float32) ([]prediction.Row, error) {
-	in, err := p.encode(ctx, p.Leaves(), clips)
+func (p Predictor) needsSignal() bool {
+	return slices.ContainsFunc(p.Model.Heads, func(head *Head) bool { return head.NeedsSignal })
+}
+
+// Predict answers for whole clips in memory. It fails if any cannot be used.
+func (p Predictor) Predict(ctx context.Context, clips ...Audio) ([]prediction.Row, error) {
+	in, err := p.encoders.encode(ctx, p.Runtime, p.Leaves(), clips)
 	if err != nil {
 		return nil, err
 	}
 	return p.Apply(ctx, in)
 }
 
-// applyOwn is Apply for the model's own target.
-func (p *Predictor) applyOwn(ctx context.Context, in feature.Inputs) ([]prediction.Row, error) {
-	m := p.Model
-	fitted := trained{runtime: in.Runtime, state: m.State, columns: m.Columns}
-	rows := lists.UpTo(len(in.Clips))
-	features, err := fitted.applying(p.Set, in)(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
-	fitted.features = picking(features)
-	for _, member := range m.Members {
-		fitted.models = append(fitted.models, []*classify.Model{member})
-	}
-	outcomes, err := fitted.Predict(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
-	silent := make([]bool, len(rows))
-	if m.NeedsSignal {
-		if silent, err = Silent(in); err != nil {
+// Apply answers for clips whose leaves are extracted. Every prediction of a model ends here.
+func (p Predictor) Apply(ctx context.Context, in feature.Inputs) (rows []prediction.Row, err error) {
+	var silent []bool
+	if p.needsSignal() {
+		silent, err = Silent(p.encoders.Silence, in)
+		if err != nil {
 			return nil, err
 		}
 	}
-	predictions := make([]prediction.Row, len(in.Clips))
-	for i, outcome := range outcomes[0] {
-		predictions[i] = Prediction(in.Clips[i], m.Classes, m.Calibration.Apply(outcome))
-		if m.Rule.Positive != "" {
-			predictions[i].Predicted = m.Rule.Class(m.Classes, predictions[i].Scores, m.Threshold)
+	for _, head := range p.Model.Heads {
+		own, err := head.predict(ctx, p.sets[head], in, silent)
+		if err != nil || len(p.Model.Heads) == 1 {
+			return own, err
 		}
-		if silent[i] {
-			predictions[i] = Unanswered(predictions[i])
-		} else if verdict := m.Familiar.Judge(features[0][i]); verdict.Unfamiliar() {
-			predictions[i].Note, predictions[i].Scores = novelty.Note, verdict.Temper(predictions[i].Scores)
+		if rows == nil {
+			rows = slices.Clone(own)
+		}
+		for i, row := range own {
+			rows[i].Targets = append(rows[i].Targets, row.AsTarget(head.Target, head.Classes))
+			rows[i].Note = cmp.Or(rows[i].Note, row.Note)
 		}
 	}
-	return predictions, nil
+	return rows, nil
 }
 
-// Unpredicted returns a clip's row, with no prediction in it.
-func Unpredicted(clip corpus.Clip) prediction.Row {
-	return prediction.Row{
-		File: clip.File, Start: clip.Start, End: clip.End, Channel: clip.Channel, Speaker: clip.Speaker, Label: clip.Label, Columns: clip.Columns,
+// rebuild compiles a head's features, as its grid now names them.
+func (e *Encoders) rebuild(planner *feature.Planner, head *Head, grid recipe.Grid) (*feature.Set, error) {
+	planner.Stored = head.State
+	systems, err := combinations(planner, grid, head.Classes == nil)
+	if err != nil {
+		//nolint:errorlint // not wrapped: a fault in the model's recipe is none of the user's usage
+		return nil, fmt.Errorf("%v (if the model's encoder or table has moved, pass --encoder or --table)", err)
 	}
+	if len(systems) != 1 || systems[0].Set.Members() != len(head.Members) || (systems[0].Top == nil) != (head.Tuning == nil) {
+		return nil, errors.New("the model's features do not match its classifiers (train it again)")
+	}
+	system := systems[0]
+	if err := e.checkWeights(system.Set.Checksums(), head.Checksums); err != nil {
+		return nil, err
+	}
+	if head.Tuning == nil {
+		return system.Set, nil
+	}
+
+	tuned, err := head.Tuning.Weights.In(system.Top.Source.Encoder)
+	if err != nil {
+		return nil, err
+	}
+	e.tuned = append(e.tuned, tuned)
+	onTuned := *planner
+	onTuned.Sources, onTuned.Leaves = e.Sources.Replacing(system.Top.Source, tuned), slices.Clip(planner.Leaves)
+	systems, err = featureSets(&onTuned, grid)
+	if err != nil {
+		return nil, err
+	}
+	return systems[0].Set, nil
 }
 
-// Prediction puts an outcome into words. Classes is nil in a regression.
-func Prediction(clip corpus.Clip, classes []string, outcome classify.Outcome) prediction.Row {
-	p := Unpredicted(clip)
-	p.Scores = outcome.Scores
-	if classes == nil {
-		p.Predicted = strconv.FormatFloat(outcome.Target, 'g', -1, 32)
-	} else {
-		p.Predicted = classes[int(outcome.Target)]
+func (e *Encoders) checkWeights(found, trainedOn map[string]string) error {
+	for _, source := range e.Sources.Opened() {
+		if found[source.Name] != trainedOn[source.Name] {
+			return fmt.Errorf("%s has checksum %s, and the model was trained on weights with checksum %s (pass those with --encoder)",
+				source.Location, found[source.Name], trainedOn[source.Name])
+		}
 	}
-	return p
+	if found[feature.LanguageModel] != trainedOn[feature.LanguageModel] {
+		return errors.New("the language model is not the one that the model was trained with (pass that with --lm)")
+	}
+	return nil
 }

@@ -1,4 +1,4 @@
-package pipeline
+package model
 
 import (
 	"runtime"

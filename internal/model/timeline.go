@@ -1,111 +1,130 @@
-package pipeline
+package model
 
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"soundbite/corpus"
 	"soundbite/encoder"
+	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 )
 
-// Source gives emit a recording's 16 kHz samples, a block at a time.
-type Source func(emit func(block []float32) error) error
+// Recording is audio that arrives a block at a time: from a file, a pipe, a request or a program.
+type Recording struct {
+	// Clip names its rows.
+	Clip corpus.Clip
+	// Read gives emit each block, at encoder.SampleRate.
+	Read func(emit func(block []float32) error) error
+	// Live asks for each row as soon as its audio is there. Otherwise windows wait, to be encoded together.
+	Live bool
+}
 
-// Timeline predicts a clip's windows, or its events, as the plan says, and emits each row when it is final. It
-// waits for batch windows before it encodes any, and holds no more audio than those. Without windows in
-// the plan, the clip is one.
-func (p *Predictor) Timeline(ctx context.Context, clip corpus.Clip, source Source, batch int, emit func(prediction.Row) error) error {
-	windows := cmp.Or(p.Plan.Windows, recipe.Windows{Length: time.Hour, Hop: time.Hour})
-	t := timeline{Predictor: p, clip: clip, emit: emit}
-	events := p.Events(emit)
-	if p.Plan.Events {
-		t.emit = events.Add
+// hourly cuts a recording of which no windows are asked, so that memory stays bounded.
+var hourly = recipe.Windows{Length: time.Hour, Hop: time.Hour}
+
+// Timeline predicts a recording's windows or events, and emits each row when it is final. It holds only the
+// audio of the windows that wait.
+func (p Predictor) Timeline(ctx context.Context, r Recording, emit func(prediction.Row) error) error {
+	rows := p.Rows(emit)
+	cut := cutter{clip: r.Clip, windows: cmp.Or(p.Windows, hourly)}
+	batch := p.Runtime.Threads() * max(1, int(time.Minute/cut.windows.Length))
+	if r.Live {
+		batch = 1
 	}
-	length, hop, needed := samplesIn(windows.Length), samplesIn(windows.Hop), samplesIn(windows.Needed())
-	var held []float32
-	err := source(func(block []float32) error {
-		for held = append(held, block...); len(held) >= needed; held = held[hop:] {
-			t.add(held[:length], hop)
+	var waiting []Audio
+	flush := func() error {
+		predicted, err := p.Predict(ctx, waiting...)
+		if err != nil {
+			return err
 		}
-		if len(t.waiting) < batch {
+		waiting = nil
+		return rows.Add(predicted...)
+	}
+	err := r.Read(func(block []float32) error {
+		waiting = append(waiting, cut.add(block)...)
+		if len(waiting) < batch {
 			return nil
 		}
-		return t.flush(ctx)
+		return flush()
 	})
 	if err != nil {
 		return err
 	}
-	t.add(held, 0)
-	if last := &t.rows[len(t.rows)-1]; clip.End > 0 || p.Plan.Windows.Length == 0 && t.next == 0 {
-		last.End = clip.End
+	last := cut.take()
+	if r.Clip.End > 0 || p.Windows.Length == 0 && cut.next == 1 { // a row ends where its clip was said to
+		last.Clip.End = r.Clip.End
 	}
-	if err := t.flush(ctx); err != nil {
+	waiting = append(waiting, last)
+	if err := flush(); err != nil {
 		return err
 	}
-	return events.Close()
+	return rows.Close()
 }
 
-func samplesIn(d time.Duration) int { return int(d.Round(encoder.SampleTime) / encoder.SampleTime) }
-
-// timeline holds the windows of a clip that wait for the encoder, and their rows.
-type timeline struct {
-	*Predictor
-	clip corpus.Clip
-	emit func(prediction.Row) error
-	// next is the sample at which the next window starts.
-	next    int
-	waiting [][]float32
-	rows    []corpus.Clip
-}
-
-func (t *timeline) add(samples []float32, hop int) {
-	// Times are counted in whole nanoseconds and divided once, so that they print as 1.14, not 1.1400000000000001.
-	at := func(sample int) float64 {
-		return (math.Round(t.clip.Start*1e9) + float64(time.Duration(sample)*encoder.SampleTime)) / 1e9
+// Collect returns an emit that appends to a list.
+func Collect(rows *[]prediction.Row) func(prediction.Row) error {
+	return func(row prediction.Row) error {
+		*rows = append(*rows, row)
+		return nil
 	}
-	row := t.clip
-	row.Start, row.End = at(t.next), at(t.next+len(samples))
-	t.waiting, t.rows, t.next = append(t.waiting, samples), append(t.rows, row), t.next+hop
 }
 
-func (t *timeline) flush(ctx context.Context) error {
-	in, err := t.encode(ctx, t.Leaves(), t.waiting)
-	if err != nil {
-		return err
+// Rows takes the windows of one recording in order, and emits what the question asks for.
+type Rows interface {
+	Add(windows ...prediction.Row) error
+	// Close ends the recording.
+	Close() error
+}
+
+// Rows returns what passes a recording's windows on as they are, or joins them into events.
+func (p Predictor) Rows(emit func(prediction.Row) error) Rows {
+	if p.Events {
+		return &events{head: p.Model.Heads[0], shortest: p.Windows.Length.Seconds() / 2, emit: emit}
 	}
-	in.Clips, t.waiting, t.rows = t.rows, nil, nil
-	predictions, err := t.Apply(ctx, in)
-	for i := 0; i < len(predictions) && err == nil; i++ {
-		err = t.emit(predictions[i])
+	return passedOn(emit)
+}
+
+type passedOn func(prediction.Row) error
+
+func (emit passedOn) Add(windows ...prediction.Row) error {
+	for _, window := range windows {
+		if err := emit(window); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// Among returns the predictor that each of so many concurrent callers should use, so that together they fill the cores.
-func (p *Predictor) Among(callers int) *Predictor {
-	own := p.clone()
-	own.Runtime = p.Runtime.Among(callers)
-	return own
+func (passedOn) Close() error { return nil }
+
+// cutter cuts a stream into windows.
+type cutter struct {
+	clip    corpus.Clip
+	windows recipe.Windows
+	// held is the audio from the start of the next window on, and heard the length of all so far.
+	held  []float32
+	next  int
+	heard time.Duration
 }
 
-// Windowed returns a predictor on the same encoders, whose timelines have the windows of a use.
-func (p *Predictor) Windowed(use recipe.Use) (own *Predictor, err error) {
-	own = p.clone()
-	own.Plan, err = p.Plan.Windowed(use)
-	return own, err
+// add returns the windows that a block makes final.
+func (c *cutter) add(block []float32) (final []Audio) {
+	c.held = append(c.held, block...)
+	c.heard += time.Duration(len(block)) * encoder.SampleTime
+	for c.next < c.windows.Count(c.heard)-1 {
+		final = append(final, c.take())
+		c.held = c.held[c.windows.Hop/encoder.SampleTime:]
+	}
+	return final
 }
 
-// FileBatch is a number of windows that repays encoding them together, for audio that need not be waited for.
-func (p *Predictor) FileBatch() int {
-	return p.Runtime.Threads() * max(1, int(time.Minute/p.Plan.Windows.Length))
-}
-
-func (p *Predictor) clone() *Predictor {
-	own, pipeline := *p, *p.Pipeline
-	own.Pipeline = &pipeline
-	return &own
+// take returns the next window.
+func (c *cutter) take() Audio {
+	start, end := c.windows.Span(c.next, c.heard)
+	window := Audio{dataset.Window(c.clip, c.windows, c.next, c.heard), c.held[:(end-start)/encoder.SampleTime]}
+	c.next++
+	return window
 }

@@ -104,12 +104,15 @@ class Model:
         """Empty for a regression."""
         return list(self._loaded().ask("GET", "/classes")["classes"] or [])
 
-    def predict(self, samples: ArrayLike, rate: int, *, channels: int | None = None) -> Prediction:
+    def predict(
+        self, samples: ArrayLike, rate: int, *, channels: int | None = None, target: str | None = None
+    ) -> Prediction:
         """Takes one clip: floats with full level at 1, or int16 or int32.
 
         Give `channels` if it has more than two, since such an array may as well be a batch of clips.
+        Of a model with several targets, `target` keeps one.
         """
-        return Prediction(**self._loaded().ask("POST", "/predict", as_wav(samples, rate, channels)))
+        return Prediction(**self._ask({"target": target}, as_wav(samples, rate, channels)))
 
     def timeline(
         self,
@@ -120,15 +123,21 @@ class Model:
         events: bool = True,
         *,
         channels: int | None = None,
+        target: str | None = None,
     ) -> list[Prediction]:
-        """Returns a recording's stretches of one class or, without `events`, its windows."""
+        """Returns a recording's stretches of one class or, without `events`, its windows.
+
+        Of a model with several targets, `target` keeps one, as events need.
+        """
         if not (events or window):
             raise Error("without events, give a window")
         query = {name: f"{seconds:f}s" for name, seconds in (("window", window), ("hop", hop)) if seconds}
-        rows = self._loaded().ask(
-            "POST", "/predict?" + urlencode({**query, "events": events}), as_wav(samples, rate, channels)
-        )
+        rows = self._ask({**query, "events": events, "target": target}, as_wav(samples, rate, channels))
         return [Prediction(**row) for row in rows]
+
+    def _ask(self, parameters: dict[str, object], wav: bytes) -> Any:  # noqa: ANN401 (it is JSON)
+        query = urlencode({name: value for name, value in parameters.items() if value is not None})
+        return self._loaded().ask("POST", f"/predict?{query}", wav)
 
     def close(self) -> None:
         """Frees the model's memory."""

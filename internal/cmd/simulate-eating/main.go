@@ -73,8 +73,10 @@ func simulate(ctx context.Context, speechPath, chewingPath, out string, decibels
 		if slices.Index(speakers, clip.Speaker)%testEvery == 0 {
 			partition = corpus.Test
 		}
+		name := func(condition int) string { return fmt.Sprintf("simulated_%05d_%d.wav", i, condition) }
+		original := name(0)
 		for c, condition := range conditions {
-			file := fmt.Sprintf("simulated_%05d_%d.wav", i, c)
+			file := name(c)
 			mixed, random := samples, rand.New(rand.NewPCG(checksum.Seed(clip.File, condition), 0))
 			if condition != noFood {
 				mixed = degrade.Mix(samples, degrade.Excerpt(random, foods[condition][partition], len(samples)), decibels)
@@ -82,11 +84,11 @@ func simulate(ctx context.Context, speechPath, chewingPath, out string, decibels
 			if err := os.WriteFile(filepath.Join(out, file), wav.Encode(mixed, encoder.SampleRate), 0o666); err != nil {
 				return err
 			}
-			rows = append(rows, []string{file, clip.Speaker, condition, partition, clip.Text})
+			rows = append(rows, []string{file, clip.Speaker, condition, partition, clip.Text, original})
 		}
 	}
 	return disk.Write(filepath.Join(out, "manifest.csv"), func(w io.Writer) error {
-		return table.Write(w, []string{"file", "speaker", "label", "partition", "text"}, rows)
+		return table.Write(w, []string{"file", "speaker", "label", "partition", "text", corpus.MadeFrom}, rows)
 	})
 }
 

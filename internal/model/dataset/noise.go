@@ -10,10 +10,8 @@ import (
 	"soundbite/audio"
 	"soundbite/corpus"
 	"soundbite/encoder"
-	"soundbite/extract"
 	"soundbite/internal/part/degrade"
 	"soundbite/internal/plumbing/checksum"
-	"soundbite/internal/plumbing/lists"
 )
 
 // Backgrounds stay in memory, so a large corpus gives the start of so many recordings, and so many seconds in all.
@@ -29,23 +27,25 @@ type Noise struct {
 	load func() (degrade.Backgrounds, error)
 }
 
-// OpenNoise hashes the plan's backgrounds, if it has any.
-func (d *Dataset) OpenNoise(ctx context.Context) (Noise, error) {
-	if d.Plan.Noise == "" {
+// OpenNoise hashes the backgrounds in a corpus, a folder or a file. Without a path there are none.
+func OpenNoise(ctx context.Context, threads int, path string) (Noise, error) {
+	if path == "" {
 		return Noise{load: func() (degrade.Backgrounds, error) { return nil, nil }}, nil
 	}
-	recordings, err := corpus.Gather([]string{d.Plan.Noise}, corpus.Options{})
+	recordings, err := corpus.Gather([]string{path}, corpus.Options{})
 	if err != nil {
 		return Noise{}, fmt.Errorf("--noise: %w", err)
 	}
-	job, err := extract.NewJob(ctx, d.Runtime, nil, recordings.Clips)
-	if err := cmp.Or(err, cmp.Or(job.Faults...)); err != nil {
+	items, err := Record(ctx, threads, recordings.Clips)
+	for _, item := range items {
+		err = cmp.Or(err, item.Fault)
+	}
+	if err != nil {
 		return Noise{}, fmt.Errorf("--noise: %w", err)
 	}
-	chosen := job.Order[:min(len(job.Order), maxBackgrounds)]
-	return Noise{checksum.Of(lists.Pick(job.Keys, chosen)), sync.OnceValues(func() (degrade.Backgrounds, error) {
-		return readBackgrounds(ctx, lists.Pick(job.Clips, chosen))
-	})}, nil
+	chosen := items[:min(len(items), maxBackgrounds)]
+	load := func() (degrade.Backgrounds, error) { return readBackgrounds(ctx, chosen.Clips()) }
+	return Noise{Key: checksum.Of(chosen.Keys()), load: sync.OnceValues(load)}, nil
 }
 
 func readBackgrounds(ctx context.Context, clips []corpus.Clip) (all degrade.Backgrounds, err error) {
@@ -66,8 +66,14 @@ func readBackgrounds(ctx context.Context, clips []corpus.Clip) (all degrade.Back
 	return all, nil
 }
 
-// Split returns the backgrounds to train with, and a quarter that only a stress test hears.
-func (n Noise) Split() (training, heldOut degrade.Backgrounds, err error) {
+// forTraining returns three quarters of the backgrounds.
+func (n Noise) forTraining() (degrade.Backgrounds, error) {
 	all, err := n.load()
-	return all[:len(all)*3/4], all[len(all)*3/4:], err
+	return all[:len(all)*3/4], err
+}
+
+// heldOut returns the quarter that only a stress test hears.
+func (n Noise) heldOut() (degrade.Backgrounds, error) {
+	all, err := n.load()
+	return all[len(all)*3/4:], err
 }

@@ -3,10 +3,12 @@ package dataset
 import (
 	"context"
 	"slices"
+	"sort"
 	"strings"
 
 	"soundbite/corpus"
-	"soundbite/extract"
+	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/progress"
 )
 
 // slowSurvey is the number of clips from which a survey shows its progress.
@@ -14,42 +16,57 @@ const slowSurvey = 1000
 
 const maxListed = 20
 
-// Examine surveys the corpus, drops its repeats if the plan says so, and refuses leaks.
-func (d *Dataset) Examine(ctx context.Context) (err error) {
-	if d.Survey, err = d.survey(ctx, slices.Concat(d.Corpus.Clips, d.Corpus.LeftOut)); err != nil {
-		return err
-	}
-	if d.Plan.DropRepeats {
-		if err := d.dropRepeats(ctx); err != nil {
-			return err
-		}
-	}
-	return d.Survey.Leaks()
+// Examined is a corpus with what its audio shows.
+type Examined struct {
+	Corpus *corpus.Corpus
+	// Clips are those that are used, which are also the Survey's first.
+	Clips []corpus.Clip
+	// Survey is nil if no audio was read.
+	Survey *corpus.Survey
 }
 
-func (d *Dataset) survey(ctx context.Context, clips []corpus.Clip) (*corpus.Survey, error) {
-	options := corpus.SurveyOptions{Threads: d.Runtime.Threads(), Cache: d.Cache}
+// Unexamined takes a corpus as it is, for a dry run.
+func Unexamined(c *corpus.Corpus) Examined { return Examined{Corpus: c, Clips: c.Clips} }
+
+// Sources gives the same number to the clips that evidently come from one recording. Without a survey, each file is one.
+func (e Examined) Sources(ctx context.Context) ([]int, error) {
+	if e.Survey == nil {
+		paths := lists.Distinct(lists.Map(e.Clips, func(clip corpus.Clip) string { return clip.Path }))
+		return lists.Map(e.Clips, func(clip corpus.Clip) int { return sort.SearchStrings(paths, clip.Path) }), nil
+	}
+	sources, err := e.Survey.Sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return sources[:len(e.Clips)], nil
+}
+
+// Examine listens to a corpus, drops its repeats if asked to, and refuses leaks.
+func (s Store) Examine(ctx context.Context, c *corpus.Corpus, dropRepeats bool, notes *progress.Notes) (Examined, error) {
+	survey, err := s.survey(ctx, slices.Concat(c.Clips, c.LeftOut))
+	if err != nil {
+		return Examined{}, err
+	}
+	if dropRepeats {
+		summary, dropped := survey.DropRepeats()
+		if len(dropped) > maxListed {
+			dropped = append(dropped[:maxListed], "and more (soundbite corpus check --drop-repeats lists all)")
+		}
+		if len(dropped) > 0 {
+			notes.Add("%s", summary)
+			s.Log.Note("%s", strings.Join(dropped, "\n"))
+		}
+	}
+	isUsed := func(clip corpus.Clip) bool { return len(c.LeftOut) == 0 || !IsTest(clip) }
+	return Examined{Corpus: c, Clips: lists.Where(survey.Clips, isUsed), Survey: survey}, survey.Leaks()
+}
+
+func (s Store) survey(ctx context.Context, clips []corpus.Clip) (*corpus.Survey, error) {
+	options := corpus.SurveyOptions{Threads: s.Runtime.Threads(), Cache: s.Dir}
 	if len(clips) >= slowSurvey {
-		bar := d.Log.Start("Looking for copies", len(clips))
+		bar := s.Log.Start("Looking for copies", len(clips))
 		defer bar.Close()
 		options.Progress = bar.Add
 	}
 	return corpus.NewSurvey(ctx, clips, options)
-}
-
-func (d *Dataset) dropRepeats(ctx context.Context) (err error) {
-	summary, dropped := d.Survey.DropRepeats()
-	if len(dropped) == 0 {
-		return nil
-	}
-	d.Note("%s", summary)
-	if len(dropped) > maxListed {
-		dropped = append(dropped[:maxListed], "and more (soundbite corpus check --drop-repeats lists all)")
-	}
-	d.Log.Note("%s", strings.Join(dropped, "\n"))
-	d.Corpus.Clips = slices.DeleteFunc(slices.Clone(d.Survey.Clips), func(clip corpus.Clip) bool {
-		return clip.Partition == corpus.Test && len(d.Corpus.LeftOut) > 0
-	})
-	d.Job, err = extract.NewJob(ctx, d.Runtime, d.Plan.Log, d.Corpus.Clips)
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"soundbite/corpus"
 	"soundbite/encoder/signal"
 	"soundbite/extract"
 	"soundbite/internal/model/transform"
@@ -84,6 +85,13 @@ func (p *pass) speakers(voices node) ([]int, error) {
 		groups[unnamed[i]] = count + cluster
 	}
 	return groups, err
+}
+
+// CheckSpeakers refuses clips whose speakers cannot be adapted to.
+func CheckSpeakers(clips []corpus.Clip) error {
+	p := pass{Inputs: Inputs{Clips: clips}}
+	_, _, err := p.numberSpeakers(slices.Repeat([]bool{true}, len(clips)))
+	return err
 }
 
 // numberSpeakers numbers the speakers of the named clips from 0, and returns how many there are.
@@ -170,5 +178,5 @@ func (p *pass) cluster(voices node, speakers, rows []int) ([]int, error) {
 }
 
 func tooFew(whose string, clips int) error {
-	return fmt.Errorf("too few clips to adapt on: %s has %d, and %d are needed (add clips, or do without --adapt)", whose, clips, transform.MinAdaptClips)
+	return fmt.Errorf("too few clips to adapt on: %s has %d, and %d are needed (add clips, check --group, or do without --adapt)", whose, clips, transform.MinAdaptClips)
 }

@@ -164,17 +164,6 @@ func (p *pass) aligned(operands []Values, clip int, call node) ([]matrix.Dense, 
 	return parts, nil
 }
 
-// Pick returns some of the clips.
-func (in Inputs) Pick(rows []int) Inputs {
-	load := in.Load
-	in.Clips, in.Keys = lists.Pick(in.Clips, rows), lists.Pick(in.Keys, rows)
-	if in.IsCopy != nil {
-		in.IsCopy = lists.Pick(in.IsCopy, rows)
-	}
-	in.Load = func(leaf *extract.Leaf, row int) (matrix.Dense, error) { return load(leaf, rows[row]) }
-	return in
-}
-
 // Means gives each clip one row, the mean of its own.
 func (v Values) Means() Values {
 	load := v.Load

@@ -80,6 +80,19 @@ func (p *Planner) compileSet(e expr.Expr, pool extract.Pool) (*Set, error) {
 		set.Learns = true
 		set.voices, err = c.voices()
 	}
-	set.Key = checksum.Of(c.inputs, p.Seed, p.Adapt)
+	set.Key, set.checksums = checksum.Of(c.inputs, p.Seed, p.Adapt), p.checksums(set)
 	return set, err
+}
+
+func (p *Planner) checksums(set *Set) map[string]string {
+	sums := map[string]string{}
+	for _, leaf := range set.Leaves {
+		if leaf.Source != p.Sources.signal {
+			sums[leaf.Source.Name] = leaf.Source.Info.Checksum
+		}
+	}
+	if p.Decoding.LM != nil {
+		sums[LanguageModel] = p.Decoding.LM.Checksum
+	}
+	return sums
 }

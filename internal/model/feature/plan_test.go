@@ -166,8 +166,8 @@ func TestWhatASetNeeds(t *testing.T) {
 	assert.Equal(t, extract.Frames, set("l2(boaw(conv1))").Leaves[0].Pool.Kind)
 	assert.False(t, set("l2(cbp(conv1,conv2,8))").Learns)
 	assert.Equal(t, 2, set("vote(conv1,conv2)").Members())
-	assert.Equal(t, []string{"text"}, set("asr").Needs)
-	assert.Empty(t, set("asr(ll)").Needs)
+	assert.Equal(t, []string{"text"}, set("asr").needs)
+	assert.Empty(t, set("asr(ll)").needs)
 	assert.True(t, set("concat(conv1,acoustic)").Sequential(nil))
 	assert.False(t, set("concat(asr,acoustic)").Sequential(nil))
 }

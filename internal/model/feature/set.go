@@ -19,10 +19,12 @@ type Set struct {
 	Leaves []*extract.Leaf
 	// Learns says that the set must be fitted on training clips.
 	Learns bool
-	// Needs lists the manifest's columns that it reads.
-	Needs []string
 
 	members []node
+	// needs lists the manifest's columns that it reads.
+	needs []string
+	// checksums identifies the weights that it depends on.
+	checksums map[string]string
 	// sequential says that its pooling gives a clip several rows.
 	sequential bool
 	tables     []*featurefile.Table
@@ -57,22 +59,36 @@ func (s *Set) Sequential(clips []corpus.Clip) bool {
 	return false
 }
 
+// LanguageModel is the name of its checksum.
+const LanguageModel = "(language model)"
+
+// Checksums identifies, by name, the encoders that the set taps and any language model.
+func (s *Set) Checksums() map[string]string { return s.checksums }
+
+// Adapt is "", BySpeaker or ByCluster.
+func (s *Set) Adapt() string { return s.adapt }
+
 // Members returns the number of classifiers that the set feeds: one, or one for each operand of vote.
 func (s *Set) Members() int { return len(s.members) }
 
-// OfAudioAlone reports whether the set reads no table and no column of the manifest.
-func (s *Set) OfAudioAlone() bool { return len(s.tables) == 0 && len(s.Needs) == 0 }
+// Require checks that a corpus has the columns that the set reads.
+func (s *Set) Require(c *corpus.Corpus) error {
+	if err := c.Require(s.needs...); err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
 
-// ErrNeedsFiles marks features that need more of a clip than its own samples.
-var ErrNeedsFiles = errors.New("it works on files only")
+// OfAudioAlone reports whether the set reads no table and no column of the manifest.
+func (s *Set) OfAudioAlone() bool { return len(s.tables) == 0 && len(s.needs) == 0 }
 
 // FromSamples refuses a set that needs more of a clip than its own samples.
 func (s *Set) FromSamples() error {
 	switch {
 	case s.adapt != "":
-		return fmt.Errorf("speaker adaptation needs a speaker's clips together, so %w", ErrNeedsFiles)
+		return errors.New("speaker adaptation (--adapt) needs a speaker's clips together, so it works on files only")
 	case !s.OfAudioAlone():
-		return fmt.Errorf("%s reads a table or a manifest's text, so %w", s.Name, ErrNeedsFiles)
+		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only", s.Name)
 	}
 	return nil
 }

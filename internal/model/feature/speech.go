@@ -28,7 +28,7 @@ func (c *compiler) asr(e expr.Expr) (node, error) {
 		return nil, fmt.Errorf("%s: %w", e, err)
 	}
 	if features.NeedsText() {
-		c.set.Needs = append(c.set.Needs, "text")
+		c.set.needs = append(c.set.needs, "text")
 	}
 	d := c.Decoding
 	if d.LM != nil {

@@ -42,6 +42,8 @@ type Loader struct {
 	Log     progress.Log
 	// TrainedOn holds a stored model's checksums, if the encoders are for one.
 	TrainedOn []string
+	// TunedFrom, if set, is where the encoder that a fine-tuned one was made from has moved.
+	TunedFrom string
 
 	// underTuning keeps a model file from naming itself as its encoder.
 	underTuning bool

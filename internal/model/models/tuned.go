@@ -24,9 +24,12 @@ func (l Loader) openTuned(ctx context.Context, path string) (encoder.Encoder, er
 		return nil, fmt.Errorf("%s holds no fine-tuned encoder (give a model of --classifier finetune, a checkpoint or a model's folder)", path)
 	}
 	l.underTuning, l.TrainedOn = true, []string{tuning.Checksum}
+	if l.TunedFrom != "" {
+		tuning.Location = Moved(tuning.Location, l.TunedFrom)
+	}
 	base, err := l.Open(ctx, tuning.Location)
 	if err != nil {
-		return nil, fmt.Errorf("%s needs the encoder that it was tuned from: %w", path, err)
+		return nil, fmt.Errorf("%s needs the encoder that it was tuned from (if that has moved, pass --tuned-from): %w", path, err)
 	}
 	return tuning.Over(base)
 }

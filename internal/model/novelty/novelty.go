@@ -52,15 +52,16 @@ func (d Detector) Judge(clip matrix.Dense) Verdict {
 // Unfamiliar reports whether the clip's prediction should carry the [Note].
 func (v Verdict) Unfamiliar() bool { return v.Distance > 1 }
 
-// Temper returns a familiar clip's probabilities themselves. It mixes those of an unfamiliar one with equal ones,
-// the more the further out it lies, so that they keep their order and none reaches 0.9.
-func (v Verdict) Temper(probabilities []float64) []float64 {
+// Temper returns a familiar clip's probabilities themselves. It mixes those of an unfamiliar one with the
+// probabilities at which the model is undecided, the more the further out it lies, so that the decision stays.
+// Mixed with equal ones, none reaches 0.9.
+func (v Verdict) Temper(probabilities, undecided []float64) []float64 {
 	const mostTrust, leastTrust, steepness = 0.75, 0.1, 4
 	if !v.tempers || !v.Unfamiliar() || probabilities == nil {
 		return probabilities
 	}
 	trust := max(leastTrust, mostTrust/math.Pow(v.Distance, steepness))
-	return lists.Map(probabilities, func(p float64) float64 { return trust*p + (1-trust)/float64(len(probabilities)) })
+	return lists.Map(lists.UpTo(len(probabilities)), func(i int) float64 { return trust*probabilities[i] + (1-trust)*undecided[i] })
 }
 
 // Stored returns all that [Restore] needs. For the zero Detector that is nil and 0.

@@ -96,12 +96,12 @@ func TestOnlyUnfamiliarClipsAreTempered(t *testing.T) {
 	w := newWorld(1, 50)
 	clips, speakers := w.speakers(10, 10)
 	d, sure := fit(t, clips, speakers, nil), []float64{0.009, 0.99, 0.001}
-	assert.Equal(t, sure, d.Judge(matrix.Stack(clips[:3]...)).Temper(sure))
+	assert.Equal(t, sure, d.Judge(matrix.Stack(clips[:3]...)).Temper(sure, slices.Repeat([]float64{1 / float64(len(sure))}, len(sure))))
 	highest := 0.9
 	for _, off := range []float64{0.7, 1, 100} {
 		verdict := d.Judge(w.vary(clips[0], 0, off))
 		require.True(t, verdict.Unfamiliar())
-		tempered := verdict.Temper(sure)
+		tempered := verdict.Temper(sure, slices.Repeat([]float64{1 / float64(len(sure))}, len(sure)))
 		assert.InDelta(t, 1, tempered[0]+tempered[1]+tempered[2], 1e-12)
 		assert.IsIncreasing(t, []float64{tempered[2], tempered[0], tempered[1]})
 		assert.LessOrEqual(t, tempered[1], highest)
@@ -138,7 +138,7 @@ func TestTheEarlierKindNotesAndDoesNotTemper(t *testing.T) {
 	verdict := d.Judge(matrix.Vector([]float32{1, 2}))
 	assert.InDelta(t, 1.25, verdict.Distance, 1e-12)
 	assert.True(t, verdict.Unfamiliar())
-	assert.Equal(t, []float64{1, 0}, verdict.Temper([]float64{1, 0}))
+	assert.Equal(t, []float64{1, 0}, verdict.Temper([]float64{1, 0}, []float64{0.5, 0.5}))
 }
 
 func BenchmarkFit(b *testing.B) {

@@ -10,6 +10,7 @@ import (
 
 	"soundbite/internal/format/arff"
 	"soundbite/internal/plumbing/filename"
+	"soundbite/internal/plumbing/lists"
 )
 
 // SubmissionFormats are those of the ComParE 2015 and the EAT 2018 challenge.
@@ -32,16 +33,23 @@ func (p Table) submittedNames() ([]string, error) {
 	if len(p.Classes) == 0 {
 		return nil, errors.New("a submission holds classes, but this model predicts numbers (leave out --submission)")
 	}
-	names, first := make([]string, len(p.Rows)), map[string]Row{}
-	for i, row := range p.Rows {
-		names[i] = path.Base(filename.Clean(row.File))
-		if other, twice := first[filename.Stem(names[i])]; twice {
-			return nil, fmt.Errorf("a submission has one row for each file name, so it cannot tell %s from %s "+
-				"(predict whole files with distinct names)", other.Clip(), row.Clip())
+	return lists.Map(p.Rows, submittedName), CheckSubmittable(p.Rows)
+}
+
+func submittedName(row Row) string { return path.Base(filename.Clean(row.File)) }
+
+// CheckSubmittable refuses rows that a submission cannot tell apart.
+func CheckSubmittable(rows []Row) error {
+	first := map[string]Row{}
+	for _, row := range rows {
+		name := filename.Stem(submittedName(row))
+		if other, twice := first[name]; twice {
+			return fmt.Errorf("--submission has one row for each file name, so it cannot tell %s from %s "+
+				"(predict files with distinct names, without segments or --window)", other.Clip(), row.Clip())
 		}
-		first[filename.Stem(names[i])] = row
+		first[name] = row
 	}
-	return names, nil
+	return nil
 }
 
 func (p Table) writeCompare2015(w io.Writer) error {
@@ -51,7 +59,8 @@ func (p Table) writeCompare2015(w io.Writer) error {
 	}
 	header := arff.Header{Relation: "ComParE2015_Eating_Predictions", Attributes: []arff.Attribute{
 		{Name: "name", Kind: arff.String}, {Name: "class", Kind: arff.Nominal, Values: p.Classes}}}
-	for _, name := range p.scoreNames() {
+	scoreNames := p.scoreNames()
+	for _, name := range scoreNames {
 		header.Attributes = append(header.Attributes, arff.Attribute{Name: name, Kind: arff.Numeric})
 	}
 	out := arff.NewWriter(w, header)
@@ -59,11 +68,12 @@ func (p Table) writeCompare2015(w io.Writer) error {
 		if !filename.IsAudio(names[i]) {
 			names[i] += ".wav"
 		}
-		scores := make([]float32, len(row.Scores))
-		for class, score := range row.Scores {
-			scores[class] = float32(score)
+		// A clip without signal has no class or scores, which ARFF writes as missing.
+		cells := append([]any{names[i]}, make([]any, 1+len(scoreNames))...)
+		if row.Predicted != "" {
+			cells = []any{names[i], row.Predicted, lists.Map(row.Scores, func(score float64) float32 { return float32(score) })}
 		}
-		if err := out.Write(names[i], row.Predicted, scores); err != nil {
+		if err := out.Write(cells...); err != nil {
 			return err
 		}
 	}
@@ -78,8 +88,7 @@ func (p Table) writeEAT2018(w io.Writer) error {
 	var text bytes.Buffer
 	for i, row := range p.Rows {
 		if strings.ContainsAny(names[i]+row.Predicted, "';\r\n") {
-			return fmt.Errorf("%s, predicted as %s: eat2018 cannot hold a quote, a semicolon or a line break (rename it)",
-				row.File, row.Predicted)
+			return fmt.Errorf("%s, predicted as %s: eat2018 cannot hold a quote, a semicolon or a line break (rename it)", row.File, row.Predicted)
 		}
 		fmt.Fprintf(&text, "'%s';'%s'\n", filename.Stem(names[i]), row.Predicted)
 	}

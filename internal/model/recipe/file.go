@@ -19,7 +19,7 @@ import (
 const (
 	// File is the name of a recipe in a run's folder and in a model.
 	File          = "recipe.toml"
-	version       = 2
+	version       = 3
 	maxRecipeSize = 1 << 20
 )
 
@@ -128,8 +128,8 @@ func (r Recipe) Text() string {
 	return string(data)
 }
 
-// Overridden returns the recipe with the Machine and the given keys of another, which replace those of every grid too.
-func (r Recipe) Overridden(by Recipe, keys []string) (merged Recipe, err error) {
+// WithFlags returns the recipe with the Machine and the given keys of another, which replace those of every grid too.
+func (r Recipe) WithFlags(by Recipe, keys []string) (merged Recipe, err error) {
 	var own, other map[string]any
 	if err := errors.Join(toml.Unmarshal([]byte(r.Text()), &own), toml.Unmarshal([]byte(by.Text()), &other)); err != nil {
 		return merged, err

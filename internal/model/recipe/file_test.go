@@ -55,7 +55,7 @@ func TestMistakesInARecipeAreNamed(t *testing.T) {
 		`map = {a = "b"}`:                      "text goes in quotes",
 		`grid = 2020-01-01`:                    "grid: write a table",
 		"\nfeatures = “acoustic”":              "line 2",
-		"version = 3\nnew = 1":                 "format version 3",
+		"version = 4\nnew = 1":                 "format version 4",
 		"threads = 1":                          `no setting "threads"`,
 		"a = " + strings.Repeat("[", 1<<19):    "line 1",
 		strings.Repeat("#", maxRecipeSize+100): "at most",
@@ -67,7 +67,7 @@ func TestMistakesInARecipeAreNamed(t *testing.T) {
 
 func TestFlagsOverrideEveryGrid(t *testing.T) {
 	r := Recipe{Seed: 1, SkipBad: true, Split: "loso", Grids: []Grid{{Features: []string{"a"}, Pool: []string{"mean"}}, {Features: []string{"b"}}}}
-	got, err := r.Overridden(Recipe{Grid: Grid{Pool: []string{"chunks"}}}, []string{"pool", "seed", "out"})
+	got, err := r.WithFlags(Recipe{Grid: Grid{Pool: []string{"chunks"}}}, []string{"pool", "seed", "out"})
 	require.NoError(t, err)
 	assert.Equal(t, []Grid{{Features: []string{"a"}, Pool: []string{"chunks"}}, {Features: []string{"b"}, Pool: []string{"chunks"}}}, got.AllGrids())
 	assert.Equal(t, []any{0, true, "loso"}, []any{got.Seed, got.SkipBad, got.Split})

@@ -6,6 +6,7 @@ import (
 
 	"soundbite/encoder/whisper"
 	"soundbite/expr"
+	"soundbite/internal/ground/activity"
 	"soundbite/internal/model/models"
 	"soundbite/internal/plumbing/lists"
 )
@@ -19,15 +20,27 @@ var version1Settings = map[string]string{
 // version1Grids holds what c=tune stood for.
 var version1Grids = map[string]string{"svm": "c=list(0.0078125,0.015625,0.03125,0.0625,0.125,0.25,0.5,1,2)", "svr": "c=1e-4..10"}
 
-// migrated spells out what a recipe of version 1 left to its defaults. One without a version takes today's.
+// migrated spells out what an earlier version left to its defaults. A recipe without a version takes today's.
 func (r Recipe) migrated() Recipe {
-	if r.Version != 1 {
-		return r
+	switch r.Version {
+	case 1:
+		return r.fromVersion1()
+	case 2:
+		return r.fromVersion2()
 	}
+	return r
+}
+
+func (r Recipe) fromVersion2() Recipe {
+	r.Version, r.Pauses, r.EagerBalance = version, cmp.Or(r.Pauses, string(activity.ByLoudness)), true
+	return r
+}
+
+func (r Recipe) fromVersion1() Recipe {
 	r.Version, r.Augment, r.WholeClips, r.RawScores = version, new(0), true, true
 	r.Precision = cmp.Or(r.Precision, "float32")
 	r.Encoder = lists.Map(either(r.Encoder, []string{DefaultEncoder}), func(spec string) string { return models.InForm(spec, whisper.Trimmed) })
-	r.Classifier = migratedClassifiers(either(r.Classifier, []string{defaultClassifier}))
+	r.Classifier = migratedClassifiers(either(r.Classifier, []string{DefaultClassifier}))
 	for i, grid := range r.Grids {
 		r.Grids[i].Classifier = migratedClassifiers(grid.Classifier)
 		r.Grids[i].Pool = migratedPool(r.AllGrids()[i])
@@ -40,7 +53,7 @@ func (r Recipe) migrated() Recipe {
 
 // migratedPool gives a whole grid chunks of 5 s if it names no pooling and has a network that reads features.
 func migratedPool(grid Grid) []string {
-	calls, _ := Items(grid.Classifier) // the plan refuses a faulty list
+	calls, _ := Calls(grid.Classifier) // the plan refuses a faulty list
 	if slices.ContainsFunc(calls, func(call expr.Expr) bool { return call.Name == "rnn1" || call.Name == "rnn2" }) {
 		return either(grid.Pool, []string{"chunks"})
 	}
@@ -48,7 +61,7 @@ func migratedPool(grid Grid) []string {
 }
 
 func migratedClassifiers(list []string) []string {
-	calls, err := Items(list)
+	calls, err := Calls(list)
 	if err != nil {
 		return list // for the plan to refuse
 	}

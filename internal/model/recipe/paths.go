@@ -13,7 +13,47 @@ import (
 
 // anchored returns the recipe with absolute paths, taking relative ones to start in dir.
 func (r Recipe) anchored(dir string) Recipe {
-	absolute := func(path string) string {
+	r.Data, r.System = r.Data.anchored(dir), r.System.anchored(dir)
+	return r
+}
+
+func (d Data) anchored(dir string) Data {
+	absolute := startingIn(dir)
+	d.Corpus, d.Test, d.Noise = absolute(d.Corpus), absolute(d.Test), absolute(d.Noise)
+	if len(d.Labels) > 0 {
+		d.Labels = lists.Map(d.Labels, absolute)
+	}
+	d.Map = slices.Clone(d.Map)
+	for i, entry := range d.Map {
+		if isScale(entry) {
+			d.Map[i] = absolute(entry)
+		}
+	}
+	return d
+}
+
+func (s System) anchored(dir string) System {
+	absolute := startingIn(dir)
+	s.LM = absolute(s.LM)
+	if s.TunedFrom != "" {
+		s.TunedFrom = models.Resolve(dir, s.TunedFrom)
+	}
+	s.Encoder = slices.Clone(s.Encoder)
+	for i, spec := range s.Encoder {
+		name, location := feature.SplitEncoder(spec)
+		s.Encoder[i] = EncoderSpec(name, models.Resolve(dir, location))
+	}
+	s.Features = withTables(s.Features, absolute)
+	s.Grids = slices.Clone(s.Grids)
+	for i, grid := range s.Grids {
+		s.Grids[i].Features = withTables(grid.Features, absolute)
+	}
+	return s
+}
+
+// startingIn returns a function that makes absolute the paths that start in a folder.
+func startingIn(dir string) func(path string) string {
+	return func(path string) string {
 		if path == "" || filepath.IsAbs(path) {
 			return path
 		}
@@ -23,26 +63,6 @@ func (r Recipe) anchored(dir string) Recipe {
 		}
 		return joined
 	}
-	r.Corpus, r.Test, r.LM = absolute(r.Corpus), absolute(r.Test), absolute(r.LM)
-	r.Noise = absolute(r.Noise)
-	if len(r.Labels) > 0 {
-		r.Labels = lists.Map(r.Labels, absolute)
-	}
-	r.Map, r.Encoder, r.Grids = slices.Clone(r.Map), slices.Clone(r.Encoder), slices.Clone(r.Grids)
-	for i, entry := range r.Map {
-		if isScale(entry) {
-			r.Map[i] = absolute(entry)
-		}
-	}
-	for i, spec := range r.Encoder {
-		name, location := feature.SplitEncoder(spec)
-		r.Encoder[i] = EncoderSpec(name, models.Resolve(dir, location))
-	}
-	r.Features = withTables(r.Features, absolute)
-	for i, grid := range r.Grids {
-		r.Grids[i].Features = withTables(grid.Features, absolute)
-	}
-	return r
 }
 
 // EncoderSpec writes [NAME=]ENCODER.
@@ -55,7 +75,7 @@ func EncoderSpec(name, location string) string {
 
 // withTables rewrites the path of each file(PATH). A list that does not parse is left for its compiler to refuse.
 func withTables(features []string, rewrite func(path string) string) []string {
-	parsed, err := Items(features)
+	parsed, err := Calls(features)
 	if err != nil {
 		return features
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"soundbite/internal/model/feature"
@@ -14,10 +15,27 @@ import (
 
 // Use says how to apply a model.
 type Use struct {
-	// Of Recipe, only these count: Pattern, Labels, Where, Group, SkipBad, Precision, Machine, and Encoder and LM for files that have moved.
-	Recipe
-	// Tables replace, in order, those of a model trained on file(PATH).
-	Tables []string
+	// Rows picks the clips, where the audio comes from files.
+	Rows
+	Question
+	// Unit asks for one decision for each value of a column, from all its clips.
+	Unit string
+	Overrides
+	Machine
+}
+
+// Check refuses a use that no model can serve.
+func (u Use) Check() error {
+	if u.Unit != "" && u.Events {
+		return Usage(errors.New("--unit gives one decision for many clips, so it takes no --events"))
+	}
+	return Usage(u.Rows.check())
+}
+
+// Question says what is wanted of a recording. The zero value asks for all targets, of the whole clip.
+type Question struct {
+	// Target keeps one target of a model that has several.
+	Target string
 	// Window, if set, cuts each clip into a timeline of windows.
 	Window time.Duration
 	// Hop is the time from one window's start to the next's. It is the window by default, and a third of it for Events.
@@ -26,46 +44,47 @@ type Use struct {
 	Events bool
 }
 
-// OfModel returns the part of a recipe that prediction needs.
-func (r Recipe) OfModel() Recipe {
-	return Recipe{
-		Encoder: r.Encoder, Grid: r.Grid, KeepPadding: r.KeepPadding, Precision: r.Precision, WholeClips: r.WholeClips,
-		ClipLength: r.ClipLength, RawScores: r.RawScores, Adapt: r.Adapt, Regress: r.Regress, Decoding: r.Decoding, Seed: r.Seed,
-		Window: r.Window,
-	}
+// Overrides replace what a model says of its arithmetic, and of where its files are.
+type Overrides struct {
+	Precision string
+	// Encoder, TunedFrom and LM are as in a System, for files that have moved.
+	Encoder       []string
+	TunedFrom, LM string
+	// Tables replace, in order, those of a model trained on file(PATH).
+	Tables []string
 }
 
-// ForUse returns the plan that applies the model whose recipe this is.
-func (r Recipe) ForUse(use Use) (Plan, error) {
-	r.Where, r.Group, r.SkipBad, r.Submission, r.Machine = use.Where, use.Group, use.SkipBad, use.Submission, use.Machine
-	r.Pattern, r.Labels = use.Pattern, use.Labels
-	r.LM, r.Precision = cmp.Or(use.LM, r.LM), cmp.Or(use.Precision, r.Precision)
-	var tablesErr, encodersErr error
-	r.Features, tablesErr = replaceTables(r.Features, use.Tables)
-	r.Encoder, encodersErr = replaceEncoders(r.Encoder, use.Encoder)
-	if err := errors.Join(tablesErr, encodersErr); err != nil {
-		return Plan{}, Usage(err)
-	}
-	plan, err := r.resolve()
+// Overridden returns a model's system, which has a grid for each target, with the overrides in it.
+func (s System) Overridden(by Overrides) (System, error) {
+	s.Precision = strings.ToLower(cmp.Or(by.Precision, s.Precision))
+	s.TunedFrom = cmp.Or(by.TunedFrom, s.TunedFrom)
+	s.LM = cmp.Or(by.LM, s.LM)
+	grids, err := replaceTables(s.AllGrids(), by.Tables)
 	if err != nil {
-		return plan, err
+		return s, Usage(err)
 	}
-	return plan.Windowed(use)
+	s.Encoder, err = replaceEncoders(s.Encoder, by.Encoder)
+	if err != nil {
+		return s, Usage(err)
+	}
+	return s.WithGrids(grids...).anchored("."), Usage(s.check())
 }
 
-func replaceTables(features, tables []string) ([]string, error) {
+func replaceTables(grids []Grid, tables []string) ([]Grid, error) {
 	if len(tables) == 0 {
-		return features, nil
+		return grids, nil
 	}
 	var own []string
-	features = withTables(features, func(path string) string {
-		own = lists.AppendNew(own, path)
-		return tables[slices.Index(own, path)%len(tables)]
-	})
+	for i, grid := range grids {
+		grids[i].Features = withTables(grid.Features, func(path string) string {
+			own = lists.AppendNew(own, path)
+			return tables[slices.Index(own, path)%len(tables)]
+		})
+	}
 	if len(own) != len(tables) {
 		return nil, fmt.Errorf("give one --table for each of the model's, which are %q", own)
 	}
-	return features, nil
+	return grids, nil
 }
 
 func replaceEncoders(specs, moved []string) ([]string, error) {

@@ -2,10 +2,11 @@ package recipe
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"soundbite/encoder"
 )
 
 // The limits of a window, and the one that events take if neither the user nor the model names one.
@@ -19,13 +20,14 @@ const (
 type Windows struct{ Length, Hop time.Duration }
 
 func newWindows(length, hop time.Duration) (Windows, error) {
-	switch hop = cmp.Or(hop, length); {
+	hop = cmp.Or(hop, length)
+	switch {
 	case length < minWindow || length > maxWindow:
 		return Windows{}, fmt.Errorf("--window is at least %v, and at most 24h", minWindow)
 	case hop < minHop || hop > length:
-		return Windows{}, fmt.Errorf("--hop is at least %v, and at most the window, %v", minHop, length)
+		return Windows{}, fmt.Errorf("--hop is at least %v, and at most the --window, %v", minHop, length)
 	}
-	return Windows{length, hop}, nil
+	return Windows{length.Round(encoder.SampleTime), hop.Round(encoder.SampleTime)}, nil
 }
 
 func parseWindow(text string) (Windows, error) {
@@ -39,32 +41,34 @@ func parseWindow(text string) (Windows, error) {
 	return newWindows(length, 0)
 }
 
-// Needed is how much must follow a window's start for it not to be the last. A remainder shorter than
-// 100 ms, or than a fifth of a hop, joins the window before it.
-func (w Windows) Needed() time.Duration { return w.Length + max(minWindow, w.Hop/5) }
-
-// Windowed returns a model's plan with the windows that a use asks for.
-func (p Plan) Windowed(use Use) (_ Plan, err error) {
-	p.Windows, err = use.windows(p.Recipe)
-	p.Events = use.Events
-	return p, Usage(err)
-}
-
-// windows are by default those that the model was trained on. Those of events overlap.
-func (u Use) windows(model Recipe) (Windows, error) {
-	if u.Window == 0 && u.Hop == 0 && !u.Events {
+// Windows returns those that a question asks of a model that was trained on some, or on none.
+func (q Question) Windows(trained Windows) (Windows, error) {
+	if q.Window == 0 && q.Hop == 0 && !q.Events {
 		return Windows{}, nil
 	}
-	trained, err := parseWindow(model.Window)
-	if err != nil {
-		return trained, err
-	}
-	length, hop := cmp.Or(u.Window, trained.Length, defaultWindow), u.Hop
-	if u.Events {
-		if model.Regress {
-			return Windows{}, errors.New("an event is a stretch of one class, and this model predicts a number (use --window)")
-		}
+	length, hop := cmp.Or(q.Window, trained.Length, defaultWindow), q.Hop
+	if q.Events {
 		hop = cmp.Or(hop, (length / 3).Truncate(minHop))
 	}
-	return newWindows(length, hop)
+	windows, err := newWindows(length, hop)
+	return windows, Usage(err)
+}
+
+// Count returns how many windows a recording has. A remainder shorter than 100 ms, or than a fifth of a hop,
+// joins the window before it. More audio changes only the last window, so the others are final in a stream.
+func (w Windows) Count(recording time.Duration) int {
+	spare := recording - w.Length - max(minWindow, w.Hop/5)
+	if w.Length == 0 || spare < 0 {
+		return 1
+	}
+	return 2 + int(spare/w.Hop)
+}
+
+// Span returns where a window starts and ends in a recording.
+func (w Windows) Span(window int, recording time.Duration) (start, end time.Duration) {
+	start = time.Duration(window) * w.Hop
+	if window == w.Count(recording)-1 {
+		return start, recording
+	}
+	return start, start + w.Length
 }

@@ -34,6 +34,16 @@ func Pick[T any](items []T, positions []int) []T {
 	return picked
 }
 
+// Where returns the items that pass a test.
+func Where[T any](items []T, test func(T) bool) (passed []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
+}
+
 // Distinct returns the items once each, sorted.
 func Distinct[T cmp.Ordered](items []T) []T {
 	seen := map[T]bool{}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -24,6 +25,21 @@ type Log struct{ To io.Writer }
 func (l Log) Note(format string, args ...any) {
 	if l.To != nil {
 		fmt.Fprintf(l.To, format+"\n", args...)
+	}
+}
+
+// Notes tells the user things now, and keeps them for a report's readers.
+type Notes struct {
+	Log Log
+	All []string
+}
+
+// Add notes a sentence, unless it has been noted.
+func (n *Notes) Add(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(n.All, note) {
+		n.Log.Note("%s", note)
+		n.All = append(n.All, note)
 	}
 }
 

@@ -4,7 +4,6 @@ package export
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,17 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"soundbite/corpus"
-	"soundbite/internal/judge/record"
-	pipeline "soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/part/featurefile"
 	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/outdir"
-	"soundbite/internal/plumbing/parallel"
 )
 
 const (
@@ -37,7 +33,7 @@ type Catalogue struct {
 	Pool     string            `json:"pool"`
 	Encoders map[string]string `json:"encoders"`
 	Sets     []Exported        `json:"features"`
-	Skipped  []record.Skipped  `json:"skipped,omitempty"`
+	Skipped  []dataset.Skipped `json:"skipped,omitempty"`
 	Recipe   string            `json:"recipe"`
 }
 
@@ -73,38 +69,29 @@ func (o Output) settled() (Output, error) {
 
 func (o Output) half() bool { return o.DType == "float16" }
 
-type exporter struct {
-	source
-	Output
-	recipe   string
-	exported []Exported // by set
-	stage    string
-}
-
 // Write writes the recipe's features of audio files, folders and corpora. A shard or a dry run returns no catalogue.
 func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*Catalogue, error) {
 	out, err := out.settled()
 	if err != nil {
 		return nil, recipe.Usage(err)
 	}
-	e := &exporter{Output: out}
-	if e.source, err = open(ctx, r, inputs); err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	spelled, err := e.Spelled()
+	s, err := open(ctx, r, inputs)
 	if err != nil {
 		return nil, err
 	}
-	e.recipe = spelled.Text()
+	defer s.close()
 	frames := outdir.Work(out.Dir, "frames")
-	if e.keepsFrames() {
-		e.Cache = frames
+	if s.keepsFrames() {
+		s.store.Dir = frames
 	}
 	if r.Shard != "" && !r.DryRun {
-		return nil, e.ExtractShard(ctx, e.leaves)
+		_, err := s.store.ExtractShare(ctx, s.items, dataset.OfAll(s.extractor.Leaves...), r.Share())
+		return nil, err
 	}
-	dir, err := outdir.Open(out.Dir, e.identity(inputs), r.Overwrite, e.nameFiles()...)
+
+	sets := nameFiles(s.extractor.Sets, out.Format)
+	files := append(lists.Map(sets, func(set Exported) string { return set.File }), catalogueFile, indexFile)
+	dir, err := outdir.Open(out.Dir, identity(s.plan, out, inputs), r.Overwrite, files...)
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +99,7 @@ func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*
 	if r.DryRun {
 		return nil, nil
 	}
-	e.stage = dir.Stage()
-	catalogue, err := e.write(ctx)
+	catalogue, err := writer{source: s, out: out, sets: sets, stage: dir.Stage()}.write(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -124,8 +110,8 @@ func Write(ctx context.Context, r recipe.Recipe, inputs []string, out Output) (*
 }
 
 // identity tells a repeated run from another one.
-func (e *exporter) identity(inputs []string) string {
-	parts := []any{e.recipe, e.Format, e.DType}
+func identity(plan recipe.Plan, out Output, inputs []string) string {
+	parts := []any{plan.Text(), out.Format, out.DType}
 	for _, input := range inputs {
 		path, _ := filepath.Abs(input) // it has been read, so there is a working folder
 		parts = append(parts, path)
@@ -133,87 +119,10 @@ func (e *exporter) identity(inputs []string) string {
 	return checksum.Of(parts...)
 }
 
-// nameFiles gives each set its file, and returns the names that the run is sure to write.
-func (e *exporter) nameFiles() []string {
-	files, taken := []string{catalogueFile, indexFile}, pipeline.Names{"index": true}
-	for _, set := range e.sets {
-		file := taken.Add(set.Name) + "." + e.Format
-		e.exported, files = append(e.exported, Exported{Name: set.Name, File: file}), append(files, file)
-	}
-	return files
-}
-
-func (e *exporter) write(ctx context.Context) (*Catalogue, error) {
-	writeSets := e.writeThroughCache
-	if e.keepsFrames() {
-		writeSets = e.writeFrames
-	}
-	clips, err := writeSets(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.writeIndexes(clips); err != nil {
-		return nil, err
-	}
-	catalogue := &Catalogue{
-		Version: catalogueVersion, Pool: e.Plan.Pool[0], Encoders: e.Encoders(), Sets: e.exported, Skipped: e.Skipped(), Recipe: e.recipe,
-	}
-	data, err := json.MarshalIndent(catalogue, "", " ")
-	if err != nil {
-		return nil, err
-	}
-	return catalogue, os.WriteFile(filepath.Join(e.stage, catalogueFile), append(data, '\n'), 0o666)
-}
-
-// writeIndexes writes the first set's index, and one for each set whose rows differ from that.
-func (e *exporter) writeIndexes(clips []corpus.Clip) error {
-	for i := range e.exported {
-		set := &e.exported[i]
-		set.Rows, set.Index = lists.Sum(set.rows), indexFile
-		differs := !slices.Equal(set.rows, e.exported[0].rows)
-		if differs {
-			set.Index = strings.TrimSuffix(set.File, e.Format) + indexFile
-		}
-		if i == 0 || differs {
-			if err := featurefile.WriteIndex(filepath.Join(e.stage, set.Index), clips, set.rows); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (e *exporter) writeThroughCache(ctx context.Context) ([]corpus.Clip, error) {
-	c, err := e.Extract(ctx, e.leaves)
-	if err != nil {
-		return nil, err
-	}
-	return lists.Pick(c.Clips, c.Listed), parallel.Each(ctx, e.Runtime.Threads(), len(e.sets), func(i int) error {
-		return e.writeSet(ctx, c, e.sets[i], &e.exported[i])
+// nameFiles gives each set its file.
+func nameFiles(sets []*feature.Set, format string) []Exported {
+	names := filename.Names{"index": true}
+	return lists.Map(sets, func(set *feature.Set) Exported {
+		return Exported{Name: set.Name, File: names.Add(set.Name) + "." + format}
 	})
-}
-
-func (e *exporter) writeSet(ctx context.Context, c dataset.Clips, set *feature.Set, into *Exported) error {
-	values, err := set.Values(ctx, c.Inputs)
-	if err != nil {
-		return err
-	}
-	into.Width = len(values.Columns)
-	options := featurefile.Options{Clips: c.Clips, Chunks: set.Sequential(c.Clips), Half: e.half()}
-	writer, err := featurefile.Create(filepath.Join(e.stage, into.File), e.Format, values.Columns, options)
-	if err != nil {
-		return err
-	}
-	defer writer.Abort()
-	for _, row := range c.Listed {
-		rows, err := values.Load(row)
-		if err = cmp.Or(err, ctx.Err()); err == nil {
-			err = writer.Write(c.Clips[row], rows)
-		}
-		if err != nil {
-			return err
-		}
-		into.rows = append(into.rows, rows.Rows)
-	}
-	return writer.Close()
 }

@@ -2,20 +2,24 @@ package export
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"soundbite/encoder"
+	"soundbite/encoder/whisper"
 	"soundbite/extract"
+	"soundbite/internal/model/models"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/part/featurefile"
 	"soundbite/internal/testenv"
 	"soundbite/internal/testenv/tensors"
+	"soundbite/torch"
 )
 
 // recordings returns a corpus of whole files and segments, and gives the test a cache of its own.
@@ -128,14 +132,29 @@ func TestShardsAddUpToOneProcess(t *testing.T) {
 	}
 }
 
+// failingOnLongClips has a fault that shows only once a clip is encoded.
+type failingOnLongClips struct{ encoder.Encoder }
+
+func (f failingOnLongClips) Encode(batch encoder.Batch, emit func(encoder.Piece)) {
+	f.Encoder.Encode(batch, func(piece encoder.Piece) {
+		if len(batch.Clips[piece.Clip]) > encoder.SampleRate {
+			piece.Frames = piece.Frames.Mul(torch.From([]float32{float32(math.NaN())}))
+		}
+		emit(piece)
+	})
+}
+
 func TestFramesPassTheCacheAndCloseTheGapsOfBadClips(t *testing.T) {
+	require.NoError(t, models.Register("failing", func() (encoder.Encoder, error) {
+		network, err := whisper.Open(testenv.Repo("encoder/whisper/testdata/small"), whisper.Trimmed, "")
+		return failingOnLongClips{network}, err
+	}))
 	corpus, r := recordings(t), toyRecipe("block1", "frames")
-	r.Encoder, r.Where = []string{testenv.Repo("encoder/whisper/testdata/small")}, []string{"speaker=1"}
+	r.Encoder, r.Where = []string{"failing"}, []string{"speaker=1"}
 	want := Output{Dir: t.TempDir()}
 	export(t, r, corpus, want)
 	assert.NoDirExists(t, filepath.Join(os.Getenv("SOUNDBITE_CACHE"), "features-v1"))
 
-	testenv.WriteWAV(t, filepath.Join(corpus, "long.wav"), slices.Repeat([]float32{3e38, -3e38}, 8000))
 	r.Where = nil
 	out := Output{Dir: t.TempDir()}
 	_, err := Write(t.Context(), r, []string{corpus}, out)

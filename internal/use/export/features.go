@@ -7,8 +7,8 @@ import (
 
 	"soundbite/corpus"
 	"soundbite/encoder/signal"
-	"soundbite/extract"
 	"soundbite/internal/judge/audit"
+	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
@@ -27,30 +27,59 @@ type Features struct {
 
 // source is some clips, and the feature sets that are wanted of them.
 type source struct {
-	*dataset.Dataset
-	sets   []*feature.Set
-	leaves []*extract.Leaf
+	// plan has its features spelled out.
+	plan      recipe.Plan
+	items     dataset.Items
+	extractor *model.Extractor
+	store     dataset.Store
 }
 
-// open reads audio files, folders and corpora. The caller must Close the source.
-func open(ctx context.Context, r recipe.Recipe, inputs []string) (source, error) {
+// open reads audio files, folders and corpora. The caller must close the source.
+func open(ctx context.Context, r recipe.Recipe, inputs []string) (_ source, err error) {
 	plan, err := r.ForFeatures()
 	if err != nil {
 		return source{}, err
 	}
-	d, err := dataset.Gather(ctx, plan, inputs)
+	c, err := corpus.Gather(inputs, plan.CorpusOptions())
 	if err != nil {
 		return source{}, err
 	}
-	extractor, err := d.NewExtractor(d.Corpus.Columns)
-	if err == nil {
-		err = d.Require(extractor.Sets...)
-	}
+	s := source{plan: plan}
+	s.extractor, err = model.OpenExtractor(ctx, plan.System, plan.Machine, c.Columns)
 	if err != nil {
-		d.Close()
 		return source{}, err
 	}
-	return source{d, extractor.Sets, extractor.Leaves}, nil
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	s.plan.System = s.extractor.System
+	s.store, err = dataset.OpenStore(plan.Machine, s.extractor.Encoders.Runtime)
+	if err != nil {
+		return source{}, err
+	}
+	for _, note := range append(c.Notes, s.extractor.Notes...) {
+		s.store.Log.Note("%s", note)
+	}
+	for _, set := range s.extractor.Sets {
+		if err := set.Require(c); err != nil {
+			return source{}, err
+		}
+	}
+	s.items, err = dataset.Record(ctx, s.store.Runtime.Threads(), c.Clips)
+	return s, err
+}
+
+func (s source) close() {
+	_ = s.extractor.Close() // only unmaps what was read
+	s.store.Close()
+}
+
+// extract returns the usable clips with their leaves, and their rows in the manifest's order.
+func (s source) extract(ctx context.Context) (features dataset.Features, listed []int, err error) {
+	features, err = s.store.Extract(ctx, s.items, dataset.OfAll(s.extractor.Leaves...), s.plan.SkipBad)
+	return features, features.Items.OfKind(dataset.Recorded), err
 }
 
 // Extract returns the recipe's features of audio files, folders and corpora, in memory.
@@ -63,21 +92,22 @@ func collect(ctx context.Context, r recipe.Recipe, inputs []string, reduce func(
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
-	c, err := s.Extract(ctx, s.leaves)
+	defer s.close()
+	features, listed, err := s.extract(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, set := range s.sets {
-		values, err := set.Values(ctx, c.Inputs)
+	in := features.All()
+	for _, set := range s.extractor.Sets {
+		values, err := set.Values(ctx, in)
 		if err != nil {
 			return nil, err
 		}
-		loaded, err := reduce(values).All(ctx, s.Runtime.Threads())
+		loaded, err := reduce(values).All(ctx, in.Runtime.Threads())
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, Features{Name: set.Name, Columns: values.Columns, Clips: lists.Pick(c.Clips, c.Listed), Values: lists.Pick(loaded, c.Listed)})
+		all = append(all, Features{Name: set.Name, Columns: values.Columns, Clips: lists.Pick(in.Clips, listed), Values: lists.Pick(loaded, listed)})
 	}
 	return all, nil
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"soundbite/encoder"
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
 )
@@ -12,9 +12,9 @@ import (
 // batchSamplesPerCore bounds a batch, and so how long its first clip waits for the others.
 const batchSamplesPerCore = 30 * encoder.SampleRate
 
-// batcher predicts together the clips that arrived while it was busy. A clip that finds it idle waits for nothing.
+// batcher predicts together the short clips that arrived while it was busy. A clip that finds it idle waits for nothing.
 type batcher struct {
-	predictor *pipeline.Predictor
+	predictor model.Predictor
 	// queue hands clips to whoever holds the turn.
 	queue chan *job
 	turn  chan struct{}
@@ -26,17 +26,20 @@ type job struct {
 	done       chan error
 }
 
-func newBatcher(predictor *pipeline.Predictor) *batcher {
+func newBatcher(predictor model.Predictor) *batcher {
 	return &batcher{predictor, make(chan *job), make(chan struct{}, 1)}
 }
 
-func (b *batcher) predict(samples []float32) (prediction.Row, error) {
+// predict gives up its place if ctx ends while it waits. A batch is short, so one that has begun is finished.
+func (b *batcher) predict(ctx context.Context, samples []float32) (prediction.Row, error) {
 	own := &job{samples: samples, done: make(chan error, 1)}
 	select {
+	case <-ctx.Done():
+		return prediction.Row{}, ctx.Err()
 	case b.queue <- own:
 	case b.turn <- struct{}{}:
-		defer func() { <-b.turn }()
-		b.run(b.gather(own))
+		b.run(context.WithoutCancel(ctx), b.gather(own))
+		<-b.turn
 	}
 	err := <-own.done
 	return own.prediction, err
@@ -55,15 +58,14 @@ func (b *batcher) gather(first *job) []*job {
 	return batch
 }
 
-// run has a context of its own, so that a client who leaves fails no other.
-func (b *batcher) run(batch []*job) {
-	predictions, err := b.predictor.Predict(context.Background(), lists.Map(batch, func(j *job) []float32 { return j.samples })...)
+func (b *batcher) run(ctx context.Context, batch []*job) {
+	rows, err := b.predictor.Predict(ctx, lists.Map(batch, func(j *job) model.Audio { return model.Audio{Samples: j.samples} })...)
 	for i, j := range batch {
 		switch {
 		case err == nil:
-			j.prediction = predictions[i]
+			j.prediction = rows[i]
 		case len(batch) > 1: // one clip's fault must stay its own
-			b.run(batch[i : i+1])
+			b.run(ctx, batch[i:i+1])
 			continue
 		}
 		j.done <- err

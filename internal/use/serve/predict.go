@@ -1,42 +1,22 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"soundbite/audio"
-	"soundbite/corpus"
 	"soundbite/encoder"
 	"soundbite/extract"
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
 	"soundbite/internal/model/prediction"
-	"soundbite/internal/model/recipe"
 )
 
-// refusal is an error that is the client's to mend, with its HTTP status.
-type refusal struct {
-	status int
-	error
-}
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Errorf(format, args...)}
-}
-
+// predict handles POST /predict.
 func (s *server) predict(w http.ResponseWriter, request *http.Request) {
 	answer, err := s.answer(w, request)
-	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Now().Add(s.Upload)) // every connection of net/http has deadlines
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(s.limits.Upload)) // every connection of net/http has deadlines
 	if err == nil {
 		reply(w, http.StatusOK, answer)
 		return
@@ -48,94 +28,67 @@ func (s *server) predict(w http.ResponseWriter, request *http.Request) {
 		status = http.StatusBadRequest
 	}
 	w.Header().Set("Connection", "close") // or the rest of the body would be waited for
-	reply(w, status, map[string]string{"error": err.Error()})
+	replyError(w, status, err)
 }
 
+// answer returns a clip's prediction, or a list of those of its windows or events.
 func (s *server) answer(w http.ResponseWriter, request *http.Request) (any, error) {
 	select {
 	case s.inHand <- struct{}{}:
 		defer func() { <-s.inHand }()
 	default:
 		w.Header().Set("Retry-After", "1")
-		return nil, refuse(http.StatusServiceUnavailable, "%d requests are in hand already (try again)", s.Requests)
+		return nil, refuse(http.StatusServiceUnavailable, "%d requests are in hand already (try again)", s.limits.Requests)
 	}
-	predictor, err := s.windowed(request.URL.Query())
+	question, err := questionOf(request.URL.Query())
 	if err != nil {
 		return nil, refusal{http.StatusBadRequest, err}
 	}
-	samples, err := s.receive(w, request)
+	predictor, err := s.predictor.Asking(question)
+	if err != nil {
+		return nil, refusal{http.StatusBadRequest, err}
+	}
+	samples, err := receive(w, request, s.limits)
 	if err != nil {
 		return nil, err
 	}
-	predictions := prediction.Table{Classes: predictor.Model.Classes}
-	if predictor.Plan.Windows.Length > 0 {
-		predictions.Rows, err = s.timeline(request.Context(), predictor, samples)
-		return predictions.Answers(), err
+
+	rows, err := s.rows(request.Context(), predictor, samples)
+	if err != nil {
+		return nil, err
 	}
-	row, err := s.batcher.predict(samples)
-	predictions.Rows = append(predictions.Rows, row)
-	return predictions.Answers()[0], err
+	answers := prediction.Table{Classes: predictor.Model.Classes(), Rows: rows}.Answers()
+	if predictor.Windows.Length == 0 {
+		return answers[0], nil
+	}
+	return answers, nil
 }
 
-// windowed reads the parameters window, hop and events.
-func (s *server) windowed(query url.Values) (*pipeline.Predictor, error) {
-	var use recipe.Use
-	for name := range query {
-		var err error
-		switch value := query.Get(name); name {
-		case "window":
-			use.Window, err = time.ParseDuration(value)
-		case "hop":
-			use.Hop, err = time.ParseDuration(value)
-		case "events":
-			use.Events, err = strconv.ParseBool(cmp.Or(value, "true"))
-		default:
-			err = errors.New("there is no such parameter")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%.40s: %w (write ?window=3s&hop=1s&events=true)", name, err)
-		}
+// rows sends a short clip into a batch. All else fills the cores, so it takes turns, and stops if its client leaves.
+func (s *server) rows(ctx context.Context, predictor model.Predictor, samples []float32) ([]prediction.Row, error) {
+	windows := predictor.Windows
+	if windows.Length == 0 && len(samples) <= batchSamplesPerCore {
+		row, err := s.batchers[targetsOf(predictor)].predict(ctx, samples)
+		return []prediction.Row{row}, err
 	}
-	return s.predictor.Windowed(use)
+	length := time.Duration(len(samples)) * encoder.SampleTime
+	if float64(windows.Count(length)-1)*windows.Length.Seconds() > maxOverlap*s.limits.Audio.Seconds() {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the windows add up past the limit of %v (give a longer hop)", maxOverlap*s.limits.Audio)
+	}
+	select {
+	case s.longWork <- struct{}{}:
+		defer func() { <-s.longWork }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if windows.Length == 0 {
+		return predictor.Predict(ctx, model.Audio{Samples: samples})
+	}
+	return timeline(ctx, predictor, samples)
 }
 
-// receive reads and decodes the body.
-func (s *server) receive(w http.ResponseWriter, request *http.Request) ([]float32, error) {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is past the limit of %d bytes", s.Bytes)
-	if request.ContentLength > s.Bytes {
-		return nil, tooLarge
-	}
-	if strings.HasPrefix(request.Header.Get("Content-Type"), "multipart/") {
-		return nil, refuse(http.StatusBadRequest, "send the audio file itself as the body, as curl --data-binary does, and not a form")
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, s.Bytes))
-	switch _, overflowed := errors.AsType[*http.MaxBytesError](err); {
-	case overflowed:
-		return nil, tooLarge
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(http.StatusRequestTimeout, "the request took more than %v to arrive", s.Upload)
-	case err != nil:
-		return nil, refusal{http.StatusBadRequest, err}
-	}
-	samples, err := audio.Decode(request.Context(), body, encoder.SampleRate, s.Audio.Seconds())
-	switch {
-	case errors.Is(err, audio.ErrTooLong):
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the audio is past the limit of %v", s.Audio)
-	case err != nil:
-		return nil, refuse(http.StatusBadRequest, "the body is no usable audio: %w", err)
-	}
-	return samples, nil
-}
-
-// timeline computes one at a time, as each fills the cores.
-func (s *server) timeline(ctx context.Context, predictor *pipeline.Predictor, samples []float32) (rows []prediction.Row, err error) {
-	windows, seconds := predictor.Plan.Windows, float64(len(samples))/encoder.SampleRate
-	if seconds*windows.Length.Seconds()/windows.Hop.Seconds() > maxOverlap*s.Audio.Seconds() {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the windows add up past the limit of %v (give a longer hop)", maxOverlap*s.Audio)
-	}
-	s.timelines <- struct{}{}
-	defer func() { <-s.timelines }()
-	source := func(emit func([]float32) error) error {
+func timeline(ctx context.Context, predictor model.Predictor, samples []float32) (rows []prediction.Row, err error) {
+	read := func(emit func([]float32) error) error {
 		for block := range slices.Chunk(samples, encoder.SampleRate) {
 			if err := emit(block); err != nil {
 				return err
@@ -143,9 +96,6 @@ func (s *server) timeline(ctx context.Context, predictor *pipeline.Predictor, sa
 		}
 		return nil
 	}
-	err = predictor.Timeline(ctx, corpus.Clip{}, source, predictor.FileBatch(), func(row prediction.Row) error {
-		rows = append(rows, row)
-		return nil
-	})
+	err = predictor.Timeline(ctx, model.Recording{Read: read}, model.Collect(&rows))
 	return rows, err
 }

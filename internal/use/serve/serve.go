@@ -7,9 +7,12 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
-	pipeline "soundbite/internal/model"
+	"soundbite/internal/model"
+	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Limits bound what clients may ask of a server.
@@ -33,18 +36,39 @@ const maxOverlap = 4
 var page []byte
 
 type server struct {
-	Limits
-	predictor *pipeline.Predictor
-	batcher   *batcher
-	// inHand has a place for each request, and timelines one for the timeline that is being computed.
-	inHand, timelines chan struct{}
+	limits    Limits
+	predictor model.Predictor
+	// batchers has one for each target, and one for all together.
+	batchers map[string]*batcher
+	// inHand has a place for each request, and longWork one for the timeline or long clip that is being computed.
+	inHand, longWork chan struct{}
+}
+
+func newServer(predictor model.Predictor, limits Limits) (*server, error) {
+	s := &server{
+		limits: limits, predictor: predictor, batchers: map[string]*batcher{targetsOf(predictor): newBatcher(predictor)},
+		inHand: make(chan struct{}, limits.Requests), longWork: make(chan struct{}, 1),
+	}
+	for _, head := range predictor.Model.Heads {
+		only, err := predictor.Asking(recipe.Question{Target: head.Target})
+		if err != nil {
+			return nil, err
+		}
+		s.batchers[targetsOf(only)] = newBatcher(only)
+	}
+	return s, nil
+}
+
+// targetsOf names what a predictor predicts.
+func targetsOf(predictor model.Predictor) string {
+	return strings.Join(lists.Map(predictor.Model.Heads, func(head *model.Head) string { return head.Target }), ",")
 }
 
 // Serve answers until ctx ends, and then finishes the requests in hand.
-func Serve(ctx context.Context, listener net.Listener, predictor *pipeline.Predictor, limits Limits) error {
-	s := &server{
-		Limits: limits, predictor: predictor, batcher: newBatcher(predictor),
-		inHand: make(chan struct{}, limits.Requests), timelines: make(chan struct{}, 1),
+func Serve(ctx context.Context, listener net.Listener, predictor model.Predictor, limits Limits) error {
+	s, err := newServer(predictor, limits)
+	if err != nil {
+		return err
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /predict", s.predict)
@@ -52,10 +76,10 @@ func Serve(ctx context.Context, listener net.Listener, predictor *pipeline.Predi
 		reply(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
 	routes.HandleFunc("GET /classes", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, map[string][]string{"classes": predictor.Model.Classes})
+		reply(w, http.StatusOK, map[string][]string{"classes": predictor.Model.Classes()})
 	})
 	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page) })
-	web := &http.Server{Handler: routes, ReadTimeout: limits.Upload, MaxHeaderBytes: 1 << 16}
+	web := &http.Server{Handler: sameSite(routes), ReadTimeout: limits.Upload, MaxHeaderBytes: 1 << 16}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	select {
@@ -70,4 +94,8 @@ func reply(w http.ResponseWriter, status int, content any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(content) // the client has gone
+}
+
+func replyError(w http.ResponseWriter, status int, err error) {
+	reply(w, status, map[string]string{"error": err.Error()})
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -20,7 +21,7 @@ import (
 	"soundbite/internal/format/wav"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/testenv"
-	"soundbite/internal/use/run"
+	"soundbite/internal/use/experiment"
 )
 
 // running is a server on loopback, with a model of two of the sample's classes.
@@ -32,12 +33,12 @@ type running struct {
 }
 
 func start(t *testing.T, limits Limits) running {
-	model, err := run.Train(t.Context(), recipe.Recipe{
+	model, err := experiment.Train(t.Context(), recipe.Recipe{
 		Corpus: testenv.Repo("examples", "eating"), Where: []string{"label=No_Food", "label=Crisp"}, Augment: new(0),
 		Grid: recipe.Grid{Features: []string{"acoustic"}}, Machine: recipe.Machine{NoCache: true},
 	})
 	require.NoError(t, err)
-	predictor, err := model.Open(t.Context(), recipe.Use{})
+	predictor, err := model.OpenForSamples(t.Context(), recipe.Use{})
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -73,7 +74,7 @@ func (s running) begin(size int) (net.Conn, func() string) {
 	connection, err := net.Dial("tcp", s.address)
 	require.NoError(s, err)
 	s.Cleanup(func() { connection.Close() })
-	fmt.Fprintf(connection, "POST /predict HTTP/1.1\r\nHost: test\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", size)
+	fmt.Fprintf(connection, "POST /predict HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", size)
 	replies := bufio.NewReader(connection)
 	next := func() string { return text(http.ReadResponse(replies, nil)) }
 	require.Equal(s, "100 ", next())
@@ -121,4 +122,23 @@ func TestStoppingFinishesTheRequestsInHand(t *testing.T) {
 	_, err := connection.Write(body)
 	require.NoError(t, err)
 	assert.Regexp(t, `^200 {"predicted":"Crisp"`, answer())
+}
+
+func TestRequestsOfOtherSitesAreRefused(t *testing.T) {
+	s, body := start(t, DefaultLimits), clip(t, "Crisp")
+	ask := func(host string, headers ...string) string {
+		request, err := http.NewRequest(http.MethodPost, "http://"+s.address+"/predict", bytes.NewReader(body))
+		require.NoError(t, err)
+		request.Host = host
+		for header := range slices.Chunk(headers, 2) {
+			request.Header.Set(header[0], header[1])
+		}
+		return text(http.DefaultClient.Do(request))
+	}
+	assert.Regexp(t, "^200 ", ask(s.address, "Origin", "http://"+s.address, "Sec-Fetch-Site", "same-origin"))
+	assert.Regexp(t, "^200 ", ask("localhost:8417"))
+	assert.Regexp(t, "^200 ", ask("[::1]:8417"))
+	assert.Regexp(t, "^403 .*another site", ask(s.address, "Sec-Fetch-Site", "cross-site"))
+	assert.Regexp(t, "^403 .*another site", ask(s.address, "Origin", "https://other.example"))
+	assert.Regexp(t, "^403 .*not this machine", ask("other.example:8417", "Sec-Fetch-Site", "same-origin"))
 }

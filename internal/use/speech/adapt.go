@@ -6,7 +6,7 @@ import (
 
 	"soundbite/asr"
 	"soundbite/corpus"
-	"soundbite/internal/model/dataset"
+	"soundbite/internal/model/feature"
 	"soundbite/internal/model/finetune"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/progress"
@@ -16,11 +16,10 @@ import (
 
 // adaptation fine-tunes a recogniser's top on parts of a study.
 type adaptation struct {
-	*recogniser
 	study
-	inputs  dataset.Clips
-	top     *finetune.Top
-	decoder *asr.Decoder
+	recogniser *recogniser
+	inputs     feature.Inputs
+	top        *finetune.Top
 }
 
 // byCondition adapts to each condition and to all, and scores each result and the recogniser as it came.
@@ -33,28 +32,28 @@ func (a adaptation) byCondition(ctx context.Context) (*ConditionMatrix, error) {
 	}
 	m.Rows, sets = append(m.Rows, ConditionRow{Training: AllConditions, Clips: len(a.training)}), append(sets, a.training)
 
-	bar := a.Log.Start("Adapting", len(sets)-1)
+	bar := a.recogniser.store.Log.Start("Adapting", len(sets)-1)
 	defer bar.Close()
-	return m, a.Runtime.Each(ctx, len(sets), func(job int) (err error) {
+	return m, a.inputs.Runtime.Each(ctx, len(sets), func(job int) (err error) {
 		i := len(sets) - 1 - job // the longest job first
 		var result finetune.Result
 		if i > 0 {
 			if result, err = a.tune(ctx, sets[i], bar); err != nil {
 				return err
 			}
-			a.Log.Note("Training on %s keeps %s.", m.Rows[i].Training, result)
+			a.recogniser.store.Log.Note("Training on %s keeps %s.", m.Rows[i].Training, result)
 		}
 		m.Rows[i].Errors = make([]asr.Errors, len(m.Conditions))
 		return a.hear(ctx, result.Weights, a.test, func(row int, text string, scores matrix.Dense) {
 			counts := &m.Rows[i].Errors[slices.Index(m.Conditions, a.clips[row].Label)]
-			*counts = counts.Add(asr.WordErrors(text, a.decoder.Decode(scores).Text))
+			*counts = counts.Add(asr.WordErrors(text, a.recogniser.decoder.Decode(scores).Text))
 		})
 	})
 }
 
 // hear passes on each row's normalised text, and its scores under some weights.
 func (a adaptation) hear(ctx context.Context, weights finetune.Weights, rows []int, visit func(row int, text string, scores matrix.Dense)) error {
-	tuned, err := weights.In(a.network.Encoder)
+	tuned, err := weights.In(a.recogniser.network.Encoder)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (a adaptation) hear(ctx context.Context, weights finetune.Weights, rows []i
 		if err != nil {
 			return err
 		}
-		visit(rows[i], a.decoder.Normalise(a.clips[rows[i]].Text), a.top.Apply(tuned, input)[a.top.Leaves[0]])
+		visit(rows[i], a.recogniser.decoder.Normalise(a.clips[rows[i]].Text), a.top.Apply(tuned, input)[a.top.Leaves[0]])
 	}
 	return ctx.Err()
 }
@@ -73,17 +72,19 @@ func (a adaptation) load(row int) (matrix.Dense, error) { return a.inputs.Load(a
 
 func (a adaptation) tune(ctx context.Context, rows []int, bar *progress.Bar) (finetune.Result, error) {
 	targets := map[int][]int{}
-	err := a.hear(ctx, nil, rows, func(row int, text string, scores matrix.Dense) { targets[row] = a.decoder.Target(text, scores) })
+	err := a.hear(ctx, nil, rows, func(row int, text string, scores matrix.Dense) {
+		targets[row] = a.recogniser.decoder.Target(text, scores)
+	})
 	if err != nil {
 		return finetune.Result{}, err
 	}
 	job := finetune.Job{Load: a.load, Seed: a.seed, Report: progress.InParts(bar.AddParts)}
 	job.Train, job.Stop = a.holdOut(rows, a.draw(a.speakers(rows), stopShare))
 	job.Loss = func(batch finetune.Batch) torch.Tensor {
-		return ctcLoss(batch.Outputs[a.top.Leaves[0]], lists.Map(batch.Rows, func(row int) []int { return targets[row] }), a.alphabet.Blank)
+		return ctcLoss(batch.Outputs[a.top.Leaves[0]], lists.Map(batch.Rows, func(row int) []int { return targets[row] }), a.recogniser.alphabet.Blank)
 	}
 	texts := lists.Map(rows, func(row int) string { return a.clips[row].Text })
-	job.Checkpoint = a.top.Checkpoint(a.Cache, a.seed, lists.Pick(a.inputs.Keys, rows), texts, lists.Pick(a.inputs.Keys, job.Stop))
+	job.Checkpoint = a.top.Checkpoint(a.recogniser.store.Dir, a.seed, lists.Pick(a.inputs.Keys, rows), texts, lists.Pick(a.inputs.Keys, job.Stop))
 	return a.top.Train(ctx, job)
 }
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"soundbite/asr"
 	"soundbite/corpus"
 	"soundbite/extract"
 	"soundbite/internal/model/finetune"
@@ -44,16 +43,19 @@ func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options AdaptOpti
 	if err != nil {
 		return nil, err
 	}
-	identity := checksum.Of(r.Plan.Text(), options.TestSpeakers, options.Blocks, options.Epochs, options.Rate)
-	dir, err := outdir.Open(out, identity, r.Plan.Overwrite, conditionsFile)
+	identity := checksum.Of(r.plan.Text(), options.TestSpeakers, options.Blocks, options.Epochs, options.Rate)
+	dir, err := outdir.Open(out, identity, r.plan.Overwrite, conditionsFile)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	if a.inputs, err = r.Extract(ctx, []*extract.Leaf{a.top.Input}); err != nil {
+	features, err := r.extract(ctx, a.top.Input)
+	if err != nil {
 		return nil, err
 	}
-	if a.study, err = newStudy(a.inputs.Clips, options.TestSpeakers, a.seed); err != nil {
+	a.inputs = features.All()
+	a.study, err = newStudy(a.inputs.Clips, options.TestSpeakers, a.seed)
+	if err != nil {
 		return nil, err
 	}
 	rates, err := a.byCondition(ctx)
@@ -68,24 +70,20 @@ func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options AdaptOpti
 
 // newAdaptation checks all that needs no audio.
 func (r *recogniser) newAdaptation(options AdaptOptions) (a adaptation, err error) {
-	if a.recogniser = r; r.alphabet.Blank < 0 {
+	if r.alphabet.Blank < 0 {
 		return a, errors.New("only a CTC recogniser can be adapted (use one such as " + DefaultRecogniser + ")")
 	}
-	if a.decoder, err = asr.NewDecoder(r.alphabet, r.Decoding); err != nil {
-		return a, recipe.Usage(err)
-	}
-	for _, clip := range r.Corpus.Clips {
-		if a.decoder.Normalise(clip.Text) == "" || clip.Speaker == "" {
+	for _, clip := range r.clips {
+		if r.decoder.Normalise(clip.Text) == "" || clip.Speaker == "" {
 			return a, fmt.Errorf("%s: adaptation needs a speaker, and a text with words (fill the row, or leave it out)", clip.Origin)
 		}
 	}
-	if a.study, err = newStudy(r.Corpus.Clips, options.TestSpeakers, uint64(r.Plan.Seed)); err != nil {
+	a = adaptation{recogniser: r}
+	a.study, err = newStudy(r.clips, options.TestSpeakers, uint64(r.plan.Seed))
+	if err != nil {
 		return a, err
 	}
-	scores, err := r.scores()
-	if err == nil {
-		a.top, err = finetune.NewTop(scores, options.Options)
-	}
+	a.top, err = finetune.NewTop([]*extract.Leaf{r.scores}, options.Options)
 	return a, err
 }
 

@@ -8,8 +8,8 @@ import (
 	"soundbite/asr"
 	"soundbite/corpus"
 	"soundbite/internal/format/table"
+	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/recipe"
-	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
 )
 
@@ -27,23 +27,16 @@ func Transcribe(ctx context.Context, asked recipe.Recipe, inputs ...string) (*Tr
 		return nil, err
 	}
 	defer r.Close()
-	decoder, err := asr.NewDecoder(r.alphabet, r.Decoding)
-	if err != nil {
-		return nil, recipe.Usage(err)
-	}
-	leaves, err := r.scores()
+	features, err := r.extract(ctx, r.scores)
 	if err != nil {
 		return nil, err
 	}
-	c, err := r.Extract(ctx, leaves)
-	if err != nil {
-		return nil, err
-	}
-	t := &Transcripts{Clips: lists.Pick(c.Clips, c.Listed), Texts: make([]string, len(c.Listed))}
-	err = parallel.Each(ctx, r.Runtime.Threads(), len(c.Listed), func(i int) error {
-		scores, err := c.Load(leaves[0], c.Listed[i])
+	listed := features.Inputs(features.Items.OfKind(dataset.Recorded))
+	t := &Transcripts{Clips: listed.Clips, Texts: make([]string, len(listed.Clips))}
+	err = parallel.Each(ctx, listed.Runtime.Threads(), len(listed.Clips), func(i int) error {
+		scores, err := listed.Load(r.scores, i)
 		if err == nil {
-			t.Texts[i] = decoder.Decode(scores).Text
+			t.Texts[i] = r.decoder.Decode(scores).Text
 		}
 		return err
 	})
@@ -51,7 +44,7 @@ func Transcribe(ctx context.Context, asked recipe.Recipe, inputs ...string) (*Tr
 		return nil, err
 	}
 	for i, clip := range t.Clips {
-		if reference := decoder.Normalise(clip.Text); reference != "" {
+		if reference := r.decoder.Normalise(clip.Text); reference != "" {
 			t.Words = t.Words.Add(asr.WordErrors(reference, t.Texts[i]))
 			t.Characters = t.Characters.Add(asr.CharacterErrors(reference, t.Texts[i]))
 		}

@@ -1,0 +1,37 @@
+package dataset
+
+import (
+	"fmt"
+	"strings"
+
+	"soundbite/corpus"
+	"soundbite/internal/plumbing/progress"
+)
+
+// Skipped is a clip that --skip-bad left out.
+type Skipped struct {
+	File  string `json:"file"`
+	Cause string `json:"cause"`
+}
+
+// ReportFaults names each clip that has a fault: in an error or, with skipBad and some clips left, in the log.
+func ReportFaults(clips []corpus.Clip, faults []error, skipBad bool, log progress.Log) (skipped []Skipped, err error) {
+	var lines []string
+	for i, fault := range faults {
+		if fault != nil {
+			clip := clips[i]
+			skipped = append(skipped, Skipped{File: clip.File, Cause: fault.Error()})
+			lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: %v", clip.Origin, fault), clip.File+": "))
+		}
+	}
+	count, list := fmt.Sprintf("%d of %d clips cannot be used", len(lines), len(clips)), strings.Join(lines, "\n")
+	switch {
+	case len(lines) == len(clips):
+		return nil, fmt.Errorf("%s:\n%s", count, list)
+	case len(lines) > 0 && !skipBad:
+		return nil, fmt.Errorf("%s (fix them, or pass --skip-bad; finished work is kept):\n%s", count, list)
+	case len(lines) > 0:
+		log.Note("%s, and are skipped:\n%s", count, list)
+	}
+	return skipped, nil
+}
