@@ -131,6 +131,7 @@ type runResults struct {
 	Headline struct {
 		Score, Test runScore
 		Seeds       []json.RawMessage
+		Choices     []struct{ System string }
 	}
 	Systems []struct{ Name string }
 	Stress  []struct {
