@@ -89,6 +89,7 @@ func (s *Survey) describeSources(ctx context.Context) ([]Problem, error) {
 	}
 	largest := slices.MaxFunc(files, func(a, b []string) int { return len(a) - len(b) })
 	message := fmt.Sprintf("by their sound, the %d files come from only %s; the largest has %d, such as %s and %s "+
-		"(--group file keeps each source in one fold)", total, wording.Counted(len(files), "source"), len(largest), largest[0], largest[1])
+		"(--group file keeps each source in one fold)",
+		total, wording.Counted(len(files), "source"), len(largest), largest[0], largest[1])
 	return []Problem{{"shared sources", message}}, nil
 }

@@ -52,7 +52,8 @@ func areMainsHarmonics(frequencies []float64) bool {
 	const stray, step, tolerance = 0.3, 0.02, 5
 	for _, nominal := range []float64{50, 60} {
 		for mains := nominal - stray; mains <= nominal+stray; mains += step {
-			if !slices.ContainsFunc(frequencies, func(hertz float64) bool { return math.Abs(math.Remainder(hertz, mains)) > tolerance }) {
+			isOff := func(hertz float64) bool { return math.Abs(math.Remainder(hertz, mains)) > tolerance }
+			if !slices.ContainsFunc(frequencies, isOff) {
 				return true
 			}
 		}

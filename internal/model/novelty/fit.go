@@ -33,7 +33,9 @@ const noFold = -1
 
 // Fit describes a model's training clips, each of one row or several. A degraded copy must have its clip's speaker;
 // copies may be nil if there are none. Time and memory are bounded, as only a sample of a large corpus is used.
-func Fit(ctx context.Context, runtime *torch.Runtime, clips []matrix.Dense, speakers []string, copies []bool) (Detector, error) {
+func Fit(
+	ctx context.Context, runtime *torch.Runtime, clips []matrix.Dense, speakers []string, copies []bool,
+) (Detector, error) {
 	if copies == nil {
 		copies = make([]bool, len(clips))
 	}
