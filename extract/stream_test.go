@@ -81,7 +81,11 @@ func TestStreamingRefusals(t *testing.T) {
 	assert.Zero(t, e.encoded())
 	assert.NoDirExists(t, filepath.Join(b.cache.Dir, "frames"))
 
-	signals[0][50] = 1e5
+	signals[0][50] = 1
+	e.before = func(batch encoder.Batch) error {
+		batch.Clips[0][50] *= 1e5 // a file with such a sample would be refused
+		return nil
+	}
 	_, err = b.stream(saved(t, signals...), leavesOf(t, feature.Planner{}, e, "y", "frames"), true)
 	assert.ErrorContains(t, err, "y: the value 100000 does not fit in float16")
 }
