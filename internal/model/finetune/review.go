@@ -23,8 +23,10 @@ const (
 	// evidentHarm is the fall in correlation on the watched speakers that counts. They are so few that a smaller
 	// one is mostly chance.
 	evidentHarm = 0.1
-	// The frozen and the tuned features are compared by this classifier, fitted to at most probeRows.
-	probe, probeRows = "ridge(alpha=0.3)", 400
+	// probe compares the frozen features with the tuned ones. To save time it is fitted to a quarter of the
+	// training rows, within these bounds.
+	probe                         = "ridge(alpha=0.3)"
+	leastProbeRows, mostProbeRows = 32, 400
 )
 
 // review gives a finished training its verdict. It keeps the frozen encoder if the weights have not changed or are
@@ -83,7 +85,7 @@ func (t *Top) change(tuned *Encoder) float64 {
 
 // watch fits the probe to some training rows, and returns its correlation with the watched rows' targets.
 func (t *Top) watch(ctx context.Context, runtime *torch.Runtime, e Examples, load leavesOf) (float64, error) {
-	train := spreadOverTargets(e.Train, e.Targets, probeRows)
+	train := spreadOverTargets(e.Train, e.Targets, min(max(len(e.Train)/4, leastProbeRows), mostProbeRows))
 	rows := slices.Concat(train, e.Watch)
 	vectors, err := t.pooled(rows, load)
 	if err != nil {
