@@ -30,8 +30,8 @@ type Examples struct {
 	Report func(done float64)
 }
 
-// Fit trains the top, under a head of its own, to tell the examples' targets from its pooled leaves. It keeps the
-// last epoch, unless that is no use. It runs on a worker, and goes on from what the cache has.
+// Fit trains the top, under a head of its own, to tell the examples' targets from its pooled leaves. It keeps
+// weights halfway to the last epoch's, unless they are no use. It runs on a worker, and goes on from what the cache has.
 func (t *Top) Fit(ctx context.Context, runtime *torch.Runtime, e Examples) (Result, error) {
 	rows := slices.Concat(e.Train, e.Watch)
 	keys, targets := lists.Pick(e.Keys, rows), lists.Pick(e.Targets, rows)
@@ -71,6 +71,8 @@ func (t *Top) trainAndReview(ctx context.Context, runtime *torch.Runtime, e Exam
 	if err != nil {
 		return Result{}, err
 	}
+	// The last epoch fits the training speakers so closely that it does worse on new ones.
+	result.Weights = t.halfway(result.Weights)
 	return t.review(ctx, runtime, e, result)
 }
 

@@ -77,7 +77,7 @@ func (k task) separation(t *testing.T, weights Weights) float64 {
 func TestAPlantedEffectIsLearnt(t *testing.T) {
 	for _, toy := range []string{"stored", "convnet"} {
 		for _, classes := range []int{0, 2} {
-			for _, call := range []string{"finetune(lr=0.003)", "finetune(lr=0.02,lora=2)"} {
+			for _, call := range []string{"finetune(lr=0.003,epochs=20)", "finetune(lr=0.02,lora=2,epochs=20)"} {
 				t.Run(fmt.Sprint(toy, classes, call), func(t *testing.T) {
 					k := newTask(t, toy, classes, call)
 					result, err := k.fit(t.Context(), t)
@@ -176,4 +176,27 @@ func TestAnInterruptedTrainingGoesOnAsIfUnbroken(t *testing.T) {
 	again, err := k.fit(t.Context(), t)
 	require.NoError(t, err)
 	assert.Equal(t, got, again)
+}
+
+func TestHalfwayWeightsHaveMovedHalfAsFar(t *testing.T) {
+	for _, call := range []string{"finetune(epochs=1,lr=0.01)", "finetune(epochs=1,lr=0.01,lora=2)"} {
+		k := newTask(t, "base", 2, call)
+		job := k.job(t)
+		job.Stop = nil
+		result, err := k.train(t, job)
+		require.NoError(t, err)
+		require.NoError(t, runtimeAt(t, torch.Full).Run(func() error {
+			var changes []float64
+			for _, weights := range []Weights{result.Weights, k.top.halfway(result.Weights)} {
+				tuned, err := weights.In(k.top.Source.Encoder)
+				if err != nil {
+					return err
+				}
+				changes = append(changes, k.top.change(tuned))
+				assert.NoError(t, tuned.Close())
+			}
+			assert.InEpsilon(t, changes[0]/2, changes[1], 1e-3, call)
+			return nil
+		}))
+	}
 }

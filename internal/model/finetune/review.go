@@ -19,7 +19,7 @@ import (
 const (
 	// Weights that have moved by less than leastChange of their size are as they were, and those that have moved
 	// by more than mostChange have lost what the encoder knew.
-	leastChange, mostChange = 1e-4, 0.5
+	leastChange, mostChange = 5e-5, 0.25
 	// evidentHarm is the fall in correlation on the watched speakers that counts. They are so few that a smaller
 	// one is mostly chance.
 	evidentHarm = 0.1

@@ -72,3 +72,20 @@ func (e *Encoder) Close() (err error) {
 	}
 	return err
 }
+
+// halfway returns the mean of the tuned weights and those that the encoder came with. It runs on a worker.
+func (t *Top) halfway(tuned Weights) Weights {
+	mean, original := maps.Clone(tuned), copyOf(t.Source.Encoder)
+	for depth := t.base + 1; depth <= t.last; depth++ {
+		for _, p := range original.weights(depth) {
+			torch.Scoped(func() {
+				if values := tuned[p.Name]; values != nil {
+					mean[p.Name] = torch.Values[float32](torch.From(values).Add(p.Load().Reshape(-1)).Mul(0.5))
+				} else if up := tuned[p.Name+upSuffix]; up != nil {
+					mean[p.Name+upSuffix] = torch.Values[float32](torch.From(up).Mul(0.5))
+				}
+			})
+		}
+	}
+	return mean
+}
