@@ -87,7 +87,7 @@ var (
 // nameEATColumns recognises iHEARu-EAT's speakers and foods by their values, because its tables
 // may have no header.
 func nameEATColumns(t *table.Table) {
-	for row := range t.Rows() {
+	for row := range t.ValidRows() {
 		for name, form := range map[string]*regexp.Regexp{"speaker": eatSpeaker, "label": eatFood} {
 			i := slices.IndexFunc(row.Cells, form.MatchString)
 			if i >= 0 && i != t.File && t.Columns[i] == "" && t.Column(name) < 0 {

@@ -168,8 +168,8 @@ func (c *Corpus) nameColumns(t *table.Table, segments table.SegmentColumns) map[
 
 // holdsPartitions keeps a column called split or set that holds, say, fold numbers, an ordinary one.
 func holdsPartitions(t *table.Table, column int) bool {
-	for row := range t.Rows() {
-		if row.Cells != nil && partitionOf(row.Cell(column)) != "" {
+	for row := range t.ValidRows() {
+		if partitionOf(row.Cell(column)) != "" {
 			return true
 		}
 	}

@@ -146,3 +146,14 @@ func TestSeparateRecordingsKeepPlentyOfSources(t *testing.T) {
 		assert.Greater(t, len(lists.Distinct(sourcesOf(t, clips, ""))), len(clips)/3)
 	}
 }
+
+func TestClipsMadeFromOneOriginalShareASource(t *testing.T) {
+	c := corpusOf(t, [][]float32{meal(1, 2), meal(2, 2), meal(3, 2)})
+	require.Len(t, lists.Distinct(sourcesOf(t, c.Clips, "")), 3)
+	for i, original := range []string{"a.wav", "b.wav", "a.wav"} {
+		c.Clips[i].Columns = map[string]string{corpus.MadeFrom: original}
+	}
+	sources := sourcesOf(t, c.Clips, "")
+	assert.Equal(t, sources[0], sources[2])
+	assert.NotEqual(t, sources[0], sources[1])
+}

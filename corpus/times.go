@@ -16,7 +16,7 @@ func checkUnreadTimes(t *table.Table, known table.SegmentColumns) error {
 	}
 	var rows []table.Row
 	first, varies := map[string]table.Row{}, make([]bool, len(t.Columns))
-	for row := range t.Rows() {
+	for row := range t.ValidRows() {
 		rows = append(rows, row)
 		key := filename.Clean(row.Cell(t.File)) + "\n" + row.Cell(known.Channel)
 		if _, seen := first[key]; !seen {

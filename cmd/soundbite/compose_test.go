@@ -29,12 +29,12 @@ func TestFineTuningRunsWithADevelPartition(t *testing.T) {
 	assert.GreaterOrEqual(t, min(headline.Score.Value, headline.Test.Value), 100*leastFound)
 }
 
-// evaluatePeople returns the run of a classifier that decides for each of six speakers, and what it printed.
-func evaluatePeople(sh shell, classifier string) (run, summary string) {
-	run = sh.t.TempDir()
-	got := sh.run("evaluate", filepath.Join(version2, "people.csv"), "--encoder", toyWhisper, "--precision", "float32",
+// evaluatePeople returns the run of a classifier that decides for each of six speakers.
+func evaluatePeople(sh shell, classifier string) string {
+	run := sh.t.TempDir()
+	sh.run("evaluate", filepath.Join(version2, "people.csv"), "--encoder", toyWhisper, "--precision", "float32",
 		"--unit", "speaker", "--positive", "crunchy", "--sensitivity", "0.6", "--classifier", classifier, "--out", run)
-	return run, got.stdout
+	return run
 }
 
 func assertSameRun(t *testing.T, want, got string) {
@@ -48,8 +48,8 @@ func assertSameRun(t *testing.T, want, got string) {
 func TestAFineTuningThatChangesNothingIsRidge(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, "")
-	ridge, _ := evaluatePeople(sh, "ridge")
-	sweep, _ := evaluatePeople(sh, "ridge,finetune(epochs=1,lr=1e-8)")
+	ridge := evaluatePeople(sh, "ridge")
+	sweep := evaluatePeople(sh, "ridge,finetune(epochs=1,lr=1e-8)")
 	assertSameRun(t, ridge, sweep)
 
 	systems := readResults(t, sweep).Systems
@@ -187,4 +187,29 @@ func TestATunedModelIsAnEncoderAfterItsOriginalHasMoved(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "new.model")
 	sh.run("train", "people.csv", "--encoder", "tuned.model", "--tuned-from", toyWhisper, "--out", model)
 	sh.run("predict", model, "audio/siren.flac")
+}
+
+// Adapting would take their class away with their mean.
+func TestClipsOfOneClassAreAnsweredUnadapted(t *testing.T) {
+	t.Parallel()
+	model, sh := trainPlanted(t, "[adapted]"), newShell(t, t.TempDir())
+	var oneClass plantedCorpus
+	for i := range manyTakes {
+		oneClass.add(8, 21+2*i)
+	}
+	for _, prediction := range parseRows(t, sh.run("predict", model, oneClass.write(t, sh.dir)).stdout) {
+		assert.Equal(t, "1", prediction["predicted"])
+		assert.Contains(t, prediction["note"], "not adapted")
+	}
+	assert.NotContains(t, sh.run("predict", model, newSpeakers(nil).write(t, sh.dir)).stdout, "not adapted")
+}
+
+func TestADryRunAcceptsTheFolderOfItsOwnRun(t *testing.T) {
+	t.Parallel()
+	sh := workbench(t, t.TempDir())
+	command := commandLine(values{"--encoder whisper"}, "evaluate", newPlantedCorpus(nil).write(t, sh.dir))
+	sh.run(command...)
+	before := readFile(t, sh.path("out", "results.json"))
+	sh.run(append(command, "--dry-run")...)
+	assert.Equal(t, before, readFile(t, sh.path("out", "results.json")))
 }

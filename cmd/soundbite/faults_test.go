@@ -99,9 +99,12 @@ func (e extraction) written() (bytes int64) {
 
 // signalAt sends a signal once the run has written so many bytes, unless it ends first.
 func (e extraction) signalAt(signal os.Signal, bytes int64) *exec.Cmd {
-	command, ended := e.command("", "out"), make(chan error)
+	command, ended := e.command("", "out"), make(chan struct{})
 	require.NoError(e, command.Start())
-	go func() { ended <- command.Wait() }()
+	go func() {
+		_ = command.Wait() // the caller reads how it ended
+		close(ended)
+	}()
 	for {
 		select {
 		case <-ended:

@@ -103,8 +103,9 @@ func eachRefusal(t *testing.T, table optionTable, attempt func(sh shell, chosen 
 		runs := table.refusedRuns(i)
 		assert.NotEmpty(t, runs, "the refusal %v follows from the others", terms)
 		for _, run := range runs {
-			t.Run("refuses "+table.values(run).String(), func(t *testing.T) {
+			t.Run(fmt.Sprint("refuses ", i), func(t *testing.T) {
 				t.Parallel()
+				t.Log(table.values(run))
 				sh := workbench(t, t.TempDir())
 				got := attempt(sh, table.values(run))
 				require.NotZero(t, got.status, "it is not refused")
@@ -202,7 +203,10 @@ func (c plantedCorpus) score(t *testing.T, chosen values, predictions []row, tar
 		total = tally{total.right + windows.share(), total.clips + 1}
 	}
 	require.Positive(t, total.clips)
-	assert.Zero(t, int(total.clips)%c.takes, "some of a speaker's clips have no prediction")
+	// Clips that seem to come from a test clip's recording are left out, with a note.
+	if !c.kinds.has("--group file") || !c.kinds.has("[test rows]", "[a test corpus]") {
+		assert.Zero(t, int(total.clips)%c.takes, "some of a speaker's clips have no prediction")
+	}
 	return total
 }
 

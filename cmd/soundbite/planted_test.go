@@ -24,7 +24,8 @@ import (
 const (
 	clipSeconds = 0.6
 	clipSamples = int(clipSeconds * soundbite.SampleRate)
-	// A speaker has few ordinary clips, so that runs are quick and a leak is learnt by heart. But --adapt needs 10.
+	// A speaker has few ordinary clips, so that runs are quick and a leak is learnt by heart. But --adapt needs 10,
+	// --group file joins some clips, and a block of time must have more than one.
 	fewTakes, manyTakes = 4, 12
 )
 
@@ -88,6 +89,18 @@ func plantedSound(speaker, take int) []float32 {
 	return samples
 }
 
+// addOwnRoom adds a faint background, and a gap in which it is heard. That shows the clip to be a recording of its own.
+func addOwnRoom(samples []float32, speaker, take int) {
+	if take == silentTake || take == repeatedTake {
+		return
+	}
+	clear(samples[clipSamples*2/5 : clipSamples*3/5])
+	random := rand.New(rand.NewPCG(uint64(take), uint64(speaker)+100))
+	for range 4 {
+		addBand(samples, random, 200+7000*random.Float64(), 0.001)
+	}
+}
+
 // plantedCorpus is a corpus of the kinds that a command's values name.
 type plantedCorpus struct {
 	kinds values
@@ -101,7 +114,7 @@ func newPlantedCorpus(kinds values) plantedCorpus {
 		speakers = slices.Concat(speakers, testSpeakers)
 	}
 	corpus := plantedCorpus{kinds: kinds, takes: fewTakes}
-	if kinds.has("--adapt") {
+	if kinds.has("--adapt", "--group file", "time:") {
 		corpus.takes = manyTakes
 	}
 	for _, speaker := range speakers {
@@ -233,7 +246,11 @@ func (c plantedCorpus) write(t *testing.T, dir string) string {
 		path := filepath.Join(dir, cells["file"])
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
 		if clip.take != damagedTake {
-			recordings[path] = append(recordings[path], plantedSound(clip.speaker, clip.take)...)
+			sound := plantedSound(clip.speaker, clip.take)
+			if c.kinds.has("[a speaker a file]") {
+				addOwnRoom(sound, clip.speaker, clip.take)
+			}
+			recordings[path] = append(recordings[path], sound...)
 		} else if !c.kinds.has("[segments]") { // a segment just lies past the end of its file
 			require.NoError(t, os.WriteFile(path, []byte("RIFF, and then nothing"), 0o600))
 		}

@@ -74,7 +74,7 @@ func fitTemperature(c Calibration, outcomes []classify.Outcome, classes []float6
 		if atRight := loss(right); atRight < atLeft {
 			low, left, atLeft = left, right, atRight
 		} else {
-			low, high = right, low
+			low, high = right, low // the bounds swap, so that left stays the probe nearer to low
 		}
 	}
 	c.Temperature = math.Exp(left)

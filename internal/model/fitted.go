@@ -27,11 +27,17 @@ type fitted struct {
 	columns string
 	// models are by member and setting.
 	models [][]*classify.Model
+	// unadapted takes every clip for a typical training speaker's.
+	unadapted bool
 }
 
 // features returns each member's features of some clips.
 func (f fitted) features(ctx context.Context, in feature.Inputs) ([][]matrix.Dense, error) {
-	members, err := f.set.Apply(ctx, in, f.state)
+	apply := f.set.Apply
+	if f.unadapted {
+		apply = f.set.ApplyUnadapted
+	}
+	members, err := apply(ctx, in, f.state)
 	if err != nil {
 		return nil, err
 	}

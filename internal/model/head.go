@@ -40,6 +40,8 @@ type Head struct {
 	// Calibration and Novelty are zero in a model with raw scores.
 	Calibration Calibration
 	Novelty     novelty.Detector
+	// ScoreSpread is that of the training clips, in a head that adapts to speakers. Otherwise it is 0.
+	ScoreSpread float64
 	// NeedsSignal leaves silence, hiss and hum unanswered.
 	NeedsSignal bool
 	// Rule is zero unless the head detects one of two classes, whose score must then reach Threshold.
@@ -72,9 +74,6 @@ func (l Learner) Head(ctx context.Context, rows []int, choice Choice) (*Head, er
 	for _, bySetting := range t.fitted.models {
 		head.Members = append(head.Members, bySetting[choice.Setting])
 	}
-	if choice.RawScores {
-		return head, nil
-	}
 	if s.Set.Adapt() == feature.ByCluster { // where copies would be clustered as voices of their own
 		rows = lists.Where(rows, func(row int) bool { return l.Features.Items[row].Kind == dataset.Recorded })
 	}
@@ -82,10 +81,19 @@ func (l Learner) Head(ctx context.Context, rows []int, choice Choice) (*Head, er
 	if err != nil {
 		return nil, err
 	}
-	items := lists.Pick(l.Features.Items, rows)
-	speakers := lists.Map(items, func(item dataset.Item) string { return item.Speaker })
-	altered := lists.Map(items, func(item dataset.Item) bool { return item.Kind != dataset.Recorded })
-	head.Novelty, err = novelty.Fit(ctx, l.Features.Runtime, features[0], speakers, altered)
+	if s.Set.Adapt() != "" && head.Classes != nil {
+		outcomes, err := t.fitted.classify(ctx, l.Features.Runtime, features)
+		if err != nil {
+			return nil, err
+		}
+		head.ScoreSpread = scoreSpread(outcomes[choice.Setting])
+	}
+	if !choice.RawScores {
+		items := lists.Pick(l.Features.Items, rows)
+		speakers := lists.Map(items, func(item dataset.Item) string { return item.Speaker })
+		altered := lists.Map(items, func(item dataset.Item) bool { return item.Kind != dataset.Recorded })
+		head.Novelty, err = novelty.Fit(ctx, l.Features.Runtime, features[0], speakers, altered)
+	}
 	return head, err
 }
 
@@ -119,17 +127,27 @@ func (h *Head) predict(ctx context.Context, set *feature.Set, in feature.Inputs,
 	if err != nil {
 		return nil, err
 	}
+	unadapted, err := h.ofOneClass(ctx, f, in)
+	if err != nil {
+		return nil, err
+	}
 	rows := make([]prediction.Row, len(in.Clips))
 	for i, clip := range in.Clips {
 		if h.NeedsSignal && silent[i] {
 			rows[i] = WithoutSignal(clip)
 			continue
 		}
-		rows[i] = Answer(clip, h.Classes, h.Calibration.Apply(outcomes[0][i]))
+		outcome, ofOneClass := unadapted[i]
+		if !ofOneClass {
+			outcome = outcomes[0][i]
+		}
+		rows[i] = Answer(clip, h.Classes, h.Calibration.Apply(outcome))
 		if h.Rule.Positive != "" {
 			rows[i].Predicted = h.Rule.Class(h.Classes, rows[i].Scores, h.Threshold)
 		}
-		if verdict := h.Novelty.Judge(features[0][i]); verdict.Unfamiliar() {
+		if ofOneClass {
+			rows[i].Note = NoteUnadapted
+		} else if verdict := h.Novelty.Judge(features[0][i]); verdict.Unfamiliar() {
 			rows[i].Note, rows[i].Scores = novelty.Note, verdict.Temper(rows[i].Scores, h.undecided())
 		}
 	}

@@ -98,6 +98,8 @@ func (l Learner) fitTogether(ctx context.Context, trainings [][]int, report func
 	}
 	runtime, set := l.Features.Runtime, l.System.Set
 	trainable := l.Features.Items.Rows(func(item dataset.Item) bool { return item.Has(dataset.Training) })
+	// The trainable items come first, so they keep their rows. A set that learns comes here only through
+	// fitAlone, with no rows but its own; any other ignores the training rows.
 	members, state, err := set.Fit(ctx, l.Features.Inputs(trainable), l.training(trainings[0]))
 	if err != nil {
 		return err

@@ -131,8 +131,11 @@ func (p Predictor) Apply(ctx context.Context, in feature.Inputs) (rows []predict
 	}
 	for _, head := range p.Model.Heads {
 		own, err := head.predict(ctx, p.sets[head], in, silent)
-		if err != nil || len(p.Model.Heads) == 1 {
-			return own, err
+		if err != nil {
+			return nil, err
+		}
+		if len(p.Model.Heads) == 1 {
+			return own, nil
 		}
 		if rows == nil {
 			rows = slices.Clone(own)

@@ -100,7 +100,7 @@ func (t *Table) findDecimalMark() rune {
 		return t.decimalMark
 	}
 	t.decimalMark = '.'
-	for row := range t.Rows() {
+	for row := range t.ValidRows() {
 		for _, cell := range row.Cells {
 			if decimal.MatchString(cell) && !doubtful.MatchString(cell) {
 				t.decimalMark = rune(cell[strings.IndexAny(cell, ".,")])

@@ -207,8 +207,8 @@ func (t *Table) holds(column int, fits func(cell string) bool) bool {
 		return false
 	}
 	empty := true
-	for row := range t.Rows() {
-		if row.Cells != nil && row.Cells[column] != "" {
+	for row := range t.ValidRows() {
+		if row.Cells[column] != "" {
 			empty = false
 			if fits(row.Cells[column]) {
 				return true

@@ -228,6 +228,17 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
+// ValidRows yields the rows before the first faulty one. It is for a look ahead, after which [Table.Rows] reports the fault.
+func (t *Table) ValidRows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for row, err := range t.Rows() {
+			if err != nil || !yield(row) {
+				return
+			}
+		}
+	}
+}
+
 var totals = strings.Fields("total totals grandtotal sum")
 
 // isTotal knows the last row of a spreadsheet, which adds up the others. A recording of that word would

@@ -152,7 +152,7 @@ func TestFaultsAreRefusedByLine(t *testing.T) {
 func firstSeconds(t *testing.T, column string) (float64, error) {
 	source, err := table.Parse("t.csv", []byte("file;start\na.wav;"+strings.ReplaceAll(column, "|", "\nb.wav;")))
 	require.NoError(t, err)
-	for row := range source.Rows() {
+	for row := range source.ValidRows() {
 		return source.Seconds(row, 1)
 	}
 	return 0, nil

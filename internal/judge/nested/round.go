@@ -66,34 +66,35 @@ func (r *round) add(fold Fold) {
 		own = &fits{learner: fold.Tuned, index: map[string]int{}}
 		r.tuned = append(r.tuned, own)
 	}
-	planned := plannedFold{outer: r.plan(own, fold.Fold, dataset.Scoring)}
+	planned := plannedFold{outer: r.addFit(own, fold.Fold, dataset.Scoring)}
 
 	var inner []split.Fold
 	if r.task.Settings > 1 || r.task.KeepInner || r.task.Calibrate {
-		inner = fold.Inner()
+		inner = r.learnable(fold.Inner())
 	}
 	bySpeaker := len(inner) > 0
 	if !bySpeaker && r.task.Calibrate {
-		inner = fold.Stretches()
+		inner = r.learnable(fold.Stretches())
 	}
 	for _, each := range inner {
-		if !r.task.Labels.Vary(each.Train) {
-			continue
-		}
 		// An inner fold holds out whole speakers, so it is watched whole or not at all.
 		by := r.system
 		if slices.Contains(fold.Watched, each.Test[0]) {
 			by = own
 		}
-		planned.inner = append(planned.inner, r.plan(by, each, dataset.Both))
+		planned.inner = append(planned.inner, r.addFit(by, each, dataset.Both))
 	}
-	planned.canChoose = bySpeaker && len(planned.inner) > 0
+	planned.canChoose = bySpeaker
 	r.folds = append(r.folds, planned)
 }
 
-// plan adds a fold's fit, unless it has nothing to predict. This is where altered items join the folds: the
-// fit learns from those made of its training clips, and predicts those in a role that are made of the others.
-func (r *round) plan(into *fits, fold split.Fold, predicted dataset.Role) *heldOut {
+func (r *round) learnable(folds []split.Fold) []split.Fold {
+	return lists.Where(folds, func(fold split.Fold) bool { return r.task.Labels.Vary(fold.Train) })
+}
+
+// addFit adds a fold's fit, unless it has nothing to predict. This is where altered items join the folds: the
+// fit learns from those made of its training clips, and predicts those made of its test clips that have a role.
+func (r *round) addFit(into *fits, fold split.Fold, predicted dataset.Role) *heldOut {
 	test := &heldOut{rows: r.task.Items.Within(fold.Test, predicted)}
 	if len(test.rows) == 0 {
 		return test

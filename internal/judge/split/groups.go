@@ -30,6 +30,23 @@ func ByRecording(clips []corpus.Clip, sources []int) []corpus.Clip {
 	return clips
 }
 
+// Parted gives the clips of a source that differ in a column sources of their own.
+func Parted(sources []int, clips []corpus.Clip, column string) []int {
+	type part struct {
+		source int
+		value  string
+	}
+	parted, firsts := make([]int, len(clips)), map[part]int{}
+	for i, clip := range clips {
+		own := part{sources[i], clip.Columns[column]}
+		if _, seen := firsts[own]; !seen {
+			firsts[own] = i
+		}
+		parted[i] = firsts[own]
+	}
+	return parted
+}
+
 // ByTime cuts what each recording has of each class into so many blocks, and names each clip's speaker after
 // its block. Numeric labels are no classes. Clips in files of their own are taken to follow their names.
 func ByTime(clips []corpus.Clip, sources []int, blocks int, numeric bool) []corpus.Clip {

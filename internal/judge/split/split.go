@@ -79,6 +79,9 @@ func CountSpeakers(clips []corpus.Clip) int {
 	return len(d.speakers(rest))
 }
 
+// ErrNoPartition says that there is no partition to score.
+var ErrNoPartition = errors.New("--split partition needs dev or test rows (add a partition column, or pass --test CORPUS)")
+
 // Divide returns the folds of the clips outside the test partition, and then one for that partition if it has clips.
 func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 	d := divider{s, clips}
@@ -88,7 +91,7 @@ func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 	case s.Kind == Partition && len(dev) > 0:
 		folds = []Fold{d.holdOut(corpus.Dev, rest, inPartition(corpus.Dev))}
 	case s.Kind == Partition && len(test) == 0:
-		return nil, errors.New("--split partition needs dev or test rows (add a partition column, or pass --test CORPUS)")
+		return nil, ErrNoPartition
 	case s.Kind == Partition && (s.PartitionsOnly || len(d.speakers(rest)) == 1):
 		// No speaker can be held out, so only the test partition is scored.
 	case s.Kind == Column:

@@ -20,7 +20,7 @@ type Alterations struct {
 	Seed    int
 	// Copies is how many degraded copies each training clip gets.
 	Copies int
-	// Pauses is the rule that cuts them, unless clips are taken whole.
+	// Pauses cuts pauses out before a clip is degraded, unless clips are taken whole.
 	Pauses     activity.Rule
 	WholeClips bool
 	// Stress asks for every clip under each of degrade.Conditions, which is then its Kind.
@@ -29,6 +29,7 @@ type Alterations struct {
 }
 
 // Alter returns the recorded clips, followed by the items that are made from them. No audio is made yet.
+// Those that are only scored come last, so that a row means the same among the trainable items as among all.
 func Alter(clips Items, a Alterations) (Items, error) {
 	mixed, err := mixtures(clips, a)
 	if err != nil {

@@ -69,7 +69,7 @@ func (f Features) Pick(rows []int) Features {
 // Inputs returns some rows, as a feature set takes them.
 func (f Features) Inputs(rows []int) feature.Inputs {
 	f = f.Pick(rows)
-	isCopy := lists.Map(f.Items, func(item Item) bool { return item.Kind == Copies })
+	isCopy := lists.Map(f.Items, func(item Item) bool { return item.Role == Training })
 	return feature.Inputs{Runtime: f.Runtime, Clips: f.Items.Clips(), Keys: f.Items.Keys(), IsCopy: isCopy, Load: f.Load}
 }
 

@@ -37,7 +37,16 @@ func (n adaptedNode) values(p *pass) (Values, error) {
 	if err != nil {
 		return Values{}, err
 	}
-	return Values{transform.InMemory(transform.AdaptOn(clips, p.groups, p.originals(lists.UpTo(len(clips))))), input.Columns}, nil
+	key := "typical speaker/" + n.String()
+	if p.unadapted {
+		scaled, err := transform.AdaptAs(clips, p.state[key])
+		return Values{transform.InMemory(scaled), input.Columns}, err
+	}
+	adapted, typical := transform.AdaptOn(clips, p.groups, p.originals(lists.UpTo(len(clips))))
+	if p.training != nil {
+		p.state[key] = typical
+	}
+	return Values{transform.InMemory(adapted), input.Columns}, nil
 }
 
 // originals leaves the copies out of some rows.

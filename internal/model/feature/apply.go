@@ -86,8 +86,14 @@ func (s *Set) Apply(ctx context.Context, in Inputs, state transform.State) ([]Va
 	return s.values(p)
 }
 
+// ApplyUnadapted is Apply for a set that adapts, but with the statistics of a typical training speaker in place
+// of the clips' own.
+func (s *Set) ApplyUnadapted(ctx context.Context, in Inputs, state transform.State) ([]Values, error) {
+	return s.values(&pass{ctx: ctx, Inputs: in, seed: s.seed, state: maps.Clone(state), unadapted: true})
+}
+
 func (s *Set) values(p *pass) (all []Values, err error) {
-	if s.adapt != "" {
+	if s.adapt != "" && !p.unadapted {
 		if p.groups, err = p.speakers(s.voices); err != nil {
 			return nil, err
 		}
@@ -103,7 +109,8 @@ type pass struct {
 	state    transform.State
 	training *Training
 	// groups holds each clip's speaker, if the set adapts.
-	groups []int
+	groups    []int
+	unadapted bool
 }
 
 // fitted fits a transform on the training rows or, without any, picks its part from the state.

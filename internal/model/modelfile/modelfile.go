@@ -37,6 +37,7 @@ type header struct {
 	Members     []storedMember    `json:"members"`
 	Calibration model.Calibration `json:"calibration,omitzero"`
 	Novelty     storedNovelty     `json:"familiar,omitzero"`
+	ScoreSpread float64           `json:"score_spread,omitzero"`
 	NeedsSignal bool              `json:"needs_signal,omitzero"`
 	Rule        prediction.Rule   `json:"decision,omitzero"`
 	Threshold   float64           `json:"threshold,omitzero"`
@@ -91,7 +92,7 @@ func (a archive) addHead(m *model.Model, head *model.Head) error {
 	h := header{
 		Version: modelVersion, Soundbite: version.Name(), Target: head.Target, Classes: head.Classes, Setting: head.Setting,
 		Checksums: head.Checksums, Columns: head.Columns, State: stored.add(head.State),
-		Calibration: head.Calibration, NeedsSignal: head.NeedsSignal, Rule: head.Rule, Threshold: head.Threshold,
+		Calibration: head.Calibration, ScoreSpread: head.ScoreSpread, NeedsSignal: head.NeedsSignal, Rule: head.Rule, Threshold: head.Threshold,
 	}
 	if matrices, limit := head.Novelty.Stored(); limit > 0 {
 		h.Novelty = storedNovelty{stored.add(matrices), limit}

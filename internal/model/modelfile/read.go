@@ -137,7 +137,7 @@ func readRecipe(archive *zip.Reader) (recipe.Recipe, error) {
 func (h header) head(stored *weights) (*model.Head, error) {
 	head := &model.Head{
 		Target: h.Target, Classes: append([]string(nil), h.Classes...), Setting: h.Setting, Checksums: h.Checksums, Columns: h.Columns,
-		Calibration: h.Calibration, NeedsSignal: h.NeedsSignal, Rule: h.Rule, Threshold: h.Threshold,
+		Calibration: h.Calibration, ScoreSpread: h.ScoreSpread, NeedsSignal: h.NeedsSignal, Rule: h.Rule, Threshold: h.Threshold,
 	}
 	var err error
 	head.State, err = stored.fetch(h.State)

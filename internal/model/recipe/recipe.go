@@ -1,6 +1,6 @@
 // Package recipe holds what a user asks for, from flags or a file, and resolves it once into a Plan.
 //
-// Options are sorted by concern: [Data], [System], [Protocol] and [Machine]. A stage takes only its own.
+// Options are sorted by concern: [Data], [System], [Protocol] and [Machine]. A package below `experiment` takes only its own.
 package recipe
 
 import (

@@ -32,7 +32,7 @@ type design struct {
 
 	split   split.Split
 	heldOut score.HeldOut
-	// systems holds the sweep's for each seed.
+	// systems[seed][i] is the sweep's system i.
 	systems [][]model.System
 	// silence is the leaf that tells items without a signal. It is nil if they are not told apart.
 	silence *extract.Leaf
@@ -57,14 +57,14 @@ func newDesign(ctx context.Context, plan recipe.Plan, p purpose, encoders *model
 	if err := checkSystems(plan, planner, c, notes); err != nil {
 		return design{}, err
 	}
+	if err := checkSplit(plan, p, asked, c); err != nil {
+		return design{}, err
+	}
 
 	// From here on, audio is read.
-	examined := dataset.Unexamined(c)
-	if !plan.DryRun {
-		examined, err = store.Examine(ctx, c, plan.DropRepeats, notes)
-		if err != nil {
-			return design{}, err
-		}
+	examined, err := examine(ctx, plan, c, store, notes)
+	if err != nil {
+		return design{}, err
 	}
 	groups, err := group(ctx, plan, p, asked, examined, notes)
 	if err != nil {
@@ -126,7 +126,14 @@ func loadCorpus(ctx context.Context, plan recipe.Plan, p purpose, s split.Split,
 	return c, nil
 }
 
-// clipLength measures that of the training clips, unless the plan has one or needs none.
+func examine(ctx context.Context, plan recipe.Plan, c *corpus.Corpus, store dataset.Store, notes *progress.Notes) (dataset.Examined, error) {
+	if plan.DryRun {
+		return dataset.Unexamined(c), nil
+	}
+	return store.Examine(ctx, c, plan.DropRepeats, notes)
+}
+
+// clipLength measures the training clips' typical length, unless the plan has one or needs none.
 func clipLength(ctx context.Context, plan recipe.Plan, recorded dataset.Items, threads int) (string, error) {
 	if plan.WholeClips || plan.ClipLength != "" || plan.DryRun {
 		return plan.ClipLength, nil

@@ -3,13 +3,19 @@ package experiment
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"time"
 
 	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/split"
 	"soundbite/internal/model/dataset"
+	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/checksum"
+	"soundbite/internal/plumbing/disk"
+	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/plumbing/outdir"
 	"soundbite/internal/use/report"
 )
@@ -30,7 +36,9 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*record.Run, er
 		return nil, s.runShard(ctx, finished)
 	}
 
-	dir, err := outdir.Open(out, checksum.Of(s.recipe()), r.Overwrite, record.RunFile, record.PredictionsFile, recipe.File, report.File)
+	// A dry run has not measured all that the recipe will say, so it cannot tell whether the results in out are its own.
+	overwrite := r.Overwrite || r.DryRun
+	dir, err := outdir.Open(out, checksum.Of(s.recipe()), overwrite, record.RunFile, record.PredictionsFile, recipe.File, report.File)
 	if err != nil {
 		return nil, err
 	}
@@ -38,13 +46,37 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*record.Run, er
 	if r.DryRun {
 		return nil, nil
 	}
-	run, err := s.eachTarget(dir.Stage(), func(d design, dir string, started time.Time) (verdict, error) {
-		return s.evaluate(ctx, d, finished, dir, started)
-	})
+	run, err := s.evaluateTargets(ctx, finished, dir.Stage())
 	if err != nil {
 		return nil, err
 	}
 	return run, dir.Publish(record.RunFile)
+}
+
+// evaluateTargets writes a single target's run into dir, or those of several into folders under a summary.
+func (s study) evaluateTargets(ctx context.Context, finished archive, dir string) (*record.Run, error) {
+	if len(s.designs) == 1 {
+		v, err := s.evaluate(ctx, s.designs[0], finished, dir, s.started)
+		return v.run, err
+	}
+	summary, folders, targets := &record.Run{Version: record.Version}, filename.Names{}, s.designs[0].targets
+	var each []prediction.Table
+	for i, d := range s.designs {
+		s.store.Log.Note("Target %s:", targets[i])
+		folder := filepath.Join(record.TargetsDir, folders.Add(targets[i]))
+		v, err := s.evaluate(ctx, d, finished, filepath.Join(dir, folder), time.Now())
+		if err != nil {
+			return nil, fmt.Errorf("target %s: %w", targets[i], err)
+		}
+		v.run.Target, v.run.Folder = targets[i], folder
+		summary.Targets, each = append(summary.Targets, v.run), append(each, v.headline)
+	}
+	first := summary.Targets[0]
+	summary.Adapted, summary.MappedScale, summary.Made = first.Adapted, first.MappedScale, first.Made
+	summary.Made.Recipe, summary.Made.Seconds = s.recipe(), time.Since(s.started).Seconds()
+	return summary, errors.Join(
+		disk.Write(filepath.Join(dir, record.PredictionsFile), prediction.JoinTargets(targets, each).WriteCSV),
+		writeRun(dir, summary, prediction.Table{}, nil, nil))
 }
 
 // evaluate runs one target's design, and writes it to dir.

@@ -24,11 +24,30 @@ func askedSplit(plan recipe.Plan) (split.Split, error) {
 		return split.Split{}, nil
 	}
 	s, err := split.Parse(plan.Split)
-	if s.Kind == split.Time && plan.Unit+plan.Adapt != "" {
+	if s.Kind == split.Time && (plan.Unit != "" || plan.Adapt != "") {
 		err = errors.New("--split time puts each recording in several folds, so it takes neither --unit nor --adapt")
 	}
 	return s, recipe.Usage(err)
 }
+
+// checkSplit refuses what the manifest alone shows to be wrong with a split, before any audio is read.
+func checkSplit(plan recipe.Plan, p purpose, s split.Split, c *corpus.Corpus) error {
+	switch {
+	case p == toTrain:
+	case s.Kind == split.LOSO && plan.Adapt == feature.ByCluster:
+		return errNothingToCluster
+	case s.Kind == split.Partition && !slices.ContainsFunc(c.Clips, isScoredPartition):
+		return split.ErrNoPartition
+	}
+	return nil
+}
+
+func isScoredPartition(clip corpus.Clip) bool {
+	return clip.Partition == corpus.Dev || clip.Partition == corpus.Test
+}
+
+var errNothingToCluster = errors.New("--adapt cluster would be flattered: each fold holds out one speaker, " +
+	"which leaves no voices to tell apart (pass --split kfold:N with several speakers in a fold, or --adapt speaker)")
 
 // groups are clips whose Speaker names what the folds hold out.
 type groups struct {
@@ -53,6 +72,8 @@ func group(ctx context.Context, plan recipe.Plan, p purpose, s split.Split, e da
 		return groups{}, err
 	case s.Kind == split.Time:
 		return byTime(e.Clips, sources, s, plan.Regress)
+	case byFile && s.Kind == split.Column: // The user's column says where a recording ends.
+		return byRecording(e.Clips, split.Parted(sources, e.Clips, e.Corpus.Key(s.Column)), s, p, plan.Regress, notes)
 	case byFile:
 		return byRecording(e.Clips, sources, s, p, plan.Regress, notes)
 	}
@@ -76,7 +97,9 @@ func byRecording(clips []corpus.Clip, sources []int, s split.Split, p purpose, n
 		notes.Add("The %d files evidently come from %s, each of which stays in one fold.", files, score.Recordings.Counted(recordings))
 	}
 	if p == toScore {
-		if err := checkPartitions(clips, s); err != nil {
+		var err error
+		clips, sources, err = withoutScoredRecordings(clips, sources, s, notes)
+		if err != nil {
 			return groups{}, err
 		}
 	}
@@ -96,26 +119,28 @@ func byRecording(clips []corpus.Clip, sources []int, s split.Split, p purpose, n
 	return groups{clips, score.Recordings, s}, nil
 }
 
-// checkPartitions refuses a recording that is both trained on and scored.
-func checkPartitions(clips []corpus.Clip, s split.Split) error {
-	side := func(clip corpus.Clip) string {
-		if s.Kind != split.Partition && !dataset.IsTest(clip) {
-			return corpus.Train
-		}
-		return clip.Partition
+// withoutScoredRecordings leaves out the training clips whose recording is also in a partition that is scored.
+// If those are most of them, the partitions were drawn clip by clip, and cannot give an honest score.
+func withoutScoredRecordings(clips []corpus.Clip, sources []int, s split.Split, notes *progress.Notes) ([]corpus.Clip, []int, error) {
+	// A partition is trained on before those of a higher rank are scored.
+	rank := map[string]int{corpus.Test: 2}
+	if s.Kind == split.Partition {
+		rank[corpus.Dev] = 1
 	}
-	first := map[string]corpus.Clip{}
-	for _, clip := range clips {
-		other, seen := first[clip.Speaker]
-		if !seen {
-			first[clip.Speaker] = clip
-		} else if side(other) != side(clip) {
-			return fmt.Errorf("%s: %s (%s) evidently comes from the same recording as %s (%s), which would inflate the score "+
-				"(pool them with --partitions train,test and leave out --split, or name the speakers with --group)",
-				clip.Origin, clip.File, clip.Partition, other.File, other.Partition)
-		}
+	highest := map[int]int{}
+	for i, clip := range clips {
+		highest[sources[i]] = max(highest[sources[i]], rank[clip.Partition])
 	}
-	return nil
+	kept := lists.Where(lists.UpTo(len(clips)), func(i int) bool { return rank[clips[i].Partition] == highest[sources[i]] })
+	dropped, training := len(clips)-len(kept), len(clips)-len(lists.Where(clips, dataset.IsTest))
+	switch {
+	case 2*dropped > training:
+		return nil, nil, fmt.Errorf("%d of the %d clips that are trained on evidently come from recordings that a later partition has too "+
+			"(pool the partitions with --partitions train,test and leave out --split, or name the speakers with --group)", dropped, training)
+	case dropped > 0:
+		notes.Add("%d of %d clips are not trained on, as they evidently come from recordings that a later partition has too.", dropped, training)
+	}
+	return lists.Pick(clips, kept), lists.Pick(sources, kept), nil
 }
 
 // Without a choice, fewInnerFolds are enough for one temperature, and spare a network most of its inner fits.

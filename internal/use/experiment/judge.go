@@ -107,7 +107,8 @@ func scoreKinds(s selection, kinds []string) (scores []score.Group) {
 		if len(s.task.features.Items.OfKind(kind)) == 0 {
 			continue
 		}
-		if main := cmp.Or(score.Of(s.predictions(kind), nil)); main != nil {
+		heldOut, test := score.Of(s.predictions(kind), nil)
+		if main := cmp.Or(heldOut, test); main != nil {
 			scores = append(scores, main.Named(kind))
 		}
 	}

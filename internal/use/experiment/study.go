@@ -65,7 +65,7 @@ func openStudy(ctx context.Context, r recipe.Recipe, p purpose) (_ study, err er
 		}
 		d.targets = lists.Map(targets, d.corpus.Key)
 		s.designs = append(s.designs, d)
-		plan.ClipLength = d.plan.ClipLength
+		plan.ClipLength = d.plan.ClipLength // so that later targets share this one's leaves
 	}
 	return s, nil
 }

@@ -81,7 +81,7 @@ func (s selection) threshold(fold int) float64 {
 	for _, row := range s.results[fold].Inner.Rows {
 		item, predicted := s.task.features.Items[row], byRow[row]
 		if item.Kind != dataset.Recorded {
-			if s.task.rule.Unit != "" { // to none of which a mixture belongs
+			if s.task.rule.Unit != "" { // a mixture belongs to no unit
 				continue
 			}
 			predicted.File = item.Key // a case apart from its parent

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 	"soundbite/internal/plumbing/progress"
 )
 
-// task is what every system of a sweep is set: the usable items, with their labels and folds.
+// task is what every system of a sweep must solve: the usable items, with their labels and folds.
 type task struct {
 	features dataset.Features
 	labels   dataset.Labels
@@ -43,9 +42,6 @@ func newTask(d design, features dataset.Features) (task, error) {
 		d.notes.Add("Labels go with %s, so each fold leaves out up to %d of its training clips, to keep one mix of labels.",
 			d.heldOut.Plural(), dropped)
 	}
-	if err := t.checkChoice(d.systems[0]); err != nil {
-		return t, err
-	}
 	if d.silence != nil {
 		t.silent, err = silence(d.silence, features)
 	}
@@ -71,8 +67,7 @@ func layOut(d design, items dataset.Items) (task, error) {
 		}
 	}
 	if d.plan.Adapt == feature.ByCluster && split.OneSpeakerEach(folds, clips) {
-		return task{}, errors.New("--adapt cluster would be flattered: each fold holds out one speaker, which leaves no voices to tell apart " +
-			"(pass --split kfold:N with several speakers in a fold, or --adapt speaker)")
+		return task{}, errNothingToCluster
 	}
 	for _, fold := range folds {
 		if !labels.Vary(fold.Train) {
@@ -80,12 +75,13 @@ func layOut(d design, items dataset.Items) (task, error) {
 				"(add speakers, check --target and --group, or pass --split time:5 for a score within the same recordings)", fold.Name)
 		}
 	}
-	return task{
+	t := task{
 		labels: labels, folds: folds, rule: rule, notes: d.notes,
 		calibrate: labels.Classes != nil && !d.plan.RawScores,
 		keepInner: len(d.systems[0]) > 1 || rule.Positive != "" || len(d.plan.Covariates) > 0,
 		protocol:  fmt.Sprint(d.split, " ", d.split.InnerFolds, d.split.EagerBalance),
-	}, nil
+	}
+	return t, t.checkChoice(d.systems[0])
 }
 
 // checkChoice finds out whether every fold has the speakers to choose on.
@@ -95,11 +91,12 @@ func (t task) checkChoice(systems []model.System) error {
 	}
 	for _, fold := range t.folds {
 		switch {
-		case len(fold.Inner()) > 0:
+		case slices.ContainsFunc(fold.Inner(), func(inner split.Fold) bool { return t.labels.Vary(inner.Train) }):
 		case len(systems) > 1:
-			return fmt.Errorf("choosing among systems needs two training speakers or more, and fold %s has one (run each system by itself)", fold.Name)
+			return fmt.Errorf("choosing among systems needs speakers to hold out and others to learn from, and fold %s has too few "+
+				"(run each system by itself)", fold.Name)
 		default:
-			t.notes.Add("Without two training speakers there is nothing to choose settings on, so the middle one is taken.")
+			t.notes.Add("There are too few training speakers to choose settings on, so the middle one is taken.")
 		}
 	}
 	return nil

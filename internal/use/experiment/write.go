@@ -3,18 +3,15 @@ package experiment
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"soundbite/internal/judge/record"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/disk"
-	"soundbite/internal/plumbing/filename"
 	"soundbite/internal/use/report"
 )
 
@@ -57,30 +54,4 @@ func writePredictions(dir string, rows prediction.Table, submission string) erro
 	return disk.Write(filepath.Join(dir, submissionFiles[submission]), func(w io.Writer) error {
 		return prediction.WriteSubmission(w, submission, test)
 	})
-}
-
-// eachTarget has a single target's run written into dir, or those of several into folders under a summary.
-func (s study) eachTarget(dir string, evaluate func(d design, dir string, started time.Time) (verdict, error)) (*record.Run, error) {
-	if len(s.designs) == 1 {
-		v, err := evaluate(s.designs[0], dir, s.started)
-		return v.run, err
-	}
-	summary, folders, targets := &record.Run{Version: record.Version}, filename.Names{}, s.designs[0].targets
-	var each []prediction.Table
-	for i, d := range s.designs {
-		s.store.Log.Note("Target %s:", targets[i])
-		folder := filepath.Join(record.TargetsDir, folders.Add(targets[i]))
-		v, err := evaluate(d, filepath.Join(dir, folder), time.Now())
-		if err != nil {
-			return nil, fmt.Errorf("target %s: %w", targets[i], err)
-		}
-		v.run.Target, v.run.Folder = targets[i], folder
-		summary.Targets, each = append(summary.Targets, v.run), append(each, v.headline)
-	}
-	first := summary.Targets[0]
-	summary.Adapted, summary.MappedScale, summary.Made = first.Adapted, first.MappedScale, first.Made
-	summary.Made.Recipe, summary.Made.Seconds = s.recipe(), time.Since(s.started).Seconds()
-	return summary, errors.Join(
-		disk.Write(filepath.Join(dir, record.PredictionsFile), prediction.JoinTargets(targets, each).WriteCSV),
-		writeRun(dir, summary, prediction.Table{}, nil, nil))
 }

@@ -38,8 +38,8 @@ func (b *batcher) predict(ctx context.Context, samples []float32) (prediction.Ro
 		return prediction.Row{}, ctx.Err()
 	case b.queue <- own:
 	case b.turn <- struct{}{}:
+		defer func() { <-b.turn }()
 		b.run(context.WithoutCancel(ctx), b.gather(own))
-		<-b.turn
 	}
 	err := <-own.done
 	return own.prediction, err

@@ -16,7 +16,7 @@ import (
 // predict handles POST /predict.
 func (s *server) predict(w http.ResponseWriter, request *http.Request) {
 	answer, err := s.answer(w, request)
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(s.limits.Upload)) // every connection of net/http has deadlines
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(s.limits.Upload)) // cannot fail with net/http
 	if err == nil {
 		reply(w, http.StatusOK, answer)
 		return
@@ -53,7 +53,7 @@ func (s *server) answer(w http.ResponseWriter, request *http.Request) (any, erro
 		return nil, err
 	}
 
-	rows, err := s.rows(request.Context(), predictor, samples)
+	rows, err := s.compute(request.Context(), predictor, samples)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +64,8 @@ func (s *server) answer(w http.ResponseWriter, request *http.Request) (any, erro
 	return answers, nil
 }
 
-// rows sends a short clip into a batch. All else fills the cores, so it takes turns, and stops if its client leaves.
-func (s *server) rows(ctx context.Context, predictor model.Predictor, samples []float32) ([]prediction.Row, error) {
+// compute sends a short clip into a batch. All else fills the cores, so it takes turns, and stops if its client leaves.
+func (s *server) compute(ctx context.Context, predictor model.Predictor, samples []float32) ([]prediction.Row, error) {
 	windows := predictor.Windows
 	if windows.Length == 0 && len(samples) <= batchSamplesPerCore {
 		row, err := s.batchers[targetsOf(predictor)].predict(ctx, samples)
