@@ -129,8 +129,12 @@ func (c *Corpus) filter(conditions []string) error {
 			return c.noColumn(name, "correct --where or --partitions")
 		}
 		if !slices.ContainsFunc(c.Clips, func(clip Clip) bool { return clip.has(column, value) }) {
-			return fmt.Errorf("--where %s matches no row of %s, where %s is %s", condition, c.Path, column,
-				listValues(c.Clips, func(clip Clip) string { return clip.Columns[column] }))
+			hint := ""
+			if name == "partition" {
+				hint = " (correct --where or --partitions)"
+			}
+			return fmt.Errorf("--where %s matches no row of %s, where %s is %s%s", condition, c.Path, column,
+				listValues(c.Clips, func(clip Clip) string { return clip.Columns[column] }), hint)
 		}
 		allowed[column] = append(allowed[column], value)
 	}

@@ -313,7 +313,7 @@ func TestPairsOfTrain(t *testing.T) {
 		trained := train(sh, chosen)
 		require.Zero(t, trained.status, trained.stderr)
 
-		corpus := newSpeakers(nil)
+		corpus := newSpeakersFor(chosen)
 		args := []string{"predict", "out", filepath.Join("new", corpus.write(t, sh.path("new"))), "--threads", "1"}
 		if chosen.has("file(") {
 			args = append(args, "--table", "new/features.csv")
@@ -334,17 +334,17 @@ func TestPairsOfTrain(t *testing.T) {
 	eachRefusal(t, table, train)
 }
 
-// plantedModels gives the flags that train each kind of model.
+// plantedModels gives the flags that train each kind of model. Copies, being shorter, prepare a toy for short windows.
 var plantedModels = map[string]string{
 	"[classes]":          "",
-	"[a number]":         "--regress",
+	"[a number]":         "--regress --features select(concat(toy:block2,acoustic),20)",
 	"[several targets]":  "--target label,side",
 	"[a threshold]":      "--positive 1 --sensitivity 0.9",
 	"[windows]":          "--window 600ms --augment 3",
 	"[tuned]":            "--classifier finetune(epochs=2,lr=0.001)",
 	"[adapted]":          "--adapt speaker",
 	"[a table]":          "--features file(features.csv)",
-	"[a language model]": "--features concat(toy:block2,asr(ll)) --encoder ctc=wav2vec2 --beam 2 --lm words.arpa",
+	"[a language model]": "--features concat(toy:block2,asr(ll)) --encoder ctc=wav2vec2 --beam 2 --lm words.arpa --augment 6",
 }
 
 // trainPlanted returns the path of a model of some kind.

@@ -247,7 +247,7 @@ func (c plantedCorpus) write(t *testing.T, dir string) string {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o750))
 		if clip.take != damagedTake {
 			sound := plantedSound(clip.speaker, clip.take)
-			if c.kinds.has("[a speaker a file]") {
+			if c.kinds.has("[a speaker a file]", "[own rooms]") {
 				addOwnRoom(sound, clip.speaker, clip.take)
 			}
 			recordings[path] = append(recordings[path], sound...)
@@ -311,6 +311,21 @@ func newSpeakers(kinds values) plantedCorpus {
 	corpus.addOddTakes(speaker)
 	for i := range manyTakes / 2 {
 		corpus.add(speaker, afterOddTakes+4*i+1)
+	}
+	return corpus
+}
+
+// newSpeakersFor returns new speakers' clips as a model that was trained with some values needs them.
+func newSpeakersFor(trained values) plantedCorpus {
+	corpus := newSpeakers(nil)
+	if trained.has("[a speaker a file]") {
+		corpus.kinds = values{"[own rooms]"}
+	}
+	if trained.has("--adapt cluster") { // which would take clips of just two sorts for two voices
+		corpus.clips = nil
+		for take := range manyTakes {
+			corpus.add(8, take)
+		}
 	}
 	return corpus
 }

@@ -86,9 +86,9 @@ func (s *Set) OfAudioAlone() bool { return len(s.tables) == 0 && len(s.needs) ==
 func (s *Set) FromSamples() error {
 	switch {
 	case s.adapt != "":
-		return errors.New("speaker adaptation (--adapt) needs a speaker's clips together, so it works on files only")
+		return errors.New("speaker adaptation (--adapt) needs a speaker's clips together, so it works on files only, and not on a pipe or on samples")
 	case !s.OfAudioAlone():
-		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only", s.Name)
+		return fmt.Errorf("%s reads a table or a manifest's text, so it works on files only, and not on a pipe or on samples", s.Name)
 	}
 	return nil
 }
