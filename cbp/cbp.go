@@ -62,7 +62,7 @@ type Pooling struct {
 	width      int
 	transforms sync.Pool
 	// unreached lists the outputs in which no product falls. They are zero, where an FFT leaves its rounding.
-	unreached []int
+	unreached func() []int
 }
 
 // New takes the sketch tables of the two operands.
@@ -78,7 +78,7 @@ func New(a, b matrix.Dense, width int) (p *Pooling, err error) {
 		return nil, err
 	}
 	p.transforms.New = func() any { return fourier.NewFFT(transformLength(width)) }
-	p.unreached = p.findUnreached()
+	p.unreached = sync.OnceValue(p.findUnreached)
 	return p, nil
 }
 
@@ -139,7 +139,7 @@ func (p *Pooling) Fuse(x, y matrix.Dense) (matrix.Dense, error) {
 		for i, value := range fft.Sequence(scratch, first) {
 			out[i%p.width] += float32(value / float64(fft.Len())) // gonum's inverse is unscaled
 		}
-		for _, output := range p.unreached {
+		for _, output := range p.unreached() {
 			out[output] = 0
 		}
 	}

@@ -20,7 +20,7 @@ func (p *Pooling) OnDevice() *Frames {
 		width: p.width,
 		hashA: torch.From(p.a.hashes), signA: torch.From(p.a.signs),
 		hashB: torch.From(p.b.hashes), signB: torch.From(p.b.signs),
-		unreached: torch.From(p.unreached),
+		unreached: torch.From(p.unreached()),
 	}
 	if len(p.a.hashes)*len(p.b.hashes) < fftCost*p.width {
 		f.outerPositions = torch.Call("aten::remainder.Scalar", f.hashA.Unsqueeze(1).Add(f.hashB), p.width).Reshape(-1)

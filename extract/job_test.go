@@ -134,8 +134,17 @@ func TestFinishedWorkSurvivesAFailureOrAnInterruption(t *testing.T) {
 
 func TestBadClipsLeaveTheOthersAlone(t *testing.T) {
 	signals := noises(8)
-	signals[1], signals[2][50] = nil, 3e38
+	const marked = 20
+	signals[1], signals[2][50] = nil, marked
 	b, e, clips := newBench(t), &fake{}, saved(t, signals...)
+	e.before = func(batch encoder.Batch) error {
+		for _, samples := range batch.Clips {
+			if samples[50] == marked {
+				samples[50] = 3e38 // a file with such a sample would be refused
+			}
+		}
+		return nil
+	}
 	require.NoError(t, os.Remove(clips[3].Path))
 	require.NoError(t, os.WriteFile(clips[4].Path, []byte("RIFF"), 0o600))
 	leaves := leavesOf(t, feature.Planner{}, e, "y", "meanstd")

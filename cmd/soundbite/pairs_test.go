@@ -85,9 +85,14 @@ func commandLine(chosen values, start ...string) []string {
 }
 
 // eachRun checks runs that hold every working pair between them, and returns when all have ended.
+// SOUNDBITE_PAIRS_THIRD=0, 1 or 2 keeps a third of the runs.
 func eachRun(t *testing.T, table optionTable, check func(t *testing.T, number int, chosen values)) {
+	third := os.Getenv("SOUNDBITE_PAIRS_THIRD")
 	t.Run("works", func(t *testing.T) {
 		for i, run := range table.cover() {
+			if third != "" && third != strconv.Itoa(i%3) {
+				continue
+			}
 			t.Run(fmt.Sprintf("%02d", i), func(t *testing.T) {
 				t.Parallel()
 				t.Log(table.values(run))

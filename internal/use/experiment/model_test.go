@@ -17,6 +17,7 @@ import (
 	"soundbite/corpus"
 	"soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/testenv"
@@ -37,6 +38,25 @@ func modelOf(file []byte) (*model.Model, error) {
 	return modelfile.Read(bytes.NewReader(file), int64(len(file)))
 }
 
+// assertPredictsAsEvaluated demands the same answers to the last digit, except that a model is less sure of a clip that it notes.
+func assertPredictsAsEvaluated(t *testing.T, r recipe.Recipe, got prediction.Table) {
+	t.Helper()
+	want := predictionsOf(t, r).Where(inFold(prediction.TestFold))
+	require.Len(t, got.Rows, len(want.Rows))
+	noted := 0
+	for i, row := range got.Rows {
+		evaluated := want.Rows[i]
+		assert.Equal(t, []string{evaluated.File, evaluated.Predicted}, []string{row.File, row.Predicted})
+		if row.Note == novelty.Note {
+			noted++
+			assert.Less(t, slices.Max(row.Scores), slices.Max(evaluated.Scores), row.File)
+		} else {
+			assert.Equal(t, evaluated.Scores, row.Scores, row.File)
+		}
+	}
+	assert.Less(t, noted, len(got.Rows)/4)
+}
+
 func TestASavedModelPredictsAsTheEvaluationDid(t *testing.T) {
 	c := newCohort(4, 8, 1).in("test", "s3")
 	adapted := gridOf("select(X,3)", "ridge")
@@ -50,7 +70,7 @@ func TestASavedModelPredictsAsTheEvaluationDid(t *testing.T) {
 			require.NoError(t, err)
 			got, err := predict.Files(t.Context(), model, []string{dir}, recipe.Use{Where: []string{"partition=test"}, Machine: r.Machine})
 			require.NoError(t, err)
-			assert.Equal(t, answersOf(predictionsOf(t, r), inFold(prediction.TestFold)), answersOf(got, nil), model)
+			assertPredictsAsEvaluated(t, r, got)
 			assert.Equal(t, file, trainedFile(t, r), "one seed gives one file")
 		}
 	}
@@ -76,7 +96,7 @@ func TestAModelAdaptedByClusterPredictsAsTheEvaluationDid(t *testing.T) {
 	require.NoError(t, err)
 	got, err := predict.Files(t.Context(), model, []string{path}, recipe.Use{Where: []string{"partition=test"}})
 	require.NoError(t, err)
-	assert.Equal(t, answersOf(predictionsOf(t, r), inFold(prediction.TestFold)), answersOf(got, nil))
+	assertPredictsAsEvaluated(t, r, got)
 }
 
 func TestPredictionRefusesWhatDoesNotFitTheModel(t *testing.T) {

@@ -58,7 +58,7 @@ func pairTable(part score.ComparedPart) layout.Table {
 	for _, pair := range part.Pairs {
 		t.Add(
 			layout.Text(comparedTitle(part.Runs[pair.A])), layout.Text(comparedTitle(part.Runs[pair.B])),
-			metricOf(first).number(pair.Difference), layout.Text(fmt.Sprintf("%d:%d", pair.Better, pair.Worse)),
+			metricOf(first).number(pair.Difference).Signed(), layout.Text(fmt.Sprintf("%d:%d", pair.Better, pair.Worse)),
 			pValue(pair.P), pValue(pair.Corrected),
 			layout.Fixed(pair.Z.Statistic, 2), pValue(pair.Z.P), layout.Fixed(pair.KS.Statistic, 2), pValue(pair.KS.P),
 		)
