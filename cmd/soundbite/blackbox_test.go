@@ -33,7 +33,14 @@ type shell struct {
 }
 
 func newShell(t *testing.T, dir string) shell {
+	skipIfShort(t)
 	return shell{t: t, dir: dir, cache: t.TempDir()}
+}
+
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the short tests are those that a GPU runs, and these are slow and hold a CPU's figures")
+	}
 }
 
 // outcome is how a command ended.

@@ -56,6 +56,7 @@ func TestEveryFlagIsInThePairs(t *testing.T) {
 
 // workbench returns a shell in a new folder, with the encoders and other files that the tables name.
 func workbench(t *testing.T, cache string) shell {
+	skipIfShort(t)
 	dir, err := os.MkdirTemp(t.ArtifactDir(), "")
 	require.NoError(t, err)
 	sh := shell{t: t, dir: dir, cache: cache}
@@ -276,6 +277,7 @@ func (c plantedCorpus) assertSpeakersStayInOneFold(t *testing.T, predictions []r
 }
 
 func TestPairsOfEvaluate(t *testing.T) {
+	skipIfShort(t)
 	table, cache := evaluateTable(t), t.TempDir()
 	var mutex sync.Mutex
 	noiseByValue := map[string]tally{}
@@ -309,6 +311,7 @@ func TestPairsOfEvaluate(t *testing.T) {
 
 // A model is asked about speakers whom it has never heard, so there is no leak here for noise to show.
 func TestPairsOfTrain(t *testing.T) {
+	skipIfShort(t)
 	table, cache := trainTable(t), t.TempDir()
 	train := func(sh shell, chosen values) outcome {
 		return sh.try(commandLine(chosen, "train", newPlantedCorpus(chosen).write(sh.t, sh.dir))...)
