@@ -2,7 +2,8 @@
 
 Usage: lora.py MODEL CORPUS EPOCHS DEVICE
 
-As in soundbite, a step takes random stretches of 8 clips, and a tenth of the clips are only scored, at the end.
+As in soundbite, a step takes random stretches of 8 clips, and a tenth of the clips are only scored,
+at the end.
 """
 
 import sys
@@ -37,7 +38,8 @@ def main(name: str, corpus: str, epochs: str, device: str) -> None:
         each = [torch.stack([block[i, :n] for block in states[FIRST:]]) for i, n in enumerate(lengths)]
         pooled = torch.stack([pool(clip, "meanstd").flatten() for clip in each])
         scores = head(torch.nn.functional.dropout(pooled - pooled.mean(0), 0.3))
-        return torch.nn.functional.cross_entropy(scores, torch.tensor(wanted, device=device), label_smoothing=0.1)
+        truth = torch.tensor(wanted, device=device)
+        return torch.nn.functional.cross_entropy(scores, truth, label_smoothing=0.1)
 
     def crop(clip: Samples) -> Samples:
         length = int(len(clip) * random.uniform(0.4, 0.8))

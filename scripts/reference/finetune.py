@@ -1,4 +1,4 @@
-"""Write PyTorch's gradients for the small random encoders, under a fixed loss on two pooled taps, and for the head.
+"""Write PyTorch's gradients for the head, and for the small random encoders under a loss on two pooled taps.
 
 Usage: python scripts/reference/finetune.py (needs the package torchfile)
 """
@@ -73,7 +73,8 @@ def write_head() -> None:
     targets = torch.tensor([0, 0, 0, 1, 1, 2])
     spread = frozen.std(0, correction=0)
     standard = (pooled.requires_grad_() - pooled.mean(0)) / (spread + 0.01 * spread.mean())
-    each = torch.nn.functional.cross_entropy(standard @ weight[:3].T, targets, reduction="none", label_smoothing=0.1)
+    logits = standard @ weight[:3].T
+    each = torch.nn.functional.cross_entropy(logits, targets, reduction="none", label_smoothing=0.1)
     numbers = (targets - targets.float().mean()) / targets.float().std(correction=0)
     losses = {
         "classes": each @ (6 / (3 * targets.bincount()))[targets],
