@@ -20,8 +20,8 @@ type Recipe struct {
 }
 
 type (
-	// Data says what is learnt from: Corpus, Test, Pattern, Labels, Group, Where, SkipBad, Partitions, DropRepeats,
-	// Target, Map, Regress, Window, Overlay, Augment and Noise.
+	// Data says what is learnt from: Corpus or Corpora, Test, Pattern, Labels, Group, Where, SkipBad, Partitions,
+	// DropRepeats, Target, Map, Regress, Window, Overlay, Augment and Noise.
 	Data = recipe.Data
 	// System says what turns a clip into scores: Encoder, TunedFrom, a Grid or several Grids, KeepPadding, Precision,
 	// Adapt, ClipLength, Pauses, WholeClips, RawScores, Beam, LM, LMWeight, WordScore and Seed.

@@ -30,6 +30,9 @@ type Clip struct {
 	Columns map[string]string
 	// Origin is where the row came from, as in "manifest.csv:14".
 	Origin string
+
+	// part is the one of several corpora that the row is from, or nil.
+	part *Corpus
 }
 
 // HasChannels reports whether any clip is one channel of its file.
@@ -59,6 +62,8 @@ type Corpus struct {
 	// Notes are sentences for the user on what was assumed or left out.
 	Notes []string
 
+	// parts are the corpora that were read as this one, if there are several.
+	parts    []*Corpus
 	synonyms []string
 	target   string
 	group    []string
@@ -150,6 +155,10 @@ func (c *Corpus) requireLabels() error {
 func (c *Corpus) requireSpeakers() error {
 	if len(c.group) == 0 {
 		return c.noColumn("speaker", "name the one that tells people apart with --group; or hold out whole recordings with --group file, or blocks of time with --split time:5")
+	}
+	fix := "add it, or hold out whole recordings with --group file, or whole corpora with --group corpus"
+	if err := c.requireInEachPart(c.group, fix); err != nil {
+		return err
 	}
 	if slices.Contains(c.group, "speaker") && c.doubts["speaker"] != nil {
 		return c.doubts["speaker"]

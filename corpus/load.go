@@ -21,11 +21,7 @@ import (
 // Load reads a manifest, a folder that holds manifest.csv, a Kaldi data folder, an iHEARu-EAT
 // release, or a folder of audio that a pattern or tables describe. It does not open the audio.
 func Load(path string, options Options) (*Corpus, error) {
-	c, err := read(path, options)
-	if err != nil {
-		return nil, err
-	}
-	return c.applyToLabelled(options)
+	return LoadAll([]string{path}, options)
 }
 
 func read(path string, options Options) (c *Corpus, err error) {
@@ -122,11 +118,11 @@ func (c *Corpus) addColumns(other *Corpus) {
 	c.Notes = lists.AppendNew(c.Notes, other.Notes...)
 }
 
-// LoadCross is Load with another corpus as the test partition, in place of any that the first has.
-// The options apply to both, except that Pattern and Labels describe the first. A speaker's name
-// means a different person in each, so the test speakers' names get a prefix.
-func LoadCross(path, testPath string, options Options) (*Corpus, error) {
-	c, err := read(path, options)
+// LoadCross is LoadAll with another corpus as the test partition, in place of any that the others have.
+// The options apply to that too, except for Pattern and Labels. A speaker's name
+// means a different person there, so the test speakers' names get a prefix.
+func LoadCross(paths []string, testPath string, options Options) (*Corpus, error) {
+	c, err := readAll(paths, options)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +133,7 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	listed := len(c.Clips)
 	c.Clips = slices.DeleteFunc(c.Clips, func(clip Clip) bool { return partitionOf(clip.Columns["partition"]) == Test })
 	if left := listed - len(c.Clips); left > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows of %s are left out.", left, path))
+		c.Notes = append(c.Notes, fmt.Sprintf("The %d test rows of %s are left out.", left, strings.Join(paths, " and ")))
 	}
 	groups := test.groupColumns(options.Group)
 	group := groups[len(groups)-1]
@@ -147,6 +143,9 @@ func LoadCross(path, testPath string, options Options) (*Corpus, error) {
 	for _, clip := range test.Clips {
 		clip.Columns = maps.Clone(clip.Columns)
 		clip.Columns["partition"] = Test
+		if len(paths) > 1 {
+			clip.Columns[corpusColumn] = cmp.Or(clip.Columns[corpusColumn], NameOf(testPath))
+		}
 		if speaker := table.Given(clip.Columns[group]); speaker != "" {
 			clip.Columns[group] = Test + ":" + speaker
 		}

@@ -63,6 +63,7 @@ func (c *Corpus) applyToLabelled(options Options) (*Corpus, error) {
 	if _, err := c.apply(options); err != nil {
 		return nil, err
 	}
+	c.noteParts(options.Where)
 	if sentence := c.reusedIDs(); sentence != "" {
 		c.Notes = append(c.Notes, sentence)
 	}
@@ -140,7 +141,8 @@ func (c *Corpus) filter(conditions []string) error {
 	}
 	for column, values := range allowed {
 		c.Clips = slices.DeleteFunc(c.Clips, func(clip Clip) bool {
-			return !slices.ContainsFunc(values, func(value string) bool { return clip.has(column, value) })
+			matches := slices.ContainsFunc(values, func(value string) bool { return clip.has(column, value) })
+			return !matches && !clip.lacks(column)
 		})
 	}
 	if len(c.Clips) == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,12 +49,12 @@ func scanCommand() *cobra.Command {
 func checkCommand() *cobra.Command {
 	var r recipe.Recipe
 	return bind(&cobra.Command{
-		Use:     "check CORPUS",
+		Use:     "check CORPUS...",
 		Short:   "List every problem of a corpus, and its clips by speaker and class",
 		Example: "  soundbite corpus check my-corpus",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			r.Corpus = args[0]
+			r.Corpora = args
 			loaded, err := r.LoadCorpus()
 			if err != nil {
 				return err
@@ -74,7 +75,7 @@ func checkCommand() *cobra.Command {
 			if err := report.Write(stdout); err != nil || !report.Failed() {
 				return err
 			}
-			return fmt.Errorf("%s has errors that would stop a run", args[0])
+			return fmt.Errorf("%s has errors that would stop a run", strings.Join(args, " + "))
 		}),
 	}, dataFlags(&r.Data), repeatsFlag(&r.Data))
 }

@@ -26,15 +26,15 @@ func evaluateCommand() *cobra.Command {
 	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
-		Use:   "evaluate CORPUS --out DIR",
+		Use:   "evaluate CORPUS... --out DIR",
 		Short: "Score a system, or a sweep of them, on speakers that it has not heard",
 		Example: `  soundbite evaluate my-corpus --out runs/default
   soundbite evaluate my-corpus --features all --out runs/layers
   soundbite evaluate my-corpus --encoder facebook/wav2vec2-base-960h \
       --features 'cbp(block2,block4,1000)' --classifier rnn2 --out runs/cbp`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MinimumNArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
-			r.Corpus = args[0]
+			r.Corpora = args
 			return evaluateAndShow(ctx, withCommon(r), out)
 		}),
 	}, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags(&r), shardFlag)
@@ -63,6 +63,6 @@ func runCommand() *cobra.Command {
 		}
 		return evaluateAndShow(ctx, merged, out)
 	})
-	command.Flags().StringVar(&r.Corpus, "corpus", "", "the `CORPUS`, if the recipe names none")
+	command.Flags().StringArrayVar(&r.Corpora, "corpus", nil, "the `CORPUS`, in place of any that the recipe names (repeatable)")
 	return bind(command, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags(&r), shardFlag)
 }

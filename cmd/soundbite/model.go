@@ -15,16 +15,16 @@ func trainCommand() *cobra.Command {
 	var r recipe.Recipe
 	var out string
 	return bind(&cobra.Command{
-		Use:     "train CORPUS --out MODEL",
-		Short:   "Fit one model on a whole corpus",
+		Use:     "train CORPUS... --out MODEL",
+		Short:   "Fit one model on a whole corpus, or on several",
 		Example: "  soundbite train my-corpus --out eating.model\n  soundbite train my-corpus --features acoustic --classifier smo --out baseline.model",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			file := modelfile.Destination(out, common.Overwrite)
 			if err := file.Check(); err != nil {
 				return err
 			}
-			r.Corpus = args[0]
+			r.Corpora = args
 			model, err := experiment.Train(ctx, withCommon(r))
 			if err != nil {
 				return err

@@ -98,7 +98,9 @@ type Provenance struct {
 	Libtorch  string `json:"libtorch"`
 	Device    string `json:"device"`
 	Corpus    string `json:"corpus"`
-	Split     string `json:"split"`
+	// Corpora lists them all if there are several, of which Corpus is the first.
+	Corpora []string `json:"corpora,omitempty"`
+	Split   string   `json:"split"`
 	// HeldOut says what the folds hold out. Run.HoldOut sets it.
 	HeldOut score.HeldOut `json:"held_out,omitempty"`
 	// Encoders maps each encoder to the checksum of its weights.

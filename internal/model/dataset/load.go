@@ -39,12 +39,12 @@ func Load(ctx context.Context, data recipe.Data, keepTest bool, columns []string
 
 func read(data recipe.Data) (*corpus.Corpus, error) {
 	switch {
-	case data.Corpus == "":
+	case len(data.AllCorpora()) == 0:
 		return nil, recipe.Usage(errors.New("no corpus is named (pass --corpus)"))
 	case data.Test != "":
-		return corpus.LoadCross(data.Corpus, data.Test, data.CorpusOptions())
+		return corpus.LoadCross(data.AllCorpora(), data.Test, data.CorpusOptions())
 	}
-	return corpus.Load(data.Corpus, data.CorpusOptions())
+	return corpus.LoadAll(data.AllCorpora(), data.CorpusOptions())
 }
 
 func settlePartitions(c *corpus.Corpus, keepTest, pooled bool) {

@@ -19,6 +19,8 @@ const maxAugment = 100
 // Data says what is learnt from: a corpus, its labels, and the altered clips that are made of it.
 type Data struct {
 	Corpus string `toml:"corpus,omitempty"`
+	// Corpora are several that are used as one, together with Corpus if that is set.
+	Corpora []string `toml:"corpora,omitempty"`
 	// Test is another corpus, which becomes the test partition.
 	Test string `toml:"test,omitempty"`
 	Rows
@@ -65,7 +67,15 @@ func (d Data) CorpusOptions() corpus.Options {
 	return options
 }
 
-// LoadCorpus reads the corpus, with its choice of rows and labels.
+// AllCorpora returns the paths of Corpus and Corpora.
+func (d Data) AllCorpora() []string {
+	if d.Corpus == "" {
+		return d.Corpora
+	}
+	return append([]string{d.Corpus}, d.Corpora...)
+}
+
+// LoadCorpus reads the corpora as one, with its choice of rows and labels.
 func (d Data) LoadCorpus() (*corpus.Corpus, error) {
 	if err := d.Rows.check(); err != nil {
 		return nil, Usage(err)
@@ -74,7 +84,7 @@ func (d Data) LoadCorpus() (*corpus.Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	return corpus.Load(d.Corpus, d.CorpusOptions())
+	return corpus.LoadAll(d.AllCorpora(), d.CorpusOptions())
 }
 
 // Windows returns those that are trained on, or none.

@@ -74,6 +74,9 @@ func decode(table map[string]any, into any) error {
 	seen := map[string]bool{}
 	for _, typed := range slices.Sorted(maps.Keys(table)) {
 		key, value := spellings.Replace(strings.ToLower(typed)), table[typed]
+		if _, several := value.([]any); several && key == "corpus" {
+			key = "corpora"
+		}
 		if seen[key] {
 			return fmt.Errorf("%s is set twice", key)
 		}
@@ -133,6 +136,9 @@ func (r Recipe) WithFlags(by Recipe, keys []string) (merged Recipe, err error) {
 	var own, other map[string]any
 	if err := errors.Join(toml.Unmarshal([]byte(r.Text()), &own), toml.Unmarshal([]byte(by.Text()), &other)); err != nil {
 		return merged, err
+	}
+	if slices.Contains(keys, "corpus") { // one flag sets both
+		keys = append(slices.Clone(keys), "corpora")
 	}
 	grids, _ := own["grid"].([]any)
 	for _, key := range keys {

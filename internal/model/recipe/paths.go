@@ -19,7 +19,14 @@ func (r Recipe) anchored(dir string) Recipe {
 
 func (d Data) anchored(dir string) Data {
 	absolute := startingIn(dir)
-	d.Corpus, d.Test, d.Noise = absolute(d.Corpus), absolute(d.Test), absolute(d.Noise)
+	switch corpora := lists.AppendNew(nil, lists.Map(d.AllCorpora(), absolute)...); len(corpora) {
+	case 0:
+	case 1:
+		d.Corpus, d.Corpora = corpora[0], nil
+	default:
+		d.Corpus, d.Corpora = "", corpora
+	}
+	d.Test, d.Noise = absolute(d.Test), absolute(d.Noise)
 	if len(d.Labels) > 0 {
 		d.Labels = lists.Map(d.Labels, absolute)
 	}

@@ -63,7 +63,9 @@ func group(ctx context.Context, plan recipe.Plan, p purpose, s split.Split, e da
 	// A detector may be trained on sounds without speakers, and on one person's overlay.
 	detector := p == toTrain && plan.Overlay != ""
 	byFile := e.Corpus.GroupsByFile() || detector && !slices.ContainsFunc(e.Clips, hasSpeaker)
-	if s.Kind != split.Time && !byFile && !detector {
+	// Of several corpora, some may name no speakers.
+	partlyNamed := p == toTrain && len(plan.Corpora) > 1 && slices.ContainsFunc(e.Clips, lacksSpeaker)
+	if s.Kind != split.Time && !byFile && !detector && !partlyNamed {
 		return groups{e.Clips, score.Speakers, s}, nil
 	}
 	sources, err := e.Sources(ctx)
@@ -76,11 +78,33 @@ func group(ctx context.Context, plan recipe.Plan, p purpose, s split.Split, e da
 		return byRecording(e.Clips, split.Parted(sources, e.Clips, e.Corpus.Key(s.Column)), s, p, plan.Regress, notes)
 	case byFile:
 		return byRecording(e.Clips, sources, s, p, plan.Regress, notes)
+	case partlyNamed:
+		e.Clips = nameByRecording(e.Clips, sources)
+	}
+	if plan.Regress {
+		return groups{e.Clips, score.Speakers, s}, nil
 	}
 	return groups{split.SpreadLoneClasses(e.Clips, sources), score.Speakers, s}, nil
 }
 
 func hasSpeaker(clip corpus.Clip) bool { return clip.Speaker != "" }
+
+func lacksSpeaker(clip corpus.Clip) bool { return clip.Speaker == "" }
+
+// nameByRecording gives each clip without a speaker one that its recording has elsewhere, or else the recording's name.
+func nameByRecording(clips []corpus.Clip, sources []int) []corpus.Clip {
+	speakers := map[int]string{}
+	for i, clip := range clips {
+		if hasSpeaker(clip) {
+			speakers[sources[i]] = min(clip.Speaker, cmp.Or(speakers[sources[i]], clip.Speaker))
+		}
+	}
+	named := split.ByRecording(clips, sources)
+	for i, clip := range clips {
+		named[i].Speaker = cmp.Or(clip.Speaker, speakers[sources[i]], named[i].Speaker)
+	}
+	return named
+}
 
 func byTime(clips []corpus.Clip, sources []int, s split.Split, numeric bool) (groups, error) {
 	clips = split.ByTime(clips, sources, s.Folds, numeric)

@@ -108,7 +108,8 @@ func (s study) provenance(d design, started time.Time) (record.Provenance, error
 	libtorch, err := torch.Version()
 	return record.Provenance{
 		Soundbite: version.Name(), Libtorch: libtorch, Device: torch.DeviceList(devices),
-		Corpus: d.plan.Corpus, Split: d.plan.Split, HeldOut: d.heldOut, Encoders: s.encoders.Checksums(),
+		Corpus: d.plan.AllCorpora()[0], Corpora: d.plan.Corpora,
+		Split: d.plan.Split, HeldOut: d.heldOut, Encoders: s.encoders.Checksums(),
 		Seconds: time.Since(started).Seconds(), Recipe: d.plan.Text(),
 	}, err
 }

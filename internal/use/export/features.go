@@ -115,7 +115,7 @@ func collect(ctx context.Context, r recipe.Recipe, inputs []string, reduce func(
 // TestFeatures tests each of the recipe's features against the labels. A clip counts once, as the mean of its rows.
 func TestFeatures(ctx context.Context, r recipe.Recipe) (*audit.FeatureTests, error) {
 	r.Features = []string{"concat(" + cmp.Or(strings.Join(r.Features, ","), signal.Functionals) + ")"}
-	sets, err := collect(ctx, r, []string{r.Corpus}, feature.Values.Means)
+	sets, err := collect(ctx, r, r.AllCorpora(), feature.Values.Means)
 	if err != nil {
 		return nil, err
 	}

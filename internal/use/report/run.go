@@ -3,15 +3,16 @@ package report
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"soundbite/corpus"
 	"soundbite/internal/judge/audit"
 	"soundbite/internal/judge/record"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/prediction"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/report/layout"
 )
@@ -117,13 +118,18 @@ func countingClips(run *record.Run, panels ...layout.Panel) []layout.Panel {
 	return panels
 }
 
-// title names the corpus by its folder, if its manifest has the usual name.
+func corpora(made record.Provenance) []string {
+	if len(made.Corpora) > 0 {
+		return made.Corpora
+	}
+	return []string{made.Corpus}
+}
+
 func title(run *record.Run) string {
 	if run.Made.Corpus == "" {
 		return "Evaluation"
 	}
-	path := strings.TrimSuffix(run.Made.Corpus, string(filepath.Separator)+"manifest.csv")
-	return "Evaluation on " + filepath.Base(path)
+	return "Evaluation on " + strings.Join(lists.Map(corpora(run.Made), corpus.NameOf), " + ")
 }
 
 func subject(run *record.Run) []string {
@@ -164,7 +170,7 @@ func provenanceSection(run *record.Run) layout.Section {
 			inputs.Add(layout.Text(item), layout.Text(value))
 		}
 	}
-	add("Corpus", made.Corpus)
+	add("Corpus", strings.Join(corpora(made), " + "))
 	add("Split", made.Split)
 	for _, encoder := range slices.Sorted(maps.Keys(made.Encoders)) {
 		add("Encoder", wording.Remarked(encoder, made.Encoders[encoder]))

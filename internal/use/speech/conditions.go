@@ -34,7 +34,7 @@ func AdaptRecogniser(ctx context.Context, asked recipe.Recipe, options AdaptOpti
 	if options.Blocks < 1 || options.Epochs < 1 || !(options.Rate > 0) {
 		return nil, recipe.Usage(errors.New("--blocks, --epochs and --lr must be above 0"))
 	}
-	r, err := openRecogniser(ctx, asked, []string{asked.Corpus}, keepTranscribed)
+	r, err := openRecogniser(ctx, asked, asked.AllCorpora(), keepTranscribed)
 	if err != nil {
 		return nil, err
 	}
