@@ -34,9 +34,15 @@ var (
 )
 
 var load = sync.OnceValue(func() error {
+	forgetOpenMPRegistration()
+	defer forgetOpenMPRegistration()
 	table, err := native.Load("libsoundbite_torch.so", "sb_torch_v1")
+	if err != nil {
+		return err
+	}
 	library = (*C.sb_torch)(table)
-	return err
+	C.sb_configure(library, 1, 0, 0) // starts OpenMP, which registers itself
+	return nil
 })
 
 // Version loads libtorch and returns its version.

@@ -177,3 +177,11 @@ func TestAReleaseWithRandomWeightsIsRefused(t *testing.T) {
 	assert.EqualError(t, err, "exit status 1")
 	assert.Regexp(t, "the download is not trusted: .* failed verification", string(output))
 }
+
+// A run on a full disk leaves such a file empty, and a later process may get its ID.
+func TestAnOpenMPRegistrationNeitherCrashesARunNorOutlivesIt(t *testing.T) {
+	e := extraction{T: t, pool: "meanstd"}.afresh()
+	command := e.command(": > /dev/shm/__KMP_REGISTERED_LIB_$$_$(id -u)", "out")
+	require.NoError(t, command.Run(), command.Stderr)
+	assert.NoFileExists(t, fmt.Sprintf("/dev/shm/__KMP_REGISTERED_LIB_%d_%d", command.Process.Pid, os.Getuid()))
+}
