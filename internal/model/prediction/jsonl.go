@@ -42,7 +42,7 @@ func (p Table) Answers() []Answer {
 			answer.Targets = map[string]Answer{}
 		}
 		for _, target := range row.Targets {
-			own := Row{Predicted: target.Predicted, Scores: target.Scores, Note: row.Note}
+			own := Row{Predicted: target.Predicted, Scores: target.Scores, Note: target.Note}
 			answer.Targets[target.Name] = Table{target.Classes, []Row{own}}.Answers()[0]
 		}
 		return answer

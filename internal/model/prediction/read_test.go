@@ -123,3 +123,13 @@ func FuzzPredictions(f *testing.F) {
 	}
 	f.Fuzz(func(_ *testing.T, data []byte) { readAndWrite(data) })
 }
+
+func TestEachTargetHasItsOwnNote(t *testing.T) {
+	row := Row{File: "a.wav", Predicted: "1", Note: "no signal", Targets: []Target{
+		Row{Predicted: "1"}.AsTarget("age", nil), Row{Note: "no signal"}.AsTarget("weight", nil),
+	}}
+	answer := Table{Rows: []Row{row}}.Answers()[0]
+	assert.Equal(t, "no signal", answer.Note)
+	assert.Empty(t, answer.Targets["age"].Note)
+	assert.Equal(t, "no signal", answer.Targets["weight"].Note)
+}

@@ -9,11 +9,13 @@ type Target struct {
 	Classes          []string
 	Label, Predicted string
 	Scores           []float64
+	// Note is this target's own. The row has the first note of any of its targets.
+	Note string
 }
 
 // AsTarget returns the row as one of several targets.
 func (p Row) AsTarget(name string, classes []string) Target {
-	return Target{name, classes, p.Label, p.Predicted, p.Scores}
+	return Target{name, classes, p.Label, p.Predicted, p.Scores, p.Note}
 }
 
 // JoinTargets puts side by side what several runs predicted of the same clips.
