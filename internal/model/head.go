@@ -37,7 +37,7 @@ type Head struct {
 	// Members holds a classifier, or one for each operand of a vote.
 	Members []*classify.Model
 
-	// Calibration and Novelty are zero in a model with raw scores.
+	// Calibration and Novelty are zero in a model with raw scores, and Novelty in a detector.
 	Calibration Calibration
 	Novelty     novelty.Detector
 	// ScoreSpread is that of the training clips, in a head that adapts to speakers. Otherwise it is 0.
@@ -56,6 +56,8 @@ type Choice struct {
 	Calibration Calibration
 	// RawScores asks for a head that does not doubt its scores.
 	RawScores bool
+	// Detector says that one class stands for all other sounds, so that no clip is out of place.
+	Detector bool
 }
 
 // Head trains the system on some rows.
@@ -88,7 +90,7 @@ func (l Learner) Head(ctx context.Context, rows []int, choice Choice) (*Head, er
 		}
 		head.ScoreSpread = scoreSpread(outcomes[choice.Setting])
 	}
-	if !choice.RawScores {
+	if !choice.RawScores && !choice.Detector {
 		items := lists.Pick(l.Features.Items, rows)
 		speakers := lists.Map(items, func(item dataset.Item) string { return item.Speaker })
 		altered := lists.Map(items, func(item dataset.Item) bool { return item.Kind != dataset.Recorded })

@@ -18,9 +18,11 @@ import (
 	"soundbite/encoder"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/dataset"
+	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
+	"soundbite/internal/use/predict"
 )
 
 const people = 8
@@ -114,4 +116,19 @@ func TestTheHeadlineOfAnOverlayIsOfRealWindows(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "32 clips of 8 speakers", run.Headline.Score.Size())
 	assert.Equal(t, dataset.MixtureKinds, lists.Map(run.Mixtures, func(group score.Group) string { return group.Name }))
+}
+
+// Tempering would pull both a new eater and a household sound to the border between the classes.
+func TestADetectorDoubtsNoSound(t *testing.T) {
+	r := tones(t)
+	r.Window = "2s"
+	siren := []string{testenv.Repo("testdata", "version2", "audio", "siren.flac")}
+	for overlay, note := range map[string]string{"eating": "", "": novelty.Note} {
+		r.Overlay, r.Augment = overlay, new(0)
+		trained, err := Train(t.Context(), r)
+		require.NoError(t, err)
+		predictions, err := predict.Files(t.Context(), trained, siren, recipe.Use{Machine: r.Machine})
+		require.NoError(t, err)
+		assert.Equal(t, note, predictions.Rows[0].Note)
+	}
 }

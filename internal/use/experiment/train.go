@@ -46,7 +46,10 @@ func train(ctx context.Context, d design, store dataset.Store) (*model.Head, err
 	}
 	t, best := swept.task, swept.best(0)
 	system, fold := best.systems[0], t.folds[0]
-	choice := model.Choice{Setting: best.results[0].Setting, Calibration: best.results[0].Calibration, RawScores: d.plan.RawScores}
+	choice := model.Choice{
+		Setting: best.results[0].Setting, Calibration: best.results[0].Calibration,
+		RawScores: d.plan.RawScores, Detector: d.plan.Overlay != "",
+	}
 	head, err := fitHead(ctx, t.learner(system), fold, choice, store)
 	if err != nil {
 		return nil, err
