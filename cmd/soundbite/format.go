@@ -22,11 +22,9 @@ import (
 	"soundbite/internal/use/predict"
 )
 
-var predictionFormats = append([]string{"csv", "jsonl"}, timeline.Formats...)
-
 // outputFormat says how predictions are written.
 type outputFormat struct {
-	// name is one of predictionFormats, unless a submission's format or decisions take its place.
+	// name is one of prediction.Formats, unless a submission's format or decisions take its place.
 	name       string
 	submission string
 	decisions  bool
@@ -34,7 +32,7 @@ type outputFormat struct {
 
 func formatFlag(format *outputFormat) flagGroup {
 	return func(flags *pflag.FlagSet) {
-		flags.Var(choice{&format.name, predictionFormats}, "format", strings.Join(predictionFormats, ", ")+" (default by the name of --out, else csv)")
+		flags.Var(choice{&format.name, prediction.Formats}, "format", strings.Join(prediction.Formats, ", ")+" (default by the name of --out, else csv)")
 	}
 }
 
@@ -104,12 +102,8 @@ func (f outputFormat) write(w io.Writer, rows prediction.Table) error {
 		return rows.WriteDecisions(w)
 	case f.submission != "":
 		return prediction.WriteSubmission(w, f.submission, rows)
-	case f.name == "csv":
-		return rows.WritePlainCSV(w)
-	case f.name == "jsonl":
-		return rows.WriteJSONL(w)
 	}
-	return writeTimeline(w, f.name, rows.Rows)
+	return rows.Write(w, f.name)
 }
 
 // goesByRow reports whether a row can be written before the next is known.
@@ -131,13 +125,4 @@ func (f outputFormat) rowWriter(w io.Writer, classes []string) func(prediction.R
 		begun = true
 		return one.WritePlainCSV(w)
 	}
-}
-
-func writeTimeline(w io.Writer, format string, rows []prediction.Row) error {
-	t := timeline.Timeline{Audio: rows[0].File}
-	for _, row := range rows {
-		t.Seconds = max(t.Seconds, row.End)
-		t.Stretches = append(t.Stretches, timeline.Stretch{Start: row.Start, End: row.End, Class: row.Predicted})
-	}
-	return timeline.Write(w, format, t)
 }
