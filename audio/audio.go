@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
+	"os"
 )
 
 const (
@@ -39,18 +41,16 @@ func Stream(ctx context.Context, segment Segment, rate int, emit func(block []fl
 	})
 }
 
-// Decode is [Read] for the bytes of a file, which need not be trusted: they cannot make it open any
-// file or address, and it stops with [ErrTooLong] as soon as they prove to hold more than limit seconds.
-func Decode(ctx context.Context, data []byte, rate int, limit float64) ([]float32, error) {
-	f, err := inMemory(data)
-	if err != nil {
-		return nil, err
+// Decode is [Stream] for an open file, which need not be trusted: it cannot make Decode open any other
+// file or address, and it stops with [ErrTooLong] as soon as the file proves to hold more than limit seconds.
+func Decode(ctx context.Context, opened *os.File, rate int, limit float64, emit func(block []float32) error) error {
+	if _, err := opened.Seek(0, io.SeekStart); err != nil {
+		return err
 	}
-	defer f.Close()
+	f := newFile(opened)
 	f.limit = min(f.limit, limit)
-	var samples collector
-	_, err = f.play(ctx, Segment{}, rate, samples.listener())
-	return samples.unless(err)
+	_, err := f.play(ctx, Segment{}, rate, listener{emit: emit})
+	return err
 }
 
 // Resample returns what [Read] would of a mono file that held the samples, or the same refusal.

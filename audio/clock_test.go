@@ -47,7 +47,7 @@ func TestAVideoIsReadOnItsOwnClock(t *testing.T) {
 func TestAGapCountsTowardsTheLimit(t *testing.T) {
 	source := save(t, "a.wav", floatWAV(rate, sweep(200, 2, rate)))
 	path := encode(t, source, "a.mkv", "-af asetpts='PTS+gt(T,1)*36000/TB' -c:a flac")
-	_, err := audio.Decode(t.Context(), load(t, path), rate, 10)
+	_, err := decode(t, load(t, path), 10)
 	assert.ErrorIs(t, err, audio.ErrTooLong)
 }
 

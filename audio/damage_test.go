@@ -50,7 +50,7 @@ func TestSamplesAtTheWrongScaleAreRefused(t *testing.T) {
 		path := save(t, "a.wav", floatWAV(rate, samples))
 		assert.Contains(t, refusal(t, path), "wrong scale")
 		assert.Contains(t, refusal(t, encode(t, path, "a.mkv", "-c:a pcm_f32le")), "wrong scale")
-		_, err := audio.Decode(t.Context(), load(t, path), rate, 10)
+		_, err := decode(t, load(t, path), 10)
 		require.ErrorContains(t, err, "wrong scale")
 		_, err = streamed(t, load(t, path), audio.Raw{})
 		require.ErrorContains(t, err, "wrong scale")

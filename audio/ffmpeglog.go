@@ -65,6 +65,8 @@ func explain(complaint string) error {
 	switch {
 	case strings.Contains(complaint, "matches no streams"):
 		return errors.New("it has no audio track")
+	case strings.Contains(complaint, "not on whitelist"), strings.HasPrefix(complaint, "Error opening input: Invalid data"):
+		return errors.New("it is damaged or is not audio (give a recording, such as a WAV, MP3 or M4A file)")
 	case strings.Contains(complaint, "no decoder found"):
 		return errors.New("neither libsndfile nor ffmpeg knows its encoding (export it again as 16-, 24- or 32-bit WAV)")
 	}

@@ -74,18 +74,6 @@ func openFile(path string) (*file, error) {
 	return newFile(opened), nil
 }
 
-func inMemory(data []byte) (*file, error) {
-	descriptor, err := unix.MemfdCreate("soundbite", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, err
-	}
-	opened := os.NewFile(uintptr(descriptor), "memory")
-	if _, err := opened.WriteAt(data, 0); err != nil {
-		return nil, errors.Join(err, opened.Close())
-	}
-	return newFile(opened), nil
-}
-
 func newFile(opened *os.File) *file { return &file{opened, stampOf(opened), maxSeconds} }
 
 func stampOf(f *os.File) stamp {

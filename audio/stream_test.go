@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -52,7 +53,7 @@ func TestEveryWayInGivesTheSameSamples(t *testing.T) {
 			var blocks []float32
 			require.NoError(t, audio.Stream(t.Context(), audio.Segment{Path: path}, rate, into(&blocks)))
 			assert.True(t, slices.Equal(want, blocks))
-			uploaded, err := audio.Decode(t.Context(), load(t, path), rate, 2)
+			uploaded, err := decode(t, load(t, path), 2)
 			require.NoError(t, err)
 			assert.True(t, slices.Equal(want, uploaded))
 			piped, err := streamed(t, load(t, path), audio.Raw{})
@@ -137,11 +138,11 @@ func TestStreamsThatFail(t *testing.T) {
 func TestUploadsHaveALimit(t *testing.T) {
 	source := stereo(t, 2)
 	for _, path := range []string{source, encode(t, source, "a.mp3", ""), encode(t, source, "a.flac", "-f flac")} {
-		_, err := audio.Decode(t.Context(), load(t, path), rate, 1.5)
+		_, err := decode(t, load(t, path), 1.5)
 		require.ErrorIs(t, err, audio.ErrTooLong, path)
 	}
 	t.Setenv("SOUNDBITE_NATIVE", t.TempDir()) // so that there is no ffmpeg
-	samples, err := audio.Decode(t.Context(), load(t, source), rate, 2)
+	samples, err := decode(t, load(t, source), 2)
 	require.NoError(t, err)
 	assert.Len(t, samples, 2*rate)
 }
@@ -157,11 +158,25 @@ func TestBytesCannotMakeFFmpegOpenAnything(t *testing.T) {
 	for _, target := range []string{other, server.URL + "/other.ts"} {
 		for _, list := range []string{"ffconcat version 1.0\nfile '%s'\n", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n%s\n#EXT-X-ENDLIST\n"} {
 			data := fmt.Appendf(nil, list, target)
-			_, err := audio.Decode(t.Context(), data, rate, 10)
+			_, err := decode(t, data, 10)
 			require.ErrorContains(t, err, "not audio")
 			_, err = streamed(t, data, audio.Raw{})
 			require.ErrorContains(t, err, "not audio")
 		}
 	}
 	assert.Zero(t, requests.Load())
+}
+
+// decode reads some bytes as an upload is read.
+func decode(t *testing.T, data []byte, limit float64) (samples []float32, err error) {
+	file, err := os.CreateTemp(t.TempDir(), "")
+	require.NoError(t, err)
+	defer file.Close()
+	_, err = file.Write(data)
+	require.NoError(t, err)
+	err = audio.Decode(t.Context(), file, rate, limit, func(block []float32) error {
+		samples = append(samples, block...)
+		return nil
+	})
+	return samples, err
 }

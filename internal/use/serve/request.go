@@ -2,19 +2,17 @@ package serve
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
-	"strings"
 	"time"
 
-	"soundbite/audio"
-	"soundbite/encoder"
+	"soundbite/extract"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/wording"
 )
 
 // refusal is an error that is the client's to mend, with its HTTP status.
@@ -49,30 +47,64 @@ func questionOf(query url.Values) (q recipe.Question, err error) {
 	return q, nil
 }
 
-// receive reads and decodes the body.
-func receive(w http.ResponseWriter, request *http.Request, limits Limits) ([]float32, error) {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is past the limit of %d bytes", limits.Bytes)
-	if request.ContentLength > limits.Bytes {
-		return nil, tooLarge
+// admitting gives a handler one of the places in hand, and replies with its error if it has one.
+func (s *server) admitting(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	inHand := func(w http.ResponseWriter, request *http.Request) error {
+		select {
+		case s.inHand <- struct{}{}:
+			defer func() { <-s.inHand }()
+			return handle(w, request)
+		default:
+			return refuse(http.StatusServiceUnavailable, "%d requests are in hand already (try again)", s.limits.Requests)
+		}
 	}
-	if strings.HasPrefix(request.Header.Get("Content-Type"), "multipart/") {
-		return nil, refuse(http.StatusBadRequest, "send the audio file itself as the body, as curl --data-binary does, and not a form")
+	return func(w http.ResponseWriter, request *http.Request) {
+		err := inHand(w, request)
+		if err == nil {
+			return
+		}
+		status := statusOf(err)
+		if status == http.StatusServiceUnavailable {
+			w.Header().Set("Retry-After", "1")
+		}
+		w.Header().Set("Connection", "close") // or the rest of the body would be waited for
+		replyError(w, status, err)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, limits.Bytes))
-	switch _, overflowed := errors.AsType[*http.MaxBytesError](err); {
-	case overflowed:
-		return nil, tooLarge
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(http.StatusRequestTimeout, "the request took more than %v to arrive", limits.Upload)
-	case err != nil:
-		return nil, refusal{http.StatusBadRequest, err}
+}
+
+func statusOf(err error) int {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.status
 	}
-	samples, err := audio.Decode(request.Context(), body, encoder.SampleRate, limits.Audio.Seconds())
+	if errors.Is(err, extract.ErrUnusable) {
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+func reply(w http.ResponseWriter, status int, content any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	writeLine(w, content)
+}
+
+func replyError(w http.ResponseWriter, status int, err error) {
+	reply(w, status, map[string]string{"error": err.Error()})
+}
+
+// writeLine writes a line of JSON. It fails only if the client has gone, which ends the request's context.
+func writeLine(w http.ResponseWriter, content any) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience))
+	_ = json.NewEncoder(w).Encode(content)
+}
+
+// inWords writes a limit as "2 hours", where Go writes "2h0m0s".
+func inWords(limit time.Duration) string {
 	switch {
-	case errors.Is(err, audio.ErrTooLong):
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the audio is past the limit of %v", limits.Audio)
-	case err != nil:
-		return nil, refuse(http.StatusBadRequest, "the body is no usable audio: %w", err)
+	case limit%time.Hour == 0:
+		return wording.Counted(int(limit/time.Hour), "hour")
+	case limit%time.Minute == 0:
+		return wording.Counted(int(limit/time.Minute), "minute")
 	}
-	return samples, nil
+	return fmt.Sprintf("%g s", limit.Seconds())
 }

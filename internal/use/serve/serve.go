@@ -3,12 +3,12 @@ package serve
 
 import (
 	"context"
-	_ "embed"
-	"encoding/json"
 	"net"
 	"net/http"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"soundbite/internal/model"
 	"soundbite/internal/model/recipe"
@@ -26,28 +26,36 @@ type Limits struct {
 	Requests int
 }
 
-// DefaultLimits hold the memory of the requests in hand under 5 GB.
-var DefaultLimits = Limits{Bytes: 32 << 20, Audio: 10 * time.Minute, Upload: 30 * time.Second, Requests: 64}
+// DefaultLimits take an hour of stereo WAV from a field recorder, or two of compressed audio.
+var DefaultLimits = Limits{Bytes: 1 << 30, Audio: 2 * time.Hour, Upload: 5 * time.Minute, Requests: 64}
 
-// maxOverlap bounds the windows of a timeline, in all, as a multiple of Limits.Audio.
-const maxOverlap = 4
-
-//go:embed page.html
-var page []byte
+const (
+	// maxOverlap bounds the windows of a timeline, in all, as a multiple of Limits.Audio.
+	maxOverlap = 4
+	// roomForUploads bounds the temporary files of all bodies, unless Limits.Bytes lets one alone be larger.
+	roomForUploads = 4 << 30
+	// patience is how long a client may take to send its headers, or to read a line of its answer.
+	patience = 30 * time.Second
+)
 
 type server struct {
 	limits    Limits
 	predictor model.Predictor
 	// batchers has one for each target, and one for all together.
 	batchers map[string]*batcher
-	// inHand has a place for each request, and longWork one for the timeline or long clip that is being computed.
-	inHand, longWork chan struct{}
+	// timelines has the page's predictor for each target.
+	timelines []model.Predictor
+	// inHand has a place for each request, and turn one for the timeline or long clip that is being computed.
+	inHand, turn chan struct{}
+	// room counts the bytes of the uploads.
+	room *semaphore.Weighted
 }
 
 func newServer(predictor model.Predictor, limits Limits) (*server, error) {
 	s := &server{
 		limits: limits, predictor: predictor, batchers: map[string]*batcher{targetsOf(predictor): newBatcher(predictor)},
-		inHand: make(chan struct{}, limits.Requests), longWork: make(chan struct{}, 1),
+		inHand: make(chan struct{}, limits.Requests), turn: make(chan struct{}, 1),
+		room: semaphore.NewWeighted(max(roomForUploads, limits.Bytes)),
 	}
 	for _, head := range predictor.Model.Heads {
 		only, err := predictor.Asking(recipe.Question{Target: head.Target})
@@ -55,6 +63,11 @@ func newServer(predictor model.Predictor, limits Limits) (*server, error) {
 			return nil, err
 		}
 		s.batchers[targetsOf(only)] = newBatcher(only)
+		timeline, err := timelineOf(predictor, head)
+		if err != nil {
+			return nil, err
+		}
+		s.timelines = append(s.timelines, timeline)
 	}
 	return s, nil
 }
@@ -71,15 +84,18 @@ func Serve(ctx context.Context, listener net.Listener, predictor model.Predictor
 		return err
 	}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /predict", s.predict)
+	routes.HandleFunc("POST /predict", s.admitting(s.predict))
 	routes.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
 	routes.HandleFunc("GET /classes", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, map[string][]string{"classes": predictor.Model.Classes()})
 	})
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page) })
-	web := &http.Server{Handler: sameSite(routes), ReadTimeout: limits.Upload, MaxHeaderBytes: 1 << 16}
+	s.routePage(routes)
+	web := &http.Server{
+		Handler: sameSite(routes), MaxHeaderBytes: 1 << 16,
+		ReadTimeout: limits.Upload, ReadHeaderTimeout: min(patience, limits.Upload), IdleTimeout: patience,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	select {
@@ -88,14 +104,4 @@ func Serve(ctx context.Context, listener net.Listener, predictor model.Predictor
 	case <-ctx.Done():
 		return web.Shutdown(context.WithoutCancel(ctx))
 	}
-}
-
-func reply(w http.ResponseWriter, status int, content any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(content) // the client has gone
-}
-
-func replyError(w http.ResponseWriter, status int, err error) {
-	reply(w, status, map[string]string{"error": err.Error()})
 }

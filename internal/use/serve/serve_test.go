@@ -102,8 +102,8 @@ func TestConcurrentRequestsGetTheirOwnAnswers(t *testing.T) {
 
 func TestEachLimitHasItsStatus(t *testing.T) {
 	s := start(t, Limits{Bytes: 1 << 20, Audio: 4 * time.Second, Upload: 2 * time.Second, Requests: 1})
-	assert.Regexp(t, "^413 .*body", s.post("", make([]byte, 1<<20+1)))
-	assert.Regexp(t, "^413 .*audio", s.post("", wav.Encode(make([]float32, 5*16000), 16000)))
+	assert.Regexp(t, "^413 .*larger than 1.0 MiB", s.post("", make([]byte, 1<<20+1)))
+	assert.Regexp(t, "^413 .*longer than 4 s", s.post("", wav.Encode(make([]float32, 5*16000), 16000)))
 	assert.Regexp(t, "^413 .*windows", s.post("?window=1s&hop=10ms", clip(t, "Crisp")))
 	assert.Regexp(t, "^400 .*window", s.post("?window=3", clip(t, "Crisp")))
 	assert.Regexp(t, "^400 .*no usable audio", s.post("", []byte("not audio")))
