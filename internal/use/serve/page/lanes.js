@@ -11,7 +11,7 @@ export function lanes({target, stretches, span}, play) {
     return styled(element("div", {className: "stretch", title, onclick: () => play(stretch)}), {
       "--colour": colourOf(target, stretch.predicted),
       left: extent(stretch.start / span),
-      width: extent((stretch.end - stretch.start) / span),
+      width: `calc(${extent((stretch.end - stretch.start) / span)} - 1px)`,
     });
   };
   if (!target.classes) return numberLanes(stretches.filter(stretch => stretch.predicted !== ""), block);
