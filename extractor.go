@@ -1,9 +1,7 @@
 package soundbite
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"soundbite/internal/model"
 	"soundbite/internal/model/feature"
@@ -26,12 +24,9 @@ func NewExtractor(ctx context.Context, r Recipe) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	open, err := model.OpenExtractor(ctx, plan.System, plan.Machine, nil)
+	open, err := model.OpenExtractorForSamples(ctx, plan)
 	if err != nil {
 		return nil, err
-	}
-	if err := cmp.Or(lists.Map(open.Sets, (*feature.Set).FromSamples)...); err != nil {
-		return nil, errors.Join(err, open.Close())
 	}
 	return &Extractor{lists.Map(open.Sets, func(set *feature.Set) string { return set.Name }), open}, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/progress"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,6 +29,8 @@ func machineFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&common.skipBad, "skip-bad", false, "leave out clips that cannot be used, instead of failing")
 	flags.BoolVar(&common.NoCache, "no-cache", false, "neither read nor fill the feature cache")
 	flags.BoolVarP(&common.quiet, "quiet", "q", false, "show no progress or notes")
+	flags.DurationVar(&progress.LineInterval, "progress-every", progress.LineInterval, "for the Python package, which redraws one line")
+	cobra.CheckErr(flags.MarkHidden("progress-every"))
 }
 
 // machine returns what the common flags say of it.

@@ -85,7 +85,7 @@ func rootCommand() *cobra.Command {
 		"  soundbite evaluate my-corpus --out runs/first\n  soundbite train my-corpus --out eating.model\n  soundbite predict eating.model lunch.wav --window 5s",
 		evaluateCommand(), runCommand(), trainCommand(), predictCommand(), serveCommand(), extractCommand(),
 		scoreCommand(), drawCommand(), compareCommand(), statsCommand(), scaleCommand(), transcribeCommand(), adaptCommand(),
-		corpusCommand(), modelsCommand(), tapsCommand(), cacheCommand(), doctorCommand())
+		corpusCommand(), modelsCommand(), tapsCommand(), cacheCommand(), doctorCommand(), serveFeaturesCommand())
 	root.Args = nil // so that cobra suggests the command that was meant
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Name(), true, true
 	machineFlags(root.PersistentFlags())

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,12 +13,13 @@ import (
 	"soundbite/internal/model"
 	"soundbite/internal/model/modelfile"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/use/resident"
 	"soundbite/internal/use/serve"
 )
 
 func serveCommand() *cobra.Command {
 	var use recipe.Use
-	var address string
+	var address, files string
 	var tied bool
 	limits := serve.DefaultLimits
 	command := bind(&cobra.Command{
@@ -35,14 +34,11 @@ func serveCommand() *cobra.Command {
 			ctx, stop := context.WithCancel(ctx)
 			defer stop()
 			if tied {
-				go func() {
-					_, _ = io.Copy(io.Discard, os.Stdin) // a failure ends it too
-					stop()
-				}()
+				go stopAtEOF(stop)
 			}
-			return serveModel(ctx, args[0], useWithCommon(use), address, limits)
+			return serveModel(ctx, args[0], useWithCommon(use), address, files, limits)
 		}),
-	}, overrideFlags(&use.Overrides))
+	}, overrideFlags(&use.Overrides), filesSocketFlag(&files))
 	flags := command.Flags()
 	flags.StringVar(&address, "listen", "127.0.0.1:8417", "`HOST:PORT`, or unix:PATH")
 	flags.Int64Var(&limits.Bytes, "max-bytes", limits.Bytes, "the largest body")
@@ -54,7 +50,7 @@ func serveCommand() *cobra.Command {
 }
 
 // serveModel prints the address once the model is ready to answer.
-func serveModel(ctx context.Context, path string, use recipe.Use, address string, limits serve.Limits) error {
+func serveModel(ctx context.Context, path string, use recipe.Use, address, files string, limits serve.Limits) error {
 	m, err := modelfile.Load(path)
 	if err != nil {
 		return err
@@ -67,6 +63,13 @@ func serveModel(ctx context.Context, path string, use recipe.Use, address string
 	// The first clip loads the weights, which no client should wait for.
 	if _, err := predictor.Predict(ctx, model.Audio{Samples: make([]float32, encoder.SampleRate)}); err != nil {
 		return err
+	}
+	if files != "" {
+		stop, err := resident.Listen(ctx, files, resident.Predicting(predictor, use))
+		if err != nil {
+			return err
+		}
+		defer stop()
 	}
 	network, scheme := "tcp", "http://"
 	if path, local := strings.CutPrefix(address, "unix:"); local {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 )
 
@@ -31,6 +33,18 @@ func OpenExtractor(ctx context.Context, system recipe.System, machine recipe.Mac
 	e, err := newExtractor(encoders, system, columns)
 	if err != nil {
 		return nil, errors.Join(err, encoders.Close())
+	}
+	return e, nil
+}
+
+// OpenExtractorForSamples is OpenExtractor for features that need nothing of a clip but its samples.
+func OpenExtractorForSamples(ctx context.Context, plan recipe.Plan) (*Extractor, error) {
+	e, err := OpenExtractor(ctx, plan.System, plan.Machine, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(lists.Map(e.Sets, (*feature.Set).FromSamples)...); err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }

@@ -16,7 +16,8 @@ import (
 	"golang.org/x/term"
 )
 
-const lineInterval = 15 * time.Second
+// LineInterval is the least time between two lines of one task. Only main may change it, before any work.
+var LineInterval = 15 * time.Second
 
 // Log writes messages and progress. The zero value is silent.
 type Log struct{ To io.Writer }
@@ -91,7 +92,7 @@ func (b *Bar) AddParts(parts int) {
 		b.bar.SetCurrent(b.done)
 	case parts > 0 && b.done == b.total:
 		b.log.Note("%s: %s", b.task, count(b.done, b.total))
-	case parts > 0 && time.Since(b.lastLine) > lineInterval:
+	case parts > 0 && time.Since(b.lastLine) > LineInterval:
 		line := count(b.done, b.total)
 		if b.done < b.total {
 			left := time.Since(b.began).Seconds() * float64(b.total-b.done) / float64(b.done)

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"soundbite/corpus"
@@ -35,7 +36,7 @@ type source struct {
 }
 
 // open reads audio files, folders and corpora. The caller must close the source.
-func open(ctx context.Context, r recipe.Recipe, inputs []string) (_ source, err error) {
+func open(ctx context.Context, r recipe.Recipe, inputs []string) (source, error) {
 	plan, err := r.ForFeatures()
 	if err != nil {
 		return source{}, err
@@ -44,30 +45,34 @@ func open(ctx context.Context, r recipe.Recipe, inputs []string) (_ source, err 
 	if err != nil {
 		return source{}, err
 	}
-	s := source{plan: plan}
-	s.extractor, err = model.OpenExtractor(ctx, plan.System, plan.Machine, c.Columns)
+	extractor, err := model.OpenExtractor(ctx, plan.System, plan.Machine, c.Columns)
 	if err != nil {
 		return source{}, err
 	}
-	defer func() {
-		if err != nil {
-			s.close()
-		}
-	}()
-	s.plan.System = s.extractor.System
-	s.store, err = dataset.OpenStore(plan.Machine, s.extractor.Encoders.Runtime)
+	s, err := newSource(ctx, extractor, plan, c)
 	if err != nil {
-		return source{}, err
+		return source{}, errors.Join(err, extractor.Close())
 	}
-	for _, note := range append(c.Notes, s.extractor.Notes...) {
-		s.store.Log.Note("%s", note)
-	}
-	for _, set := range s.extractor.Sets {
+	return s, nil
+}
+
+// newSource joins a corpus to an open extractor. The caller must close the source's store.
+func newSource(ctx context.Context, extractor *model.Extractor, plan recipe.Plan, c *corpus.Corpus) (s source, err error) {
+	for _, set := range extractor.Sets {
 		if err := set.Require(c); err != nil {
 			return source{}, err
 		}
 	}
-	s.items, err = dataset.Record(ctx, s.store.Runtime.Threads(), c.Clips)
+	s = source{plan: plan, extractor: extractor}
+	s.plan.System = extractor.System
+	s.items, err = dataset.Record(ctx, extractor.Encoders.Runtime.Threads(), c.Clips)
+	if err != nil {
+		return source{}, err
+	}
+	s.store, err = dataset.OpenStore(plan.Machine, extractor.Encoders.Runtime)
+	for _, note := range append(c.Notes, extractor.Notes...) {
+		s.store.Log.Note("%s", note)
+	}
 	return s, err
 }
 
@@ -84,15 +89,38 @@ func (s source) extract(ctx context.Context) (features dataset.Features, listed 
 
 // Extract returns the recipe's features of audio files, folders and corpora, in memory.
 func Extract(ctx context.Context, r recipe.Recipe, inputs ...string) ([]Features, error) {
-	return collect(ctx, r, inputs, func(values feature.Values) feature.Values { return values })
+	return collect(ctx, r, inputs, allRows)
 }
 
-func collect(ctx context.Context, r recipe.Recipe, inputs []string, reduce func(feature.Values) feature.Values) (all []Features, err error) {
+// With is Extract for an extractor that is open already.
+func With(ctx context.Context, extractor *model.Extractor, plan recipe.Plan, inputs []string) ([]Features, error) {
+	c, err := corpus.Gather(inputs, plan.CorpusOptions())
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSource(ctx, extractor, plan, c)
+	if err != nil {
+		return nil, err
+	}
+	defer s.store.Close()
+	return s.load(ctx, allRows)
+}
+
+// reduction is what is kept of each clip's rows.
+type reduction func(feature.Values) feature.Values
+
+func allRows(values feature.Values) feature.Values { return values }
+
+func collect(ctx context.Context, r recipe.Recipe, inputs []string, reduce reduction) ([]Features, error) {
 	s, err := open(ctx, r, inputs)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
+	return s.load(ctx, reduce)
+}
+
+func (s source) load(ctx context.Context, reduce reduction) (all []Features, err error) {
 	features, listed, err := s.extract(ctx)
 	if err != nil {
 		return nil, err

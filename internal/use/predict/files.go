@@ -53,7 +53,11 @@ func Corpus(ctx context.Context, m *model.Model, c *corpus.Corpus, use recipe.Us
 		return prediction.Table{}, err
 	}
 	defer predictor.Close()
+	return With(ctx, predictor, c, use)
+}
 
+// With is Corpus for a model that is open already.
+func With(ctx context.Context, predictor model.Predictor, c *corpus.Corpus, use recipe.Use) (prediction.Table, error) {
 	predict := throughCache
 	if predictor.Windows.Length > 0 && predictor.FromSamples() == nil {
 		predict = streamed
