@@ -52,8 +52,9 @@ add_kernels(baseline)
 add_kernels(avx2 -mavx2 -mfma)
 add_kernels(avx512 -mavx512f -mavx512bw -mavx512vl -mavx512dq -mfma -mprefer-vector-width=512)
 
-# libtorch would load its linear algebra at first use, which fails if two threads get there at once.
-link_from(soundbite_torch "${TORCH_ROOT}" "" torch_cuda torch_cuda_linalg)
+# libtorch.so brings in the GPU's libraries where there are any, so one build serves PyTorch with and without them.
+link_from(soundbite_torch "${TORCH_ROOT}" REQUIRED torch)
+target_link_libraries(soundbite_torch PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(soundbite_torch PROPERTIES INSTALL_RPATH "$ORIGIN/torch/lib;${CMAKE_INSTALL_RPATH}")
 install(TARGETS soundbite_torch DESTINATION lib/soundbite)
 

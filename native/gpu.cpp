@@ -4,6 +4,7 @@
 #include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
 #include <c10/core/CachingDeviceAllocator.h>
+#include <dlfcn.h>
 #include <torch/library.h>
 
 #include <algorithm>
@@ -51,6 +52,9 @@ void dispatch(const c10::OperatorHandle &op, torch::jit::Stack &stack, bool tf32
 
 TORCH_LIBRARY_FRAGMENT(soundbite, library) {
   at::globalContext().setSDPUseCuDNN(false);  // it is rebuilt for each shape
+  // libtorch would load its linear algebra at first use, which fails if two threads get there at once.
+  // A libtorch for the CPU has no such library.
+  dlopen("libtorch_cuda_linalg.so", RTLD_NOW | RTLD_LOCAL);
 
   library.def("cuda_devices", []() -> int64_t { return at::detail::getCUDAHooks().deviceCount(); });
   // Pinned memory and questions about the hardware go to the thread's current GPU, which is the first until it is set.
