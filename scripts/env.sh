@@ -84,6 +84,13 @@ build_native() {
   } >build/native.log
 }
 
+# build_program FILE [LINKER_FLAGS] builds the command, with the checkout's name for its version.
+build_program() {
+  local version
+  version=$(git describe --tags --always --dirty 2>/dev/null || echo devel)
+  go build -trimpath -buildvcs=false -ldflags "-X soundbite/internal/plumbing/version.name=$version ${2:-}" -o "$1" ./cmd/soundbite
+}
+
 # build [OPTION...] runs scripts/build from where the user is, so that a relative path keeps its meaning.
 build() { (cd "$caller_dir" && "$root/scripts/build" "$@"); }
 
@@ -103,6 +110,25 @@ copy_files() (
   cd "$1"
   cp -RL --parents -- "${@:3}" "$2"
 )
+
+# copy_licences RUNTIME TO FILE... gathers the licence of each conda package that one of the runtime's files came from.
+# Under the GPL or LGPL its recipe goes with it, which names the source and holds the patches.
+copy_licences() {
+  local record folder info
+  printf '"%s"\n' "${@:3}" | grep -lF --file=- "$1"/conda-meta/*.json | while read -r record; do
+    folder=$2/$(basename "$record" .json)
+    info=$(sed -n 's/^ *"source": "\(.*\)",\?$/\1/p' "$record")/info
+    mkdir -p "$folder"
+    sed -n 's/^ *"license": "\(.*\)",\?$/\1/p' "$record" >"$folder/SPDX"
+    [[ ! -d $info/licenses ]] || cp -RL "$info/licenses/." "$folder"
+    [[ $(<"$folder/SPDX") != *GPL* || ! -d $info/recipe ]] || cp -RL "$info/recipe" "$folder"
+  done
+}
+
+# copy_manual TO copies the manual, the recipes and the sample.
+copy_manual() {
+  copy_files "$root" "$1" ./*.md LICENSE docs recipes/*.toml examples/eating/{README.md,manifest.csv,audio}
+}
 
 # archive FOLDER FILE COMPRESSOR packs a folder, and prints the archive's path.
 archive() {
