@@ -1,8 +1,6 @@
 """The commands that take a corpus."""
 
-import hashlib
 import json
-import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ._error import Error
+from ._inputs import Corpus, as_path, as_paths
 from ._model import Model
-from ._program import Error, PathLike, run
-
-type Corpus = pd.DataFrame | PathLike
+from ._program import PathLike, run
 
 
 @dataclass(frozen=True)
@@ -34,27 +32,6 @@ class Evaluation:
         return float((headline.get("score") or headline["test"])["value"])
 
 
-def as_path(corpus: Corpus, folder: PathLike) -> PathLike:
-    """Writes a table into the folder as a manifest, named by its content so that it replaces no other."""
-    if not isinstance(corpus, pd.DataFrame):
-        return corpus
-    table = corpus.reset_index() if "file" in corpus.index.names else corpus
-    if "file" not in table:
-        raise Error(f"the table has no file column, only {', '.join(map(str, table))} (rename one)")
-    times = {
-        str(name): column.dt.total_seconds() for name, column in table.select_dtypes("timedelta").items()
-    }
-    content = (
-        table.assign(file=table["file"].map(os.path.abspath, na_action="ignore"), **times)
-        .to_csv(index=False)
-        .encode()
-    )
-    path = Path(folder, f"table-{hashlib.sha256(content).hexdigest()[:12]}.csv")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path
-
-
 def extract(
     inputs: Corpus | Sequence[PathLike], **options: object
 ) -> dict[str, NDArray[np.float32] | list[NDArray[np.float32]]]:
@@ -63,9 +40,8 @@ def extract(
     A set is an array with a row for each clip or, by chunks or frames, a list with an array for each.
     """
     with tempfile.TemporaryDirectory() as scratch:
-        paths = [as_path(inputs, scratch)] if isinstance(inputs, pd.DataFrame | str | os.PathLike) else inputs
         out = Path(scratch, "features")
-        run("extract", paths, {**options, "out": out, "format": "npy"})
+        run("extract", as_paths(inputs, scratch), {**options, "out": out, "format": "npy"})
         catalogue = json.loads((out / "features.json").read_text())
         if catalogue.get("skipped"):  # the rows would no longer be those of the clips
             raise Error("\n".join(clip["cause"] for clip in catalogue["skipped"]))

@@ -1,22 +1,18 @@
 """A model that stays loaded, in a server of its own."""
 
-import contextlib
-import http.client
-import json
-import socket
-import subprocess
-import tempfile
+import functools
 import threading
-import weakref
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from numpy.typing import ArrayLike
-
-from ._program import Error, PathLike, command_line, failure
+from ._error import Error
+from ._inputs import Clip, Clips, as_files, as_list, check_one_each, is_many, is_path
+from ._program import Options, PathLike
 from ._samples import as_wav
+from ._server import Server
 
 
 @dataclass(frozen=True)
@@ -32,71 +28,29 @@ class Prediction:
     targets: dict[str, Any] | None = None
 
 
-class Server:
-    """`soundbite serve`, on a socket that only this user can open. It ends when this process does."""
-
-    def __init__(self, path: PathLike, options: dict[str, object]) -> None:
-        self.folder = tempfile.TemporaryDirectory()
-        self.socket = f"{self.folder.name}/socket"
-        own = {
-            "max_bytes": 1 << 32,
-            "max_audio": "4h",
-            "max_upload": "1h",
-            **options,
-            "listen": f"unix:{self.socket}",
-            "until_eof": True,
-        }
-        # In a session of its own, a Ctrl-C that is meant for Python does not stop it.
-        self.process = subprocess.Popen(
-            command_line("serve", [path], own),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        )
-        if not (self.process.stdout and self.process.stdout.readline()):
-            raise failure(self.stop())
-
-    def stop(self) -> str:
-        """Returns what the program wrote to stderr."""
-        self.process.terminate()
-        stderr = self.process.communicate()[1]
-        self.folder.cleanup()
-        return stderr
-
-    def ask(self, method: str, target: str, body: bytes | None = None) -> Any:  # noqa: ANN401 (it is JSON)
-        connection = http.client.HTTPConnection("localhost")
-        connection.sock = socket.socket(socket.AF_UNIX)
-        try:
-            connection.sock.connect(self.socket)
-            # A server that refuses a body stops reading it, but has answered.
-            with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-                connection.request(method, target, body)
-            response = connection.getresponse()
-            answer = json.load(response)
-        except (OSError, http.client.HTTPException) as cause:
-            raise Error(f"the model's server does not answer: {cause}") from cause
-        finally:
-            connection.close()
-        if response.status != 200:
-            raise Error(answer["error"])
-        return answer
-
-
 class Model:
-    """A trained model, which is loaded when it is first asked and may be used from several threads."""
+    """A trained model, which is loaded when it is first asked and may be used from several threads.
+
+    A pickle holds its path and options, and not its content.
+    """
 
     def __init__(self, path: PathLike, **options: object) -> None:
-        self.path, self._options = Path(path).absolute(), options
+        is_builtin = isinstance(path, str) and path.startswith("builtin:")
+        self.path: PathLike = path if is_builtin else Path(path).absolute()
+        self._options = options
         self._lock = threading.Lock()
         self._server: Server | None = None
 
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return functools.partial(type(self), self.path, **self._options), ()
+
+    def __repr__(self) -> str:
+        return f"Model({str(self.path)!r})"
+
     def _loaded(self) -> Server:
         with self._lock:
-            if self._server is None:
-                self._server = Server(self.path, self._options)
-                self._stop = weakref.finalize(self, self._server.stop)
+            if self._server is None or not self._server.is_running:
+                self._server = Server.of_model(self.path, self._options)
             return self._server
 
     @property
@@ -105,45 +59,72 @@ class Model:
         return list(self._loaded().ask("GET", "/classes")["classes"] or [])
 
     def predict(
-        self, samples: ArrayLike, rate: int, *, channels: int | None = None, target: str | None = None
-    ) -> Prediction:
-        """Takes one clip: floats with full level at 1, or int16 or int32.
+        self,
+        samples: Clip | Clips,
+        rate: int | None = None,
+        *,
+        channels: int | None = None,
+        target: str | None = None,
+    ) -> Any:  # noqa: ANN401 (one or a list, as the input is)
+        """Returns the Prediction of one clip, or a list of those of a list or a table of clips.
 
-        Give `channels` if it has more than two, since such an array may as well be a batch of clips.
+        A clip is a file's path, or an array at `rate`: floats with full level at 1, or int16 or int32.
+        Give `channels` if an array has more than two, since it may as well be a batch of clips.
         Of a model with several targets, `target` keeps one.
         """
-        return Prediction(**self._ask({"target": target}, as_wav(samples, rate, channels)))
+        if not (is_many(samples) or is_path(samples)):
+            # The service joins into batches the clips that threads send it one by one.
+            query = urlencode({"target": target} if target else {})
+            wav = as_wav(samples, rate, channels)
+            return Prediction(**self._loaded().ask("POST", f"/predict?{query}", wav))
+        clips = as_list(samples) if is_many(samples) else [samples]
+        predictions = self._ask(clips, rate, channels, {"target": target})
+        check_one_each(len(predictions), clips)
+        return predictions if is_many(samples) else predictions[0]
 
     def timeline(
         self,
-        samples: ArrayLike,
-        rate: int,
+        samples: Clip | Clips,
+        rate: int | None = None,
         window: float | None = None,
         hop: float | None = None,
         events: bool = True,
         *,
         channels: int | None = None,
         target: str | None = None,
-    ) -> list[Prediction]:
+    ) -> list[Any]:
         """Returns a recording's stretches of one class or, without `events`, its windows.
 
+        A recording is what `predict` takes for a clip. For several, it returns a list of timelines.
         Of a model with several targets, `target` keeps one, as events need.
         """
         if not (events or window):
             raise Error("without events, give a window")
-        query = {name: f"{seconds:f}s" for name, seconds in (("window", window), ("hop", hop)) if seconds}
-        rows = self._ask({**query, "events": events, "target": target}, as_wav(samples, rate, channels))
-        return [Prediction(**row) for row in rows]
+        question = {
+            "window": _nanoseconds(window),
+            "hop": _nanoseconds(hop),
+            "events": bool(events),
+            "target": target,
+        }
+        if not is_many(samples):
+            return self._ask([samples], rate, channels, question)
+        recordings = as_list(samples)
+        return [self._ask(recordings[i : i + 1], rate, channels, question) for i in range(len(recordings))]
 
-    def _ask(self, parameters: dict[str, object], wav: bytes) -> Any:  # noqa: ANN401 (it is JSON)
-        query = urlencode({name: value for name, value in parameters.items() if value is not None})
-        return self._loaded().ask("POST", f"/predict?{query}", wav)
+    def _ask(
+        self, clips: Clips, rate: int | None, channels: int | None, question: Options
+    ) -> list[Prediction]:
+        if len(clips) == 0:
+            return []
+        with as_files(clips, rate, channels) as files:
+            rows, _ = self._loaded().ask_about(files, question)
+        return [_prediction(row) for row in rows]
 
     def close(self) -> None:
         """Frees the model's memory."""
         with self._lock:
             if self._server is not None:
-                self._stop()
+                self._server.close()
                 self._server = None
 
     def __enter__(self) -> Self:
@@ -153,8 +134,17 @@ class Model:
         self.close()
 
 
+def _prediction(row: dict[str, Any]) -> Prediction:
+    """Leaves out what names the clip, which the caller knows."""
+    return Prediction(**{field.name: row[field.name] for field in fields(Prediction) if field.name in row})
+
+
+def _nanoseconds(seconds: float | None) -> int:
+    return round((seconds or 0) * 1e9)
+
+
 def load(path: PathLike, **options: object) -> Model:
-    """Loads a model file, and keeps it loaded."""
+    """Loads a model, such as "eating.model" or "builtin:eating", and keeps it loaded."""
     model = Model(path, **options)
     model._loaded()
     return model

@@ -3,20 +3,23 @@
 import struct
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from ._program import Error
+from ._error import Error
 
 _PCM, _FLOAT = 1, 3
 # What a WAV file's size counts besides the samples, and the most that it can count.
 _HEADER_BYTES, _MOST_BYTES = 36, 2**32 - 1
 
 
-def as_wav(samples: ArrayLike, rate: int, channels: int | None = None) -> bytes:
+def as_wav(samples: object, rate: int | None, channels: int | None = None) -> bytes:
     """Packs samples as they are, so that the program scales, mixes and resamples them as it does a file's."""
     array = np.asarray(samples)
-    if array.ndim not in (1, 2) or array.size == 0 or rate <= 0:
-        raise Error(f"give samples in one or two dimensions, and their rate; not {array.shape} at {rate} Hz")
+    if rate is None or rate <= 0 or array.ndim not in (1, 2) or array.size == 0:
+        raise Error(
+            f"give a path, or samples in one or two dimensions and their rate in Hz; "
+            f"not the shape {array.shape} with rate={rate}"
+        )
     frames = _encoded(_frames(array, channels))
     if _HEADER_BYTES + frames.nbytes > _MOST_BYTES:
         raise Error("the samples take more than 4 GiB (split them)")

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import time
@@ -6,24 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 import soundbite
 import soundfile
-
-SAMPLE = Path(__file__).parents[2] / "examples" / "eating"
-QUICK = {"features": "acoustic", "augment": 0, "no_cache": True}
-
-
-@pytest.fixture(scope="module")
-def table():
-    rows = pd.read_csv(SAMPLE / "manifest.csv").query("label in ('Crisp', 'No_Food')")
-    return rows.assign(file=[os.path.relpath(SAMPLE / name) for name in rows["file"]])
-
-
-@pytest.fixture(scope="module")
-def model_path(table, tmp_path_factory):
-    return soundbite.train(table, tmp_path_factory.mktemp("models") / "-a b.model", **QUICK).path
+from conftest import QUICK, SAMPLE
 
 
 def test_features_follow_the_clips(table):

@@ -1,0 +1,2 @@
+class Error(Exception):
+    """A failure, with the program's own message."""
