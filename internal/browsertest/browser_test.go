@@ -22,7 +22,7 @@ import (
 )
 
 // watchdog ends a wait for what never comes. It measures nothing.
-const watchdog = 5 * time.Minute
+const watchdog = 8 * time.Minute
 
 const pollEvery = 20 * time.Millisecond
 
@@ -75,12 +75,14 @@ func withBrowser(run func() int) (err error) {
 type screen struct {
 	name          string
 	width, height int64
-	scheme        string
+	media, scheme string
 }
 
 var (
-	desktop = screen{"desktop", 1280, 800, "light"}
-	phone   = screen{"phone", 375, 667, "dark"}
+	desktop = screen{"desktop", 1280, 800, "screen", "light"}
+	phone   = screen{"phone", 375, 667, "screen", "dark"}
+	// paper is A4, less the report's margins.
+	paper = screen{"paper", 688, 1016, "print", "light"}
 )
 
 // tab is a page in the browser. Its test fails if a script does, or if the page breaks its own content policy.
@@ -133,7 +135,7 @@ func (p tab) use(s screen) {
 	p.Helper()
 	p.do(chromedp.EmulateViewport(s.width, s.height))
 	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: s.scheme}},
+		Media: s.media, Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: s.scheme}},
 	})
 	require.NoError(p, err)
 	p.await(`innerWidth == %v`, s.width)

@@ -43,7 +43,7 @@ func (p tab) assertSpokenIsPredicted(m *model) {
 	whole := m.predict(p.T, file)
 	assertSaved(p.T, whole, p.download(stem+"-answer.csv"))
 	assertSaved(p.T, m.predict(p.T, file, "--events"), p.download(stem+".csv"))
-	p.assertAnswer(".target", rowsOf(p.T, whole)[0], "")
+	p.assertAnswer(".target", rowsOf(p.T, whole)[0])
 }
 
 func TestSpeechIsAnsweredAsItComes(t *testing.T) {

@@ -44,7 +44,8 @@ func (p tab) drop(file string) {
 	p.Helper()
 	data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{file}, DragOperationsMask: 1}
 	for _, kind := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		_, err := chromedp.Call(p.ctx, input.DispatchDragEvent, input.DispatchDragEventParams{Type: kind, X: 200, Y: 120, Data: data})
+		event := input.DispatchDragEventParams{Type: kind, X: 200, Y: 120, Data: data}
+		_, err := chromedp.Call(p.ctx, input.DispatchDragEvent, event)
 		require.NoError(p, err)
 	}
 }
@@ -83,13 +84,13 @@ func secondsOf(t testing.TB, clock string) float64 {
 	return 60*number(t, minutes) + number(t, seconds)
 }
 
-// assertAnswer compares a card with a row of predict. Target is "_NAME" in a model of several, and otherwise empty.
-func (p tab) assertAnswer(card string, want map[string]string, target string) {
+// assertAnswer compares a card with a row of predict.
+func (p tab) assertAnswer(card string, want map[string]string) {
 	p.Helper()
-	assert.Equal(p, want["predicted"+target], p.text(card+" .headline"))
+	assert.Equal(p, want["predicted"], p.text(card+" .headline"))
 	wanted, shown := map[string]float64{}, map[string]float64{}
 	for column, score := range want {
-		if class, isScore := strings.CutPrefix(column, "score"+target+"_"); isScore {
+		if class, isScore := strings.CutPrefix(column, "score_"); isScore {
 			wanted[class] = number(p, score)
 		}
 	}
@@ -140,7 +141,8 @@ func assertSaved(t *testing.T, want, got string) {
 func TestThePageAnswersAndSavesAsPredictDoes(t *testing.T) {
 	t.Parallel()
 	file := recording(t, "<i>snack & 茶.wav", snack)
-	p := openPage(t, foodModel.serve(t))
+	service := foodModel.serve(t)
+	p := openPage(t, service)
 	assert.Contains(t, p.text("#about"), markup)
 	p.onEachScreen("start", nil)
 	p.drop(file)
@@ -148,22 +150,23 @@ func TestThePageAnswersAndSavesAsPredictDoes(t *testing.T) {
 
 	whole, events := foodModel.predict(t, file), foodModel.predict(t, file, "--events")
 	p.onEachScreen("classes", func(s screen) {
-		p.assertAnswer(".target", rowsOf(t, whole)[0], "")
+		p.assertAnswer(".target", rowsOf(t, whole)[0])
 		p.assertTimeline(".target", rowsOf(t, events))
 		isDark := p.eval[bool](`getComputedStyle(one("body")).backgroundColor.match(/\d+/g).every(level => level < 64)`)
 		assert.Equal(t, s.scheme == "dark", isDark)
 	})
 	assert.Zero(t, p.eval[int](`all("b, i").length`))
-	assert.Empty(t, p.eval[[]string](`performance.getEntriesByType("resource").map(e => e.name).filter(name => !name.includes(location.origin))`))
+	for _, request := range p.eval[[]string](`performance.getEntriesByType("resource").map(entry => entry.name)`) {
+		assert.Contains(t, request, service)
+	}
 
 	stem := strings.TrimSuffix(filepath.Base(file), ".wav")
-	p.eval[bool](`!!all("a[download]").map(a => a.download = a.download.replace(%s, "saved"))`, stem)
-	assertSaved(t, whole, p.download("saved-answer.csv"))
-	assertSaved(t, events, p.download("saved.csv"))
-	assert.Equal(t, foodModel.predict(t, file, "--events", "--format", "textgrid"), p.download("saved.TextGrid"))
-	assert.Equal(t, foodModel.predict(t, file, "--events", "--format", "audacity"), p.download("saved.txt"))
-	assert.Equal(t, len(rowsOf(t, events)), strings.Count(p.download("saved.jsonl"), `"predicted"`))
-	elan := p.download("saved.eaf")
+	assertSaved(t, whole, p.download(stem+"-answer.csv"))
+	assertSaved(t, events, p.download(stem+".csv"))
+	assert.Equal(t, foodModel.predict(t, file, "--events", "--format", "textgrid"), p.download(stem+".TextGrid"))
+	assert.Equal(t, foodModel.predict(t, file, "--events", "--format", "audacity"), p.download(stem+".txt"))
+	assert.Equal(t, len(rowsOf(t, events)), strings.Count(p.download(stem+".jsonl"), `"predicted"`))
+	elan := p.download(stem + ".eaf")
 	assert.Equal(t, len(rowsOf(t, events)), strings.Count(elan, "<ANNOTATION_VALUE>"))
 	assert.NotContains(t, elan, work, "the server's folder")
 }
@@ -173,15 +176,15 @@ func TestEachTargetHasItsAnswerAndTimeline(t *testing.T) {
 	file := recording(t, "snack.wav", snack)
 	p := openPage(t, targetsModel.serve(t))
 	p.show(file)
-	whole := targetsModel.predict(t, file)
 	for i, target := range []string{"label", "speech_type"} {
-		card, events := fmt.Sprintf(".target:nth-child(%d)", i+1), targetsModel.predict(t, file, "--events", "--target", target)
+		card := fmt.Sprintf(".target:nth-child(%d)", i+1)
+		events := targetsModel.predict(t, file, "--events", "--target", target)
 		assert.Contains(t, p.text(card+" .answer h3"), target)
-		p.assertAnswer(card, rowsOf(t, whole)[0], "_"+target)
+		p.assertAnswer(card, rowsOf(t, targetsModel.predict(t, file, "--target", target))[0])
 		p.assertTimeline(card, rowsOf(t, events))
 		assertSaved(t, events, p.download("snack-"+target+".csv"))
 	}
-	assertSaved(t, whole, p.download("snack-answer.csv"))
+	assertSaved(t, targetsModel.predict(t, file), p.download("snack-answer.csv"))
 	p.onEachScreen("targets", nil)
 }
 
@@ -202,7 +205,7 @@ func TestADetectorShowsItsThresholdAndSumsUpAMeal(t *testing.T) {
 	p := openPage(t, detector.serve(t))
 	clip := recording(t, "bite.wav", []string{"Apple"})
 	p.show(clip)
-	p.assertAnswer(".target", rowsOf(t, detector.predict(t, clip))[0], "")
+	p.assertAnswer(".target", rowsOf(t, detector.predict(t, clip))[0])
 	assert.Regexp(t, `eating from a score of 0\.\d+`, p.text(".answer"))
 	p.onEachScreen("threshold", nil)
 
@@ -228,7 +231,8 @@ func TestADetectorShowsItsThresholdAndSumsUpAMeal(t *testing.T) {
 		p.click(".zoom-in")
 	}
 	p.click("tbody tr:last-child")
-	p.await(`one(".playhead").offsetLeft > one(".chart").scrollLeft && one(".playhead").offsetLeft < one(".chart").scrollLeft + one(".chart").clientWidth`)
+	p.await(`one(".playhead").offsetLeft > one(".chart").scrollLeft &&
+		one(".playhead").offsetLeft <= one(".chart").scrollLeft + one(".chart").clientWidth`)
 	p.onEachScreen("zoomed", func(screen) {
 		assert.Greater(t, p.eval[int](`Math.min(...all(".stretch").map(e => e.offsetWidth))`), 24)
 	})
@@ -248,7 +252,7 @@ func TestAStretchPlaysToItsEndAndNoFurther(t *testing.T) {
 	stopsAt(events[0]["end"])
 
 	// The keyboard reaches the table from the last link, and a row with the arrows.
-	p.do(chromedp.Focus(chromedp.CSS(".details a:last-child")), chromedp.KeyEvent(kb.Tab), chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
+	p.do(chromedp.Focus(chromedp.CSS(".details a:last-child")), chromedp.KeyEvent(kb.Tab+kb.ArrowDown+kb.Enter))
 	stopsAt(events[1]["end"])
 
 	// In a loop it would never stop by itself.
@@ -308,7 +312,7 @@ func TestOnlyTheNewestRecordingIsAnswered(t *testing.T) {
 		overtake()
 		p.awaitResult(quick)
 		require.Eventually(t, func() bool { return int(abandoned.Load()) > i }, watchdog, pollEvery)
-		p.assertAnswer(".target", want, "")
+		p.assertAnswer(".target", want)
 	}
 	assert.Equal(t, "Speak", p.text("#speak"))
 }

@@ -52,8 +52,15 @@ func TestAReportLeadsWithAShortcut(t *testing.T) {
 	t.Parallel()
 	p := openReport(t, "label site", "")
 	p.assertLeadsWith("shortcut", `A shortcut predicts the label`, `site alone gives`, `UAR, held-out speakers\n[\d.]+%`)
-	assert.Contains(t, p.text("#mistakes, #classes"), markup)
+	assert.Contains(t, p.text("table"), markup)
 	assert.Zero(t, p.eval[int](`all("b").length`))
+
+	// A CSS pixel is three quarters of a point, and a chart may be scaled.
+	p.use(paper)
+	p.assertWhole()
+	assert.GreaterOrEqual(t, p.eval[float64](`Math.min(...all("p, td, th, text").filter(e => e.checkVisibility())
+		.map(e => 0.75 * parseFloat(getComputedStyle(e).fontSize) * (e.ownerSVGElement?.getScreenCTM().a ?? 1)))`), 7.5)
+	p.use(desktop)
 
 	// Each player has a name, and silences the one before, which in a loop would never stop by itself.
 	assert.NotContains(t, p.eval[[]string](`all("audio").map(audio => audio.ariaLabel ?? "")`), "")

@@ -28,16 +28,17 @@ func covariateFinding(c *audit.Covariates, like *score.Score) layout.Finding {
 	if c == nil {
 		return layout.Finding{}
 	}
-	m, baseline := metricOf(like), "that"
+	m := metricOf(like)
+	change := "the audio changes it by " + m.number(c.Added).Signed().String()
 	if c.Alone.Value < like.Chance() {
-		baseline = "chance"
+		change = fmt.Sprintf("with audio, %s from chance", m.number(c.Added).Signed())
 	}
 	f := layout.Finding{
 		Sentence: covariateVerdict(c, like),
 		Title:    "Does the audio add to " + strings.Join(c.Columns, ", ") + "?", Value: "Yes",
 		Details: []string{
-			fmt.Sprintf("without audio %s, by clip", m.number(c.Alone.Value)),
-			fmt.Sprintf("with it %s against %s", m.number(c.Added).Signed(), baseline),
+			fmt.Sprintf("%s without audio, by clip", m.number(c.Alone.Value)),
+			change,
 			fmt.Sprintf("p = %s", pValue(c.P)),
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/semaphore"
 
 	"soundbite/internal/format/wav"
 	"soundbite/internal/model/recipe"
@@ -112,6 +114,30 @@ func TestEachLimitHasItsStatus(t *testing.T) {
 	_, slow := s.begin(100)
 	assert.Regexp(t, "^503 ", s.post("", []byte("any")))
 	assert.Regexp(t, "^408 ", slow())
+}
+
+func TestALongRecordingIsTakenUpToTheLimit(t *testing.T) {
+	s := start(t, Limits{Bytes: 4 << 20, Audio: 40 * time.Second, Upload: time.Minute, Requests: 1})
+	silence := func(seconds int) []byte { return wav.Encode16(make([]int16, seconds*16000), 16000) }
+	assert.Regexp(t, `^200 {"predicted":"","scores":{},"note":"no signal"}`, s.post("", silence(40)))
+	assert.Regexp(t, `^200 \[{"start":0,"end":20,.*{"start":20,"end":40,`, s.post("?window=20s", silence(40)))
+	assert.Regexp(t, "^413 .*longer than 40 s", s.post("", silence(41)))
+}
+
+func TestUploadsShareTheirRoomAndGiveItBack(t *testing.T) {
+	const room = 20_000
+	s, body := &server{limits: DefaultLimits, room: semaphore.NewWeighted(room)}, wav.Encode(make([]float32, 4000), 16000)
+	receive := func(body []byte) (*upload, error) {
+		return s.receive(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/predict", bytes.NewReader(body)))
+	}
+	first, err := receive(body)
+	require.NoError(t, err)
+	_, err = receive(body)
+	assert.Equal(t, http.StatusServiceUnavailable, statusOf(err))
+	_, err = receive([]byte("not audio"))
+	assert.Equal(t, http.StatusBadRequest, statusOf(err))
+	first.close()
+	assert.True(t, s.room.TryAcquire(room))
 }
 
 func TestStoppingFinishesTheRequestsInHand(t *testing.T) {

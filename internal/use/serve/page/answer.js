@@ -8,12 +8,12 @@ const headline = text => element("p", {className: "headline"}, text);
 const remark = text => element("p", {className: "remark"}, text);
 
 function bar(target, {predicted, share, amount, threshold}) {
-  const mark = threshold === undefined ? null : styled(element("span", {className: "threshold"}), {"--at": extent(threshold)});
+  const mark = () => styled(element("span", {className: "threshold"}), {"--at": extent(threshold)});
   const filling = {"--colour": colourOf(target, predicted), "--share": extent(share)};
   return element("li", {},
     element("span", {className: "class"}, label({predicted})),
     element("span", {className: "amount"}, amount),
-    styled(element("span", {className: "bar"}, mark), filling));
+    styled(element("span", {className: "bar"}, threshold === undefined ? null : mark()), filling));
 }
 
 const bars = (target, items) => element("ul", {className: "bars"}, ...items.map(item => bar(target, item)));
@@ -23,7 +23,9 @@ export function answer(target, row) {
   const parts = [headline(label(row))];
   if (row.predicted === "") return [...parts, remark("There is only silence, hiss or hum.")];
   if (target.classes) parts.push(scores(target, row));
-  if (target.positive) parts.push(remark(`The answer is ${target.positive} from a score of ${number(target.threshold)}.`));
+  if (target.positive) {
+    parts.push(remark(`The answer is ${target.positive} from a score of ${number(target.threshold)}.`));
+  }
   if (row.note) parts.push(element("p", {className: "note"}, `Note: ${row.note}.`));
   return parts;
 }

@@ -18,13 +18,13 @@ export async function listen(microphone, model, result, signal) {
 
   // A slow server is asked less often, so that its answers keep up.
   async function ask() {
-    const window = {seconds: Math.min(model.window, take.seconds), end: take.seconds};
-    askedAt = window.end;
+    const latest = {seconds: Math.min(model.window, take.seconds), end: take.seconds};
+    askedAt = latest.end;
     isAsking = true;
     // A failure must not end the recording. If it lasts, the analysis of the whole reports it.
-    const row = await predict(take.wav(window.seconds), requests.signal).catch(() => null);
+    const row = await predict(take.wav(latest.seconds), requests.signal).catch(() => null);
     isAsking = false;
-    if (row && !requests.signal.aborted) result.showLive(row, window);
+    if (row && !requests.signal.aborted) result.showLive(row, latest);
   }
 
   function end(isFull) {

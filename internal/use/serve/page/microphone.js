@@ -8,8 +8,8 @@ const causes = {
 };
 
 /**
- * Returns {rate, close}. Each block of 16-bit samples goes to onBlock, and onEnd is called if the microphone
- * goes away. An error says why there is none.
+ * Returns {rate, close}, on which the caller sets onBlock, to get each block of 16-bit samples, and onEnd, to learn
+ * that the microphone has gone away. An error says why there is none.
  */
 export async function openMicrophone() {
   if (!isSecureContext) throw new Error("a browser lends it only to localhost and HTTPS (open the page there)");

@@ -18,6 +18,8 @@ export class Result {
   #player;
   #signal;
   #sound;
+  /** The seconds that the axis covers. */
+  #span;
   #hasAnswer = false;
   #timelines = 0;
   /** For each target, {target, card, chart, stretches}. They are made once there is a sound to draw. */
@@ -39,7 +41,8 @@ export class Result {
   }
 
   showSound(sound, {isLive = false} = {}) {
-    this.#sound = {...sound, span: isLive ? Math.max(sound.seconds, shortestLiveSpan) : sound.seconds};
+    this.#sound = sound;
+    this.#span = isLive ? Math.max(sound.seconds, shortestLiveSpan) : sound.seconds;
     this.#views ??= this.#model.targets.map(target => this.#addView(target));
     byId("length").textContent = duration(sound.seconds);
     for (const view of this.#views) this.#draw(view);
@@ -85,7 +88,7 @@ export class Result {
   }
 
   #draw({target, chart, stretches}) {
-    chart.show({target, stretches, sound: this.#sound, span: this.#sound.span});
+    chart.show({target, stretches, sound: this.#sound, span: this.#span});
   }
 }
 

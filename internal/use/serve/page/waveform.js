@@ -8,28 +8,34 @@ import {clock} from "./words.js";
 export const fullPeak = 10_000;
 
 const pixelsPerBar = 3;
+const margin = 6;
 // Quiet recordings are drawn larger, but silence must not look loud.
 const quietestScale = fullPeak / 100;
 
-const highest = values => values.reduce((a, b) => Math.max(a, b), 0);
+/** Returns the mean peak in each of some equal parts. Their highest would make a long recording a solid band. */
+function levelsOf(peaks, count) {
+  return Array.from({length: count}, (_, i) => {
+    const [from, to] = [i, i + 1].map(edge => Math.floor(edge * peaks.length / count));
+    const part = peaks.slice(from, Math.max(to, from + 1));
+    return part.reduce((sum, peak) => sum + peak, 0) / part.length;
+  });
+}
 
 /** Draws bars over a span of seconds, each in the colour of the stretch that it lies in. */
 export function drawWaveform(svg, {target, sound, stretches, span}) {
   const {width, height} = svg.getBoundingClientRect();
-  const count = Math.floor(width * sound.seconds / span / pixelsPerBar);
-  const scale = Math.max(quietestScale, highest(sound.peaks));
+  const levels = levelsOf(sound.peaks, Math.floor(width * sound.seconds / span / pixelsPerBar));
+  const scale = levels.reduce((a, b) => Math.max(a, b), quietestScale);
   const strokes = new Map();
   let next = 0;
-  for (let bar = 0; bar < count; bar++) {
-    const [from, to] = [bar, bar + 1].map(edge => Math.floor(edge * sound.peaks.length / count));
-    // The root keeps chewing visible beside speech.
-    const level = Math.sqrt(highest(sound.peaks.slice(from, Math.max(to, from + 1))) / scale);
-    const length = level * (height - 12);
-    while (stretches[next]?.end <= (bar + 0.5) * sound.seconds / count) next++;
+  levels.forEach((level, bar) => {
+    while (stretches[next]?.end <= (bar + 0.5) * sound.seconds / levels.length) next++;
     const colour = colourOf(target, stretches[next]?.predicted ?? "");
+    // The root keeps chewing visible beside speech.
+    const length = Math.sqrt(level / scale) * (height - 2 * margin);
     const stroke = `M${bar * pixelsPerBar + 1} ${((height - length) / 2).toFixed(1)}v${length.toFixed(1)}`;
     strokes.set(colour, (strokes.get(colour) ?? "") + stroke);
-  }
+  });
   svg.replaceChildren(...Array.from(strokes, ([colour, outline]) => {
     const path = document.createElementNS(svg.namespaceURI, "path");
     path.setAttribute("d", outline);

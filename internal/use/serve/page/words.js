@@ -18,7 +18,7 @@ export function duration(seconds) {
   return whole < 3600 ? inTwoUnits(whole, "min", "s") : inTwoUnits(Math.round(seconds / 60), "h", "min");
 }
 
-export const percent = (share, decimals = 0) => `${(100 * share).toFixed(decimals)} %`;
+export const percent = share => `${Math.round(100 * share)} %`;
 
 /** Writes a predicted number with three digits, or with all those before its point. */
 export const number = value => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
