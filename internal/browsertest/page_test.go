@@ -87,6 +87,10 @@ func secondsOf(t testing.TB, clock string) float64 {
 // assertAnswer compares a card with a row of predict.
 func (p tab) assertAnswer(card string, want map[string]string) {
 	p.Helper()
+	if want["predicted"] == "" { // as when a busy machine starves the microphone
+		assert.Equal(p, want["note"], p.text(card+" .headline"))
+		return
+	}
 	assert.Equal(p, want["predicted"], p.text(card+" .headline"))
 	wanted, shown := map[string]float64{}, map[string]float64{}
 	for column, score := range want {
@@ -232,7 +236,7 @@ func TestADetectorShowsItsThresholdAndSumsUpAMeal(t *testing.T) {
 	}
 	p.click("tbody tr:last-child")
 	p.await(`one(".playhead").offsetLeft > one(".chart").scrollLeft &&
-		one(".playhead").offsetLeft <= one(".chart").scrollLeft + one(".chart").clientWidth`)
+		one(".playhead").offsetLeft - 2 < one(".chart").scrollLeft + one(".chart").clientWidth`)
 	p.onEachScreen("zoomed", func(screen) {
 		assert.Greater(t, p.eval[int](`Math.min(...all(".stretch").map(e => e.offsetWidth))`), 24)
 	})

@@ -136,7 +136,8 @@ func (m *model) serve(t *testing.T, flags ...string) string {
 func recording(t *testing.T, name string, foods []string, options ...string) string {
 	var list strings.Builder
 	for i, food := range foods {
-		fmt.Fprintf(&list, "file '%s'\n", testenv.Repo("examples", "eating", "audio", fmt.Sprintf("voice1_%s_%d.flac", food, 1+i%3)))
+		clip := fmt.Sprintf("voice1_%s_%d.flac", food, 1+i%3)
+		fmt.Fprintf(&list, "file '%s'\n", testenv.Repo("examples", "eating", "audio", clip))
 	}
 	path := filepath.Join(t.TempDir(), name)
 	reading := []string{"-v", "error", "-f", "concat", "-safe", "0", "-i", save(t, "list", []byte(list.String()))}

@@ -28,7 +28,7 @@ function beginRecording(model, name) {
 
 async function showFile(model, file, {isSpoken = false, preface = ""} = {}) {
   const {signal, result} = beginRecording(model, file.name);
-  tell({status: `${preface}Listening…`, isBusy: true});
+  tell({status: `${preface}Analysing…`, isBusy: true});
   if (isSpoken) result.offerRecording(file);
   let isAudio = false;
   try {

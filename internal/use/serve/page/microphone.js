@@ -2,7 +2,7 @@
 const uncleaned = {echoCancellation: false, noiseSuppression: false, autoGainControl: false};
 
 const causes = {
-  NotAllowedError: "this page may not use it (allow it in the site's settings, beside the address, and press Speak again)",
+  NotAllowedError: "it is blocked (allow it in the site's settings, beside the address, and press Speak again)",
   NotFoundError: "the browser finds none (connect one, and press Speak again)",
   NotReadableError: "another program may be using it (close that, and press Speak again)",
 };
