@@ -103,7 +103,7 @@ def make_kinds(data: Path, choosing: bool) -> tuple[dict[str, Kind], list[dict[s
     if choosing:
         kinds["chewing"] = Kind([pieces(clip, 12, 1)[0] for clip in one_eater[:EXAMPLES]], others)
     else:
-        kinds["chewing"] = Kind(others[:EXAMPLES], [pieces(clip, 12, 1)[0] for clip in one_eater])
+        kinds["chewing"] = Kind(others[:EXAMPLES], [clip[: 12 * RATE] for clip in one_eater])
 
     alike = ("bark", "rain", "tick", "fire", "burst", "cicada", "door_", "woosh", "rooster")
     return kinds, [row for row in effects if not any(word in row["label"] for word in alike)]

@@ -3,7 +3,6 @@ package find
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -119,7 +118,7 @@ func encodeExample(ctx context.Context, extractor *model.Extractor, clip corpus.
 		return example{}, err
 	}
 	if !slices.ContainsFunc(samples, func(sample float32) bool { return sample != 0 }) {
-		return example{}, errors.New("the example is silent")
+		return example{}, fmt.Errorf("%s: the example is silent", clip.File)
 	}
 	samples = activity.ByBackground.Cut(samples)
 	e := example{
@@ -131,7 +130,7 @@ func encodeExample(ctx context.Context, extractor *model.Extractor, clip corpus.
 		window := samples[i*len(samples)/e.windows : (i+1)*len(samples)/e.windows]
 		sets, err := extractor.Extract(ctx, window)
 		if err != nil {
-			return example{}, err
+			return example{}, fmt.Errorf("%s: %w", clip.File, err)
 		}
 		steps, e.steps = append(steps, sets[0]), e.steps+sets[0].Rows
 		if !activity.ByBackground.HasSignal(window) {
@@ -142,11 +141,10 @@ func encodeExample(ctx context.Context, extractor *model.Extractor, clip corpus.
 	return e, nil
 }
 
-// areSteady reports whether a fifth or more of the examples has no signal, as may be so of rain or a motor.
+// areSteady reports whether a fifth or more of some example has no signal, as may be so of rain or a motor.
 // Steady stretches of the recordings must then be searched too.
 func (all examples) areSteady() bool {
-	steady := lists.Sum(lists.Map(all, func(e example) int { return e.steady }))
-	return 5*steady >= lists.Sum(lists.Map(all, func(e example) int { return e.windows }))
+	return slices.ContainsFunc(all, func(e example) bool { return 5*e.steady >= e.windows })
 }
 
 // span returns how many steps are compared at once: as many as a typical example has, up to longestSpan.

@@ -22,7 +22,7 @@ import (
 const (
 	DefaultTop     = 20
 	DefaultEncoder = "openai/whisper-tiny"
-	// defaultTap is the default encoder's. Later blocks tell words apart better, and other sounds worse.
+	// defaultTap is the default encoder's. Earlier blocks confuse words, and later ones other sounds.
 	defaultTap = "block2"
 )
 
