@@ -14,6 +14,7 @@ import (
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
+	"soundbite/internal/plumbing/wording"
 	"soundbite/internal/use/find"
 )
 
@@ -117,11 +118,12 @@ func findTimelines(ctx context.Context, inputs []string, q find.Query, format, o
 		if len(rows) == 1 && len(files) > 1 { // nothing to correct
 			continue
 		}
-		if err := file.to.write(func(w io.Writer) error { return writeTimeline(w, format, rows) }); err != nil {
+		timeline := prediction.Table{Rows: rows}
+		if err := file.to.write(func(w io.Writer) error { return timeline.Write(w, format) }); err != nil {
 			return err
 		}
 		if len(files) > 1 {
-			note("%s: %d", file.to.Path, len(rows)-1)
+			note("%s has %s.", file.to.Path, wording.Counted(len(rows)-1, "label"))
 		}
 	}
 	return nil

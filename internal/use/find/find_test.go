@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -166,4 +167,17 @@ func TestSilence(t *testing.T) {
 	found, err = Files(t.Context(), []string{"tone.wav"}, q)
 	require.NoError(t, err)
 	assert.Len(t, found.Matches, 1)
+}
+
+func TestADamagedRecordingIsNamedOnce(t *testing.T) {
+	q, _ := toyQuery(t, "tone.wav")
+	record(t, "tone.wav", 1, sound{0, 1, 730})
+	samples := testenv.Noise(1, 10*encoder.SampleRate)
+	for i := 5 * encoder.SampleRate; i < len(samples); i++ {
+		samples[i] = float32(math.NaN())
+	}
+	testenv.WriteWAV(t, "damaged.wav", samples)
+	_, err := Files(t.Context(), []string{"damaged.wav"}, q)
+	require.ErrorContains(t, err, "3 of 5 clips")
+	assert.Equal(t, 1, strings.Count(err.Error(), "\n"), err)
 }
