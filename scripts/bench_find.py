@@ -63,7 +63,10 @@ def by_source(listed: list[dict[str, str]]) -> Kind:
     events = [row for row in listed if row["speaker"] not in sources]
     return Kind(
         [read(Path(row["file"])) for row in examples[:: max(1, len(examples) // EXAMPLES)][:EXAMPLES]],
-        [loudest_sound(read(Path(row["file"]))) for row in events[:: max(1, len(events) // EVENTS_OF_A_KIND)]],
+        [
+            loudest_sound(read(Path(row["file"])))
+            for row in events[:: max(1, len(events) // EVENTS_OF_A_KIND)]
+        ],
     )
 
 
@@ -116,7 +119,8 @@ def at_level(samples: Samples, decibels: float) -> Samples:
 def simulate(data: Path, work: Path, choosing: bool) -> None:
     kinds, effects = make_kinds(data, choosing)
     speech = np.concatenate([at_level(read(Path(row["file"])), 0) for row in rows(data / "librispeech")])
-    scenes = [("", loudest_sound(read(Path(row["file"])))) for row in random.permutation(effects)[:DISTRACTORS]]
+    distractors = [effects[i] for i in random.permutation(len(effects))[:DISTRACTORS]]
+    scenes = [("", loudest_sound(read(Path(row["file"])))) for row in distractors]
     scenes += [("", piece) for piece in pieces(speech, 5, DISTRACTORS // 2)]
     for name, kind in kinds.items():
         (work / name).mkdir(parents=True)
@@ -169,7 +173,9 @@ def main() -> None:
         simulate(Path(data), folder, part == "choosing")
     hours = soundfile.info(folder / "recording.wav").duration / 3600
     print(f"The recording lasts {60 * hours:.0f} minutes. The first search fills the cache.\n")
-    print("| Kind | Average precision | Median error of an edge, s | Seconds an hour | Core-seconds an hour |")
+    print(
+        "| Kind | Average precision | Median error of an edge, s | Seconds an hour | Core-seconds an hour |"
+    )
     print("|---|--:|--:|--:|--:|")
     precisions, all_errors = [], []
     with tempfile.TemporaryDirectory() as cache:

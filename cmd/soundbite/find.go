@@ -52,8 +52,8 @@ func findCommand() *cobra.Command {
 				return found.WriteCSV, err
 			})
 		}),
-	}, like.bind, queryFlags(&q), outFlag(&out, false, "`FILE` for the stretches (default stdout), or a folder for each recording's timeline"),
-		formatFlag(&format))
+	}, like.bind, queryFlags(&q), formatFlag(&format),
+		outFlag(&out, false, "`FILE` for the stretches (default stdout), or a folder for each recording's timeline"))
 }
 
 func queryFlags(q *find.Query) flagGroup {
