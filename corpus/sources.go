@@ -13,10 +13,17 @@ import (
 	"soundbite/internal/plumbing/wording"
 )
 
-// Sources returns a number for each clip, from 0 up, which it shares with the clips that evidently come from the same
-// recording: segments of its file, its copies, clips that continue it, and clips with its background. Only the audio
-// decides, and not the clips' labels, names or order.
-func (s *Survey) Sources(ctx context.Context) ([]int, error) {
+// Sources are the recordings that some clips come from.
+type Sources struct {
+	// Numbers has one for each clip, from 0 up, which it shares with the clips that evidently come from the same
+	// recording: segments of its file, its copies, clips that continue it, and clips with its background.
+	Numbers []int
+	// Doubts pairs the numbers that might yet stand for one recording, the likeliest first.
+	Doubts [][2]int
+}
+
+// Sources finds those of the clips. Only the audio decides, and not the clips' labels, names or order.
+func (s *Survey) Sources(ctx context.Context) (Sources, error) {
 	contents := s.contents()
 	order := lists.UpTo(len(s.Clips))
 	slices.SortStableFunc(order, func(i, j int) int { return strings.Compare(contents[i], contents[j]) })
@@ -26,7 +33,7 @@ func (s *Survey) Sources(ctx context.Context) ([]int, error) {
 	}
 	known, segments := s.knownPairs(order, place)
 	key := "sources-" + checksum.Of(lists.Pick(contents, order), fmt.Sprint(known))
-	firsts, err := cached(cache.Cache{Dir: s.options.Cache}, key, func() ([]int, error) {
+	found, err := cached(cache.Cache{Dir: s.options.Cache}, key, func() (sources.Found, error) {
 		clips := lists.Map(order, func(i int) sources.Clip {
 			traits := s.Traits[i]
 			return sources.Clip{
@@ -36,13 +43,17 @@ func (s *Survey) Sources(ctx context.Context) ([]int, error) {
 		return sources.Find(ctx, clips, known, s.options.Threads)
 	})
 	if err != nil {
-		return nil, err
+		return Sources{}, err
 	}
-	distinct := lists.Distinct(firsts)
-	return lists.Map(place, func(at int) int {
-		number, _ := slices.BinarySearch(distinct, firsts[at])
+	distinct := lists.Distinct(found.Firsts)
+	numberAt := func(at int) int {
+		number, _ := slices.BinarySearch(distinct, found.Firsts[at])
 		return number
-	}), nil
+	}
+	return Sources{
+		Numbers: lists.Map(place, numberAt),
+		Doubts:  lists.Map(found.Doubts, func(pair sources.Pair) [2]int { return [2]int{numberAt(pair[0]), numberAt(pair[1])} }),
+	}, nil
 }
 
 // knownPairs pairs the places of copies, of versions, and of clips of one recording. It also tells which recordings are in segments.
@@ -74,12 +85,12 @@ func (s *Survey) knownPairs(order, place []int) (pairs []sources.Pair, segments 
 
 // describeSources warns if different files evidently come from one recording, and names the largest such source.
 func (s *Survey) describeSources(ctx context.Context) ([]Problem, error) {
-	numbers, err := s.Sources(ctx)
+	found, err := s.Sources(ctx)
 	if err != nil {
 		return nil, err
 	}
-	files := make([][]string, len(lists.Distinct(numbers)))
-	for i, number := range numbers {
+	files := make([][]string, len(lists.Distinct(found.Numbers)))
+	for i, number := range found.Numbers {
 		files[number] = append(files[number], s.Clips[i].File)
 	}
 	files = lists.Map(files, lists.Distinct)

@@ -57,8 +57,8 @@ func sourcesOf(t *testing.T, clips []corpus.Clip, cache string) []int {
 	require.NoError(t, err)
 	sources, err := s.Sources(t.Context())
 	require.NoError(t, err)
-	require.Len(t, sources, len(clips))
-	return sources
+	require.Len(t, sources.Numbers, len(clips))
+	return sources.Numbers
 }
 
 func sharedClips(t *testing.T, pattern ...string) []corpus.Clip {
@@ -117,8 +117,9 @@ func TestClipsOfOneRecordingShareASource(t *testing.T) {
 
 func TestSegmentsAndCopiesShareASourceAndSilencesDoNot(t *testing.T) {
 	s := surveyed(t, "file,start,end\na,0,1\na,5,6\nb,,\nquieter,,\nsilence,,\nabsent,,\n", "")
-	sources, err := s.Sources(t.Context())
+	found, err := s.Sources(t.Context())
 	require.NoError(t, err)
+	sources := found.Numbers
 	assert.Equal(t, sources[0], sources[1])
 	assert.Equal(t, sources[2], sources[3])
 	assert.Equal(t, []int{0, 1, 2, 3}, lists.Distinct(sources))

@@ -19,6 +19,8 @@ const (
 	// Clips that begin and end in pauses may each be a recording. They share a source only if their cohesion is at
 	// least distinctCohesion, and their backgrounds agree to sameBackground decibels.
 	distinctCohesion, sameBackground = 0.5, 2.5
+	// Drift is the squared distance between the means of two parts of a recording, in units of a clip's noise.
+	usualDrift, widestDrift = 0.2, 2
 )
 
 // group sums up some points.
@@ -70,19 +72,20 @@ func (g *group) absorb(other *group) {
 // mergeWith absorbs another group, and reports whether the two are one source.
 func (g *group) mergeWith(other *group) (isOneSource bool) {
 	across := similarity(g.direction, other.direction)
-	indistinct := len(g.parts) == 1 && len(other.parts) == 1 && !distinguishable(g, other)
+	indistinct := len(g.parts) == 1 && len(other.parts) == 1 && !distinguishable(g, other, usualDrift)
 	g.mixed = g.mixed || other.mixed || evidentlyTwo(g, other)
 	g.absorb(other)
-	isCut := floats.Min(g.edges)/g.count >= cutRank
 	// The more a group stands out from the corpus, the more it may scatter: a sustained vowel is so steady that its
 	// halves promise too little.
 	alike := !g.mixed && across >= minSimilarity && g.positions.variance(g.count)*(1-across) <= maxScatter*g.noise/g.count
-	if isCut {
+	if g.isCut() {
 		return alike || indistinct
 	}
 	spread := math.Sqrt(g.backgrounds.variance(g.count) / float64(len(g.backgrounds.sums)))
 	return alike && g.cohesion() >= distinctCohesion && spread <= sameBackground
 }
+
+func (g *group) isCut() bool { return floats.Min(g.edges)/g.count >= cutRank }
 
 // cohesion is the mean similarity of two of the group's points.
 func (g *group) cohesion() float64 {
@@ -97,9 +100,9 @@ func evidentlyTwo(a, b *group) bool {
 
 // distinguishable reports whether the means of two groups lie further apart than those of two parts of one recording
 // would. In a corpus of very few recordings, similarity cannot tell: each is then much of the mean.
-func distinguishable(a, b *group) bool {
+func distinguishable(a, b *group, drift float64) bool {
 	// Clustering sorts the clips by their errors, so its groups' means differ several times more than random ones'.
-	const drift, sorting = 0.2, 4.5
+	const sorting = 4.5
 	var distance float64
 	for i := range a.positions.sums {
 		difference := a.positions.sums[i]/a.count - b.positions.sums[i]/b.count

@@ -2,7 +2,7 @@
 //
 // Clips that continue one another are joined first (joins.go). These groups are then clustered by their ambience
 // (space.go, merge.go). A cluster is one source if its clips are more alike than the corpus at large, and differ little
-// more than the two halves of one clip do (group.go).
+// more than the two halves of one clip do (group.go). Sources that might yet be one are listed (doubts.go).
 package sources
 
 import (
@@ -25,26 +25,36 @@ type Clip struct {
 // Pair holds the positions of two clips.
 type Pair [2]int
 
-// Find returns for each clip the position of the first clip of its source. The known pairs share a source in any case.
+// Found names each source by the position of its first clip.
+type Found struct {
+	// Firsts holds each clip's source.
+	Firsts []int
+	// Doubts pairs the sources that might be parts of one recording, the likeliest first.
+	Doubts []Pair
+}
+
+// Find returns the sources of some clips. The known pairs share a source in any case.
 // The order of the clips matters only to ties and rounding.
-func Find(ctx context.Context, clips []Clip, known []Pair, threads int) ([]int, error) {
+func Find(ctx context.Context, clips []Clip, known []Pair, threads int) (Found, error) {
 	sources := partition(lists.UpTo(len(clips)))
 	for _, pair := range known {
 		sources.join(pair[0], pair[1])
 	}
 	points, err := place(clips)
 	if err != nil {
-		return nil, err
+		return Found{}, err
 	}
 	joins, err := findJoins(ctx, clips, points, threads)
 	if err != nil {
-		return nil, err
+		return Found{}, err
 	}
 	for _, pair := range joins {
 		sources.join(pair[0], pair[1])
 	}
-	err = merge(ctx, groupsOf(points, sources), sources)
-	return lists.Map(lists.UpTo(len(clips)), sources.first), err
+	if err := merge(ctx, groupsOf(points, sources), sources); err != nil {
+		return Found{}, err
+	}
+	return Found{Firsts: lists.Map(lists.UpTo(len(clips)), sources.first), Doubts: doubts(groupsOf(points, sources))}, nil
 }
 
 // partition is a disjoint-set forest, in which each set's root is its first member.

@@ -42,14 +42,14 @@ func TestManySourcesAreKeptApart(t *testing.T) {
 	const recordings = 40
 	found, err := sources.Find(t.Context(), cutUp(recordings, 400), nil, 2)
 	require.NoError(t, err)
-	assert.Equal(t, lists.Map(lists.UpTo(400), func(i int) int { return i % recordings }), found)
+	assert.Equal(t, lists.Map(lists.UpTo(400), func(i int) int { return i % recordings }), found.Firsts)
 }
 
 func TestKnownPairsJoinClipsWithoutSignatures(t *testing.T) {
 	none := sources.Clip{Signature: &audio.Signature{}}
 	found, err := sources.Find(t.Context(), []sources.Clip{none, none, none}, []sources.Pair{{2, 1}}, 1)
 	require.NoError(t, err)
-	assert.Equal(t, []int{0, 1, 1}, found)
+	assert.Equal(t, []int{0, 1, 1}, found.Firsts)
 }
 
 func BenchmarkFind(b *testing.B) {
@@ -57,6 +57,6 @@ func BenchmarkFind(b *testing.B) {
 	for b.Loop() {
 		found, err := sources.Find(b.Context(), clips, nil, 2)
 		require.NoError(b, err)
-		b.ReportMetric(float64(len(lists.Distinct(found))), "sources")
+		b.ReportMetric(float64(len(lists.Distinct(found.Firsts))), "sources")
 	}
 }

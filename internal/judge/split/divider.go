@@ -89,7 +89,8 @@ func (d divider) deal(rows []int, speakers []string, count int) []Fold {
 		if count == len(speakers) {
 			name = speakers[i]
 		}
-		folds[i] = d.holdOut(name, rows, func(clip corpus.Clip) bool { return hand[clip.Speaker] == i+1 })
+		held := func(clip corpus.Clip) bool { return hand[clip.Speaker] == i+1 }
+		folds[i] = d.withoutDoubted(d.holdOut(name, rows, held))
 	}
 	if balancer != nil {
 		before := lists.Map(folds, func(fold Fold) int { return len(fold.Train) })

@@ -14,6 +14,8 @@ type Fold struct {
 	Train, Test []int
 	// Dropped counts the clips that are left out of Train, so that all folds have one mix of labels.
 	Dropped int
+	// Doubted counts those that are left out as they might come from a recording in Test.
+	Doubted int
 	// Inner returns the folds within Train on which settings are chosen. They depend on Train alone,
 	// and are made on demand, as those of all folds together are large.
 	Inner func() []Fold

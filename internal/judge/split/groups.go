@@ -94,14 +94,15 @@ func inOrderOfTime(clips []corpus.Clip) []int {
 	return rows
 }
 
-// LoneClasses returns the classes whose training clips all have one speaker. No fold can both learn and score them.
-func LoneClasses(clips []corpus.Clip) (lone []string) {
+// LoneClasses returns the classes whose training clips all have one speaker, or speakers that might all be one.
+// No fold can both learn and score them.
+func LoneClasses(clips []corpus.Clip, doubts Doubts) (lone []string) {
 	d := divider{clips: clips}
 	_, rest := d.cut(lists.UpTo(len(clips)), inPartition(corpus.Test))
 	labelled, _ := d.cut(rest, isLabelled)
 	byClass := d.rowsBy(labelOf, labelled)
 	for _, class := range slices.Sorted(maps.Keys(byClass)) {
-		if len(d.speakers(byClass[class])) == 1 {
+		if doubts.mightBeOne(d.speakers(byClass[class])) {
 			lone = append(lone, class)
 		}
 	}
@@ -111,7 +112,7 @@ func LoneClasses(clips []corpus.Clip) (lone []string) {
 // SpreadLoneClasses puts the clips of each lone class into blocks of time, so that the inner folds of a training
 // can choose and calibrate on them.
 func SpreadLoneClasses(clips []corpus.Clip, sources []int) []corpus.Clip {
-	lone := LoneClasses(clips)
+	lone := LoneClasses(clips, nil)
 	spread := ByTime(clips, sources, defaultInnerFolds, false)
 	for i, clip := range clips {
 		if !slices.Contains(lone, clip.Label) {

@@ -36,7 +36,7 @@ func TestRecordingsOfOneClipTakeTurnsAtTheBlocks(t *testing.T) {
 func TestOnlyAClassOfOneRecordingIsSpread(t *testing.T) {
 	sources := []int{0, 0, 1, 2}
 	clips := ByRecording(append(filesOf("x", "x1", "x2"), filesOf("y", "y1", "y2")...), sources)
-	assert.Equal(t, []string{"x"}, LoneClasses(clips))
+	assert.Equal(t, []string{"x"}, LoneClasses(clips, nil))
 	assert.Equal(t, []string{"block 1", "block 2", "y1", "y2"}, groupsOf(SpreadLoneClasses(clips, sources)))
 }
 

@@ -34,6 +34,8 @@ type Split struct {
 	EagerBalance bool
 	// Numeric says that the labels are numbers to regress on, not classes.
 	Numeric bool
+	// Doubts are those of the recordings that stand for speakers.
+	Doubts Doubts
 }
 
 // Parse reads loso, kfold:N, column:NAME, partition or time:N.

@@ -28,17 +28,19 @@ type Examined struct {
 // Unexamined takes a corpus as it is, for a dry run.
 func Unexamined(c *corpus.Corpus) Examined { return Examined{Corpus: c, Clips: c.Clips} }
 
-// Sources gives the same number to the clips that evidently come from one recording. Without a survey, each file is one.
-func (e Examined) Sources(ctx context.Context) ([]int, error) {
+// Sources finds the recordings that the clips come from. Without a survey, each file is one.
+func (e Examined) Sources(ctx context.Context) (corpus.Sources, error) {
 	if e.Survey == nil {
 		paths := lists.Distinct(lists.Map(e.Clips, func(clip corpus.Clip) string { return clip.Path }))
-		return lists.Map(e.Clips, func(clip corpus.Clip) int { return sort.SearchStrings(paths, clip.Path) }), nil
+		numbers := lists.Map(e.Clips, func(clip corpus.Clip) int { return sort.SearchStrings(paths, clip.Path) })
+		return corpus.Sources{Numbers: numbers}, nil
 	}
 	sources, err := e.Survey.Sources(ctx)
 	if err != nil {
-		return nil, err
+		return corpus.Sources{}, err
 	}
-	return sources[:len(e.Clips)], nil
+	sources.Numbers = sources.Numbers[:len(e.Clips)]
+	return sources, nil
 }
 
 // Examine listens to a corpus, drops its repeats if asked to, and refuses leaks.

@@ -73,18 +73,19 @@ func group(ctx context.Context, plan recipe.Plan, p purpose, s split.Split, e da
 	case err != nil:
 		return groups{}, err
 	case s.Kind == split.Time:
-		return byTime(e.Clips, sources, s, plan.Regress)
+		return byTime(e.Clips, sources.Numbers, s, plan.Regress)
 	case byFile && s.Kind == split.Column: // The user's column says where a recording ends.
-		return byRecording(e.Clips, split.Parted(sources, e.Clips, e.Corpus.Key(s.Column)), s, p, plan.Regress, notes)
+		parted := corpus.Sources{Numbers: split.Parted(sources.Numbers, e.Clips, e.Corpus.Key(s.Column))}
+		return byRecording(e.Clips, parted, s, p, plan.Regress, notes)
 	case byFile:
 		return byRecording(e.Clips, sources, s, p, plan.Regress, notes)
 	case partlyNamed:
-		e.Clips = nameByRecording(e.Clips, sources)
+		e.Clips = nameByRecording(e.Clips, sources.Numbers)
 	}
 	if plan.Regress {
 		return groups{e.Clips, score.Speakers, s}, nil
 	}
-	return groups{split.SpreadLoneClasses(e.Clips, sources), score.Speakers, s}, nil
+	return groups{split.SpreadLoneClasses(e.Clips, sources.Numbers), score.Speakers, s}, nil
 }
 
 func hasSpeaker(clip corpus.Clip) bool { return clip.Speaker != "" }
@@ -114,9 +115,12 @@ func byTime(clips []corpus.Clip, sources []int, s split.Split, numeric bool) (gr
 	return groups{clips, score.Blocks, s}, nil
 }
 
-func byRecording(clips []corpus.Clip, sources []int, s split.Split, p purpose, numeric bool, notes *progress.Notes) (groups, error) {
-	files := split.CountSpeakers(clips)
+func byRecording(
+	clips []corpus.Clip, found corpus.Sources, s split.Split, p purpose, numeric bool, notes *progress.Notes,
+) (groups, error) {
+	files, sources := split.CountSpeakers(clips), found.Numbers
 	clips = split.ByRecording(clips, sources)
+	s.Doubts = split.DoubtsOf(clips, found)
 	if recordings := split.CountSpeakers(clips); recordings < files {
 		notes.Add("The %d files evidently come from %s, each of which stays in one fold.", files, score.Recordings.Counted(recordings))
 	}
@@ -128,7 +132,7 @@ func byRecording(clips []corpus.Clip, sources []int, s split.Split, p purpose, n
 		}
 	}
 	// A class of one clip scores 0, and the report says why.
-	lone := lists.Where(split.LoneClasses(clips), func(class string) bool {
+	lone := lists.Where(split.LoneClasses(clips, s.Doubts), func(class string) bool {
 		return len(lists.Where(clips, func(clip corpus.Clip) bool { return clip.Label == class })) > 1
 	})
 	switch {
@@ -178,9 +182,10 @@ func completeSplit(plan recipe.Plan, g groups, c *corpus.Corpus, chooses bool) s
 	case s.Kind == split.Partition:
 		s.Folds = folds
 	case s.Kind == "" && folds > 0:
-		s = split.Split{Kind: split.KFold, Folds: folds}
+		s.Kind, s.Folds = split.KFold, folds
 	case s.Kind == "":
-		s = split.Default(g.clips)
+		usual := split.Default(g.clips)
+		s.Kind, s.Folds = usual.Kind, usual.Folds
 	}
 	s.Column, s.InnerFolds, s.Numeric = c.Key(s.Column), plan.InnerFolds, plan.Regress
 	s.EagerBalance = plan.EagerBalance

@@ -38,6 +38,10 @@ func newTask(d design, features dataset.Features) (task, error) {
 		return t, err
 	}
 	t.features = features
+	if doubted := slices.Max(lists.Map(t.folds, func(fold split.Fold) int { return fold.Doubted })); doubted > 0 {
+		d.notes.Add("Some recordings are too alike to tell apart, so each fold leaves out up to %d training clips that might "+
+			"come from one that it scores. If you know the recordings, name their column with --group.", doubted)
+	}
 	if dropped := slices.Max(lists.Map(t.folds, func(fold split.Fold) int { return fold.Dropped })); dropped > 0 {
 		d.notes.Add("Labels go with %s, so each fold leaves out up to %d of its training clips, to keep one mix of labels.",
 			d.heldOut.Plural(), dropped)
