@@ -44,6 +44,12 @@ func TestAVideoIsReadOnItsOwnClock(t *testing.T) {
 	}
 }
 
+func TestALongGapInATransportStreamIsKept(t *testing.T) {
+	source := save(t, "a.wav", floatWAV(rate, sweep(200, 4, rate)))
+	path := encode(t, source, "a.ts", "-af asetpts='PTS+gt(T,2)*12/TB' -c:a aac -pes_payload_size 0")
+	assert.Equal(t, "##............##", loudSeconds(read(t, path, 0, 0)))
+}
+
 func TestAGapCountsTowardsTheLimit(t *testing.T) {
 	source := save(t, "a.wav", floatWAV(rate, sweep(200, 2, rate)))
 	path := encode(t, source, "a.mkv", "-af asetpts='PTS+gt(T,1)*36000/TB' -c:a flac")

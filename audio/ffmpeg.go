@@ -95,6 +95,8 @@ func (f ffmpeg) arguments(writing []string) []string {
 	if f.live != nil {
 		reading = []string{"-err_detect", "crccheck", "-analyzeduration", "200000"} // in microseconds, instead of 5 s
 	}
+	// In MPEG's streams, ffmpeg takes a jump of over so many seconds for a splice, and closes the gap. Its default is 10.
+	reading = append(reading, "-dts_delta_threshold", "3600")
 	if f.format != "" {
 		reading = append(reading, "-f", f.format)
 	}
