@@ -53,6 +53,11 @@ func TestRaven(t *testing.T) {
 	c := requireEveryWay(t, "a.Table.1.selections.txt", one, []string{"a.wav"}, "a.wav[0] 0.5-1.5 chew", "a.wav[1] 2.125-3 talk")
 	assert.Contains(t, strings.Join(c.Notes, "\n"), "instant are left out: 1")
 	requireEveryWay(t, "renamed.txt", one, []string{"a.wav"}, "a.wav[0] 0.5-1.5 chew", "a.wav[1] 2.125-3 talk")
+	for _, name := range []string{"a.wav.Table01.txt", "a.Band.Limited.Energy.Detector.selections.txt"} {
+		c, err := corpus.Load(folder(t, files{name: one}, "a.wav", "b.wav"), corpus.Options{})
+		require.NoError(t, err, name)
+		assert.Equal(t, "chew talk ", column(c, "label"), "%s labels a.wav and not b.wav", name)
+	}
 
 	requireEveryWay(t, "all.txt", tabs(header+`|Begin Path|File Offset (s)|End Path
 1|Spectrogram 1|1|59|61|2|chew|C:\old\a.wav|59|C:\old\b.wav
@@ -75,10 +80,11 @@ o,player #1:D:/v/a.mp4,10,p1,chew,STATE,11.500,13.000,1.500,D:/v/a.mp4
 	const tabular = `Observation id,o,,,
 Media file(s),,,,
 Player #1,D:/v/a.mp4,,,
+Time offset (s),20.0,,,
 Time,Media file path,Subject,Behavior,Status
-1.500,D:/v/a.mp4,p1,chew,START
-2.000,D:/v/a.mp4,p1,sip,POINT
-3.000,D:/v/a.mp4,p1,chew,STOP
+21.500,D:/v/a.mp4,p1,chew,START
+22.000,D:/v/a.mp4,p1,sip,POINT
+23.000,D:/v/a.mp4,p1,chew,STOP
 `
 	for _, text := range []string{aggregated, tabular} {
 		c := requireEveryWay(t, "events.csv", text, []string{"a.mp4"}, "a.mp4[] 1.5-3 chew")
@@ -87,8 +93,10 @@ Time,Media file path,Subject,Behavior,Status
 	}
 	_, err := load(t, strings.ReplaceAll(aggregated, "#1:", "#1:D:/v/first.mp4;"), corpus.Options{})
 	require.ErrorContains(t, err, "several media files")
+	_, err = load(t, strings.Replace(tabular, "Player #1", "Player #1,D:/v/first.mp4\nPlayer #1", 1), corpus.Options{})
+	require.ErrorContains(t, err, ":4: the observation has several media files")
 	_, err = load(t, strings.Replace(tabular, "STOP", "POINT", 1), corpus.Options{})
-	assert.ErrorContains(t, err, `:5: "START" in column Status has no STOP`)
+	assert.ErrorContains(t, err, `:6: "START" in column Status has no STOP`)
 }
 
 func TestEventListsWithoutAHeader(t *testing.T) {

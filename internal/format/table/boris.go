@@ -15,16 +15,22 @@ var (
 	borisKinds = []string{"Behavior type", "Status"}
 )
 
+const borisOffset = "Time offset (s)"
+
 // readBORIS rewrites aggregated events, which have a row for each event, or tabular ones, which have a row
 // for each START and each STOP.
-func (t *Table) readBORIS() error {
+func (t *Table) readBORIS(text string) error {
 	find := func(names ...string) int { return findAny(t.Columns, names...) }
-	file, subject, offset := find(borisFiles...), find("Subject"), find("Time offset (s)")
+	file, subject, offset := find(borisFiles...), find("Subject"), find(borisOffset)
 	rows, err := t.allRows()
 	if err != nil {
 		return err
 	}
 	if err := t.checkOneFileEach(rows, file); err != nil {
+		return err
+	}
+	commonOffset, err := t.readPreamble(text)
+	if err != nil {
 		return err
 	}
 	var stretches []stretch
@@ -42,17 +48,48 @@ func (t *Table) readBORIS() error {
 		if s.Cell(subject) == "No focal subject" {
 			s.Cells[subject] = ""
 		}
-		if s.Cell(offset) != "" { // BORIS adds it to the player's time.
-			added, err := t.Number(s.Row, offset)
-			if err != nil {
+		added := commonOffset // BORIS adds it to the player's time.
+		if s.Cell(offset) != "" {
+			if added, err = t.Number(s.Row, offset); err != nil {
 				return err
 			}
-			s.start, s.end = s.start-added, s.end-added
 		}
+		s.start, s.end = s.start-added, s.end-added
 	}
 	t.rewrite(stretches, file, find("Time"), find(borisKinds...))
 	t.takeAsLabel("Behavior")
 	return nil
+}
+
+// readPreamble returns the offset that BORIS 7 writes above its tabular events, where it also lists each player's files.
+func (t *Table) readPreamble(text string) (offset float64, err error) {
+	playlist := 0
+	for above := (scanner{text, 1, t.body.separator}); above.line < t.body.line; {
+		row := Row{Line: above.line}
+		if row.Cells, err = above.next(nil); err != nil {
+			return 0, fmt.Errorf("%s: %w", t.Origin(row), err)
+		}
+		switch {
+		case len(row.Cells) < 2:
+		case SameName(row.Cells[0], "Player #1"):
+			playlist++
+			if playlist > 1 {
+				return 0, t.severalFiles(row)
+			}
+		case SameName(row.Cells[0], borisOffset):
+			number, ok := parseNumber(row.Cells[1])
+			if !ok {
+				return 0, fmt.Errorf("%s: the time offset %q is not a number", t.Origin(row), row.Cells[1])
+			}
+			offset = number
+		}
+	}
+	return offset, nil
+}
+
+func (t *Table) severalFiles(row Row) error {
+	return fmt.Errorf("%s: the observation has several media files, and its times run on through them "+
+		"(code each file as an observation of its own)", t.Origin(row))
 }
 
 // checkOneFileEach refuses an observation whose player had a list of files, through which its times run on.
@@ -64,8 +101,7 @@ func (t *Table) checkOneFileEach(rows []Row, file int) error {
 		files[row.Cell(observation)] = row.Cell(file)
 		changes := seen && observation >= 0 && first != row.Cell(file)
 		if changes || listsFiles(row.Cell(file)) || listsFiles(row.Cell(source)) {
-			return fmt.Errorf("%s: the observation has several media files, and its times run on through them "+
-				"(code each file as an observation of its own)", t.Origin(row))
+			return t.severalFiles(row)
 		}
 	}
 	return nil

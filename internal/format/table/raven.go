@@ -9,8 +9,10 @@ import (
 	"strings"
 )
 
-// ravenEnding matches what Raven and BirdNET add to a recording's name for that of its table.
-var ravenEnding = regexp.MustCompile(`(?i)(\.Table\.\d+)?(\.selections|(\.BirdNET)?\.selection\.table)\.txt$`)
+// ravenEnding matches what Raven, its detectors and BirdNET add to a recording's name for that of its table.
+var ravenEnding = regexp.MustCompile(`(?i)(` +
+	`(\.Table\.\d+|\.(Band\.Limited\.Energy|Amplitude|Learning)\.Detector)?\.selections` +
+	`|\.Table\d+|(\.BirdNET)?\.selection\.table)\.txt$`)
 
 // IsRavenName reports whether a file is named as Raven names a table of selections.
 func IsRavenName(name string) bool { return ravenEnding.MatchString(name) }

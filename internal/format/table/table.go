@@ -140,7 +140,7 @@ func (t *Table) readLayout(text string, keys []string) error {
 		if t.Tool == Raven {
 			return t.readRaven()
 		}
-		return t.readBORIS()
+		return t.readBORIS(text)
 	}
 	if err := t.findHeader(text, keys); err != nil {
 		return err
