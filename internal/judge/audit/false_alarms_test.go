@@ -18,6 +18,7 @@ import (
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
+	"soundbite/stats"
 )
 
 // Each test makes a claim on many synthetic corpora of which it is false. -v prints how often it was made.
@@ -84,6 +85,19 @@ func TestEqualSystemsSeldomDiffer(t *testing.T) {
 	for _, effect := range []float64{0, 0.3} {
 		falseAlarms(t, fmt.Sprint("effect ", effect), func(s sample) bool {
 			return score.DifferenceP(s.predictions(s.features(10, effect)), s.predictions(s.features(10, effect))) < 0.05
+		})
+	}
+}
+
+func TestThePapersTestsSeldomTellEqualSystemsApart(t *testing.T) {
+	for name, test := range map[string]func(score.Pair) stats.Test{
+		"z": func(pair score.Pair) stats.Test { return pair.Z }, "KS": func(pair score.Pair) stats.Test { return pair.KS },
+	} {
+		falseAlarms(t, name, func(s sample) bool {
+			run := func() score.Contender { return score.Contender{Predictions: s.predictions(s.features(10, 0))} }
+			comparison, err := score.Compare([]score.Contender{run(), run()})
+			require.NoError(t, err)
+			return test(comparison.Parts[0].Pairs[0]).P < 0.05
 		})
 	}
 }

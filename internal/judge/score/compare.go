@@ -66,7 +66,8 @@ type Pair struct {
 	Better, Worse int
 	// P tests Difference by swapping speakers between the runs, and Corrected is Holm's over all pairs.
 	P, Corrected float64
-	// Z takes UAR for a proportion of independent clips. KS compares the speakers' scores unpaired.
+	// Z takes UAR for a proportion of independent clips. A speaker's are not, so its p-value is never below P.
+	// KS compares the speakers' scores unpaired.
 	Z, KS stats.Test
 }
 
@@ -124,6 +125,7 @@ func comparePart(runs []Contender, test bool) (ComparedPart, error) {
 			pair.A, pair.B, pair.P = a, b, math.NaN()
 			if len(part.Runs[a].Score.BySpeaker) > 1 {
 				pair.P = DifferenceP(rows[a], rows[b])
+				pair.Z.P = max(pair.Z.P, pair.P)
 			}
 			part.Pairs = append(part.Pairs, pair)
 		}

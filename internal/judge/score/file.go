@@ -45,7 +45,7 @@ func OfFile(path string, c *corpus.Corpus, by []string) (*FileScore, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !annotated && !isTimeline(made.Rows, c.Clips) {
+	if !annotated && !isTimeline(made.Rows, c) {
 		scored, err := scoreClips(made.Rows, c, by)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

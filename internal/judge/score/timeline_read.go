@@ -62,9 +62,10 @@ func labelsOf(c *corpus.Corpus) []string {
 	return lists.DistinctGiven(lists.Map(c.Clips, func(clip corpus.Clip) string { return clip.Label }))
 }
 
-// isTimeline reports whether the predictions cut some recording in their own way: a labelled clip
-// of it has no prediction, and a prediction for a part of it is for no clip.
-func isTimeline(rows []prediction.Row, clips []corpus.Clip) bool {
+// isTimeline reports whether the predictions cut some recording in their own way: a prediction for a part of
+// it is for no clip, and a labelled clip of it has no prediction. If the labels are a timeline, the first is enough.
+func isTimeline(rows []prediction.Row, c *corpus.Corpus) bool {
+	clips, annotated := c.Clips, timeline.Is(c.Path)
 	segments, clipsIn := segmentsOf(clips)
 	byFile, err := byCorpusName(clipsIn, rows)
 	joined, twice := join(clips, rows)
@@ -77,7 +78,7 @@ func isTimeline(rows []prediction.Row, clips []corpus.Clip) bool {
 		unanswered[s.file] = unanswered[s.file] || clips[i].Label != "" && (twice != nil || joined[i] == nil)
 	}
 	for file, rows := range byFile {
-		if unanswered[file] && slices.ContainsFunc(rows, func(row *prediction.Row) bool {
+		if (annotated || unanswered[file]) && slices.ContainsFunc(rows, func(row *prediction.Row) bool {
 			return row.End > 0 && !known[newSegment(file, row.Start, row.End, row.Channel)]
 		}) {
 			return true

@@ -32,8 +32,8 @@ func comparisonDocument(c *score.Comparison) layout.Document {
 	d.Findings = []layout.Finding{
 		{Sentence: "Quote the corrected p: a test of A - B that swaps " + heldOut.Plural() +
 			" between the runs, with Holm's correction for the number of pairs."},
-		{Sentence: "The z-test (which takes clips for independent) " +
-			"and the unpaired Kolmogorov-Smirnov test are not corrected."},
+		{Sentence: "The z-test takes clips for independent, so its p is raised to that test's where it would be lower. " +
+			"Neither it nor the unpaired Kolmogorov-Smirnov test has Holm's correction."},
 	}
 	return d
 }

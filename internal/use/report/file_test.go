@@ -124,6 +124,18 @@ func TestATimelinesHeadlineIsOfTheAnnotatedEvents(t *testing.T) {
 	}
 }
 
+func TestAFalseEventCountsBesideOneThatFitsItsAnnotationExactly(t *testing.T) {
+	dir := t.TempDir()
+	save(t, filepath.Join(dir, "x.wav"), "")
+	truth, err := corpus.Load(save(t, filepath.Join(dir, "x.txt"), "10\t20\teating\n"), corpus.Options{})
+	require.NoError(t, err)
+	predicted := save(t, filepath.Join(t.TempDir(), "p.csv"), "file,start,end,predicted\nx.wav,10,20,eating\nx.wav,30,35,eating\n")
+	scored, err := record.ScoreFile(predicted, truth, nil)
+	require.NoError(t, err)
+	require.NotNil(t, scored.Timeline)
+	assert.Equal(t, score.Tally{True: 10, Predicted: 15, Hits: 10}, scored.Timeline.Overall.ByTime)
+}
+
 func TestAClassInBothUnicodeFormsIsOne(t *testing.T) {
 	scored, err := scoreText(t,
 		"file,start,end,predicted\nx.wav,0,2,pur\u00e9e\nx.wav,4,6,pure\u0301e\nx.wav,8,9,caf\u00e9\nx.wav,9,10,cafe\u0301\n",
