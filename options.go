@@ -28,7 +28,7 @@ type (
 	System = recipe.System
 	// Grid stands for every combination of its Features, Pool and Classifier, under a Name.
 	Grid = recipe.Grid
-	// Protocol says how systems are judged: Split, InnerFolds, EagerBalance, Seeds, By, Submission, Stress, Unit, Positive,
+	// Protocol says how systems are judged: Split, InnerFolds, Balance, Seeds, By, Submission, Stress, Unit, Positive,
 	// Sensitivity and Covariates.
 	Protocol = recipe.Protocol
 	// Machine says how to compute: Device, Threads, NoCache, Shard, Overwrite, NoAudio, DryRun, and a Log for progress.

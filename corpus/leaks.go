@@ -102,8 +102,14 @@ func conflictOf(clip, other Clip, copied bool) conflict {
 	if copied {
 		fix += ", pass --drop-repeats"
 	}
-	c.Message = fmt.Sprintf("%s: %s (%s %s) holds the same audio as %s (%s %s) at %s%s (%s, or correct the %s)",
-		clip.Origin, clip.File, what, value(clip), other.File, what, value(other), other.Origin, labels, fix, what)
+	own, others := fmt.Sprintf(" (%s %s)", what, value(clip)), fmt.Sprintf(" (%s %s)", what, value(other))
+	if value(clip) == clip.File { // Files stand for the speakers.
+		own, others = "", ""
+	} else {
+		fix += ", or correct the " + what
+	}
+	c.Message = fmt.Sprintf("%s: %s%s holds the same audio as %s%s at %s%s (%s)",
+		clip.Origin, clip.File, own, other.File, others, other.Origin, labels, fix)
 	return c
 }
 

@@ -68,14 +68,15 @@ func sharedClips(t *testing.T, pattern ...string) []corpus.Clip {
 	return lists.Map(paths, func(path string) corpus.Clip { return corpus.Clip{Segment: audio.Segment{Path: path}} })
 }
 
-// together returns the share of the pairs from one recording that also have one source.
-func together(recordings, sources []int) float64 {
+// together returns the share of the pairs from one recording that also have one source, or two that are in doubt.
+func together(recordings, sources []int, doubts ...[2]int) float64 {
 	var pairs, kept float64
 	for i := range recordings {
 		for j := range i {
 			if recordings[i] == recordings[j] {
 				pairs++
-				if sources[i] == sources[j] {
+				a, b := sources[i], sources[j]
+				if a == b || slices.Contains(doubts, [2]int{min(a, b), max(a, b)}) {
 					kept++
 				}
 			}
@@ -140,6 +141,36 @@ func TestClipsThatContinueOneAnotherShareASource(t *testing.T) {
 	sources := sourcesOf(t, corpusOf(t, touching).Clips, "")
 	assert.Greater(t, together(recordings, sources), 0.25+together(recordings, sourcesOf(t, corpusOf(t, parted).Clips, "")))
 	assert.Greater(t, len(lists.Distinct(sources)), len(touching)/5)
+}
+
+// These are one person's meals in one room, which change within a recording as much as between two.
+func TestPartsOfARecordingThatAreNotJoinedAreInDoubt(t *testing.T) {
+	var clips [][]float32
+	var recordings []int
+	for i, meal := range sharedClips(t, "chewing", "audio", "*") {
+		samples, err := audio.Read(t.Context(), meal.Segment, second)
+		require.NoError(t, err)
+		for ; len(samples) >= 2*second; samples = samples[2*second:] {
+			clips, recordings = append(clips, samples[:3*second/2]), append(recordings, i)
+		}
+	}
+	s, err := corpus.NewSurvey(t.Context(), corpusOf(t, clips).Clips, corpus.SurveyOptions{})
+	require.NoError(t, err)
+	sources, err := s.Sources(t.Context())
+	require.NoError(t, err)
+	assert.Greater(t, len(lists.Distinct(sources.Numbers)), 3)
+	joined := together(recordings, sources.Numbers)
+	assert.Greater(t, together(recordings, sources.Numbers, sources.Doubts...), joined+(1-joined)/3)
+}
+
+func TestSeparateRecordingsAreNotInDoubt(t *testing.T) {
+	for _, clips := range [][]corpus.Clip{sharedClips(t, "emodb", "audio", "??a01*"), sharedClips(t, "sounds", "audio", "*")} {
+		s, err := corpus.NewSurvey(t.Context(), clips, corpus.SurveyOptions{})
+		require.NoError(t, err)
+		sources, err := s.Sources(t.Context())
+		require.NoError(t, err)
+		assert.Empty(t, sources.Doubts)
+	}
 }
 
 func TestSeparateRecordingsKeepPlentyOfSources(t *testing.T) {

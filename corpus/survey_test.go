@@ -51,6 +51,7 @@ func TestLeaks(t *testing.T) {
 		"b,,,1,train,x,\na,,,2,dev,x,\ntwin,,,2,dev,x,": "twin (speaker 2) holds the same audio as b (speaker 1)",
 		"quieter,,,2,,y,\nb,,,1,,x,\n":                  "under two labels, x and y",
 		"b,,,1,,x,\nb,,,1,,y,\n":                        "b (label y) holds the same audio as b (label x)",
+		"b,,,b,,x,\nlater,,,later,,x,\n":                "later holds the same audio as b at",
 		"b,,,1,,x,\nlater,,,2,,x,\n":                    "later (speaker 2) holds the same audio as b (speaker 1)",
 	} {
 		err := surveyed(t, "file,start,end,speaker,partition,label,channel\n"+rows, "").Leaks()

@@ -204,12 +204,15 @@ func TestClipsOfOneClassAreAnsweredUnadapted(t *testing.T) {
 	assert.NotContains(t, sh.run("predict", model, newSpeakers(nil).write(t, sh.dir)).stdout, "not adapted")
 }
 
-func TestADryRunAcceptsTheFolderOfItsOwnRun(t *testing.T) {
+func TestADryRunAcceptsOnlyTheFolderOfItsOwnRun(t *testing.T) {
 	t.Parallel()
 	sh := workbench(t, t.TempDir())
 	command := commandLine(values{"--encoder whisper"}, "evaluate", newPlantedCorpus(nil).write(t, sh.dir))
 	sh.run(command...)
 	before := readFile(t, sh.path("out", "results.json"))
 	sh.run(append(command, "--dry-run")...)
+	other := sh.try(append(command, "--dry-run", "--seed", "9")...)
+	assert.NotZero(t, other.status)
+	assert.Contains(t, other.stderr, "a run with other settings")
 	assert.Equal(t, before, readFile(t, sh.path("out", "results.json")))
 }

@@ -145,7 +145,7 @@ func trainingFlags(r *recipe.Recipe) flagGroup {
 		flags.BoolVar(&r.Regress, "regress", false, "read the labels as numbers")
 		flags.StringVar(&r.Split, "split", "", "loso, kfold:N, column:NAME, partition, or time:N for blocks of time within each recording (default loso, or kfold:10 past 100 speakers; for train and with --test, partition)")
 		flags.IntVar(&r.InnerFolds, "inner-folds", 0, "speaker folds on which to choose (default one a speaker up to 10, else 5; 3 with no choice or with --overlay)")
-		flags.BoolVar(&r.EagerBalance, "eager-balance", false, "balance the folds where labels go with speakers, even if chance may explain that")
+		flags.StringVar(&r.Balance, "balance", "", "when to give the folds one mix of labels: eager, or never (default where labels go with speakers beyond chance)")
 		unitFlag(&r.Unit)(flags)
 		flags.StringVar(&r.Positive, "positive", "", "of two classes, the `CLASS` to detect, at a threshold chosen on inner folds (with --unit, default the rarer)")
 		flags.Float64Var(&r.Sensitivity, "sensitivity", 0, "choose the threshold to find this `SHARE` of the positive class (default the best balanced accuracy)")

@@ -32,7 +32,7 @@ var learningOptions = []option{
 	{"", "--regress"},
 	{"", "--split kfold:2", "--split loso", "--split column:site", "--split partition", "--split time:4"},
 	{"", "--inner-folds 2"},
-	{"", "--eager-balance"},
+	{"", "--balance eager"},
 	{"", "--seed 3"},
 	{"", "--unit session"},
 	{"", "--positive 1"},

@@ -148,6 +148,12 @@ func TestAVersion1RunRepeats(t *testing.T) {
 	}
 }
 
+// Each of these speakers has one label, so later versions would balance the folds.
+func TestAVersion1RunKeepsItsFolds(t *testing.T) {
+	t.Parallel()
+	assertRepeats(t, filepath.Join(version1, "table", "run"))
+}
+
 func TestAVersion1RecipeWithGridsAndSeedsRuns(t *testing.T) {
 	t.Parallel()
 	out := t.TempDir()

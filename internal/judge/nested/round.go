@@ -70,11 +70,11 @@ func (r *round) add(fold Fold) {
 
 	var inner []split.Fold
 	if r.task.Settings > 1 || r.task.KeepInner || r.task.Calibrate {
-		inner = r.learnable(fold.Inner())
+		inner = Learnable(fold.Inner(), r.task.Labels)
 	}
 	bySpeaker := len(inner) > 0
 	if !bySpeaker && r.task.Calibrate {
-		inner = r.learnable(fold.Stretches())
+		inner = Learnable(fold.Stretches(), r.task.Labels)
 	}
 	for _, each := range inner {
 		// An inner fold holds out whole speakers, so it is watched whole or not at all.
@@ -88,8 +88,9 @@ func (r *round) add(fold Fold) {
 	r.folds = append(r.folds, planned)
 }
 
-func (r *round) learnable(folds []split.Fold) []split.Fold {
-	return lists.Where(folds, func(fold split.Fold) bool { return r.task.Labels.Vary(fold.Train) })
+// Learnable returns the folds that have different labels to learn from.
+func Learnable(folds []split.Fold, labels dataset.Labels) []split.Fold {
+	return lists.Where(folds, func(fold split.Fold) bool { return labels.Vary(fold.Train) })
 }
 
 // addFit adds a fold's fit, unless it has nothing to predict. This is where altered items join the folds: the

@@ -25,18 +25,29 @@ const (
 	numbersGoWithSpeakers = 0.5
 )
 
-// With few clips a speaker, luck alone puts such a share between speakers. So it must also pass a test at this level.
-const beyondChance = 0.01
+// Balance says when folds are balanced. By default, that is where labels go with speakers beyond chance.
+type Balance string
 
-// goesWithSpeakers reports whether a share of the variance between speakers is beyond chance, by the F test of
-// an analysis of variance. Dimensions is 1 for a number, and one less than the classes.
-func (d divider) goesWithSpeakers(between float64, speakers, clips, dimensions int) bool {
-	// Where nearly every speaker has one clip, the test has no power, and labels go with speakers by design.
-	if d.EagerBalance || 10*speakers >= 9*clips || between > 1-1e-9 {
-		return true
+// The other kinds of Balance are those of earlier recipes.
+const (
+	// Eager makes no allowance for chance.
+	Eager Balance = "eager"
+	Never Balance = "never"
+)
+
+// goesWithSpeakers reports whether the share of the variance that lies between speakers is over the least one.
+// Dimensions is 1 for a number, and one less than the classes.
+func (d divider) goesWithSpeakers(between, least float64, speakers, clips, dimensions int) bool {
+	// Where nearly every speaker has one clip, labels go with speakers by design.
+	if d.Balance == Eager || 10*speakers >= 9*clips || between > 1-1e-9 {
+		return between > least
 	}
+	// With few clips a speaker, luck alone puts a large share between them. So only the excess counts, and it must
+	// pass the F test of an analysis of variance.
+	const level = 0.01
+	byLuck := float64(speakers-1) / float64(clips-1)
 	f := distuv.F{D1: float64((speakers - 1) * dimensions), D2: float64((clips - speakers) * dimensions)}
-	return f.Survival((between/f.D1)/((1-between)/f.D2)) < beyondChance
+	return (between-byLuck)/(1-byLuck) > least && f.Survival((between/f.D1)/((1-between)/f.D2)) < level
 }
 
 type balancer interface {
@@ -48,6 +59,9 @@ type balancer interface {
 
 // balancer returns nil if the speakers of these rows have much the same labels.
 func (d divider) balancer(rows []int) balancer {
+	if d.Balance == Never {
+		return nil
+	}
 	labelled, _ := d.cut(rows, isLabelled)
 	if d.Numeric {
 		return d.numberBalancer(labelled)
@@ -99,7 +113,7 @@ func (d divider) classBalancer(rows []int) balancer {
 		return nil
 	}
 	between := 1 - within/impurity(classes, len(rows))
-	if between > classesGoWithSpeakers && d.goesWithSpeakers(between, len(bySpeaker), len(rows), len(classes)-1) {
+	if d.goesWithSpeakers(between, classesGoWithSpeakers, len(bySpeaker), len(rows), len(classes)-1) {
 		return b
 	}
 	return nil
@@ -193,7 +207,7 @@ func (d divider) numberBalancer(rows []int) balancer {
 		b.offset[speaker], b.clipCount[speaker] = offset, float64(len(own))
 		between += offset * offset * float64(len(own)) / float64(len(rows))
 	}
-	if between > numbersGoWithSpeakers*variance && d.goesWithSpeakers(between/variance, len(bySpeaker), len(rows), 1) {
+	if variance > 0 && d.goesWithSpeakers(between/variance, numbersGoWithSpeakers, len(bySpeaker), len(rows), 1) {
 		return b
 	}
 	return nil

@@ -68,22 +68,33 @@ func TestSpeakersWithMuchTheSameLabelsAreAllTrainedOn(t *testing.T) {
 
 func TestFoldsAreSeldomBalancedByChance(t *testing.T) {
 	const corpora = 400
-	random, balanced := rand.New(rand.NewPCG(2, 0)), map[bool]int{}
+	random, balanced := rand.New(rand.NewPCG(2, 0)), map[Balance]int{}
 	for range corpora {
 		var clips []corpus.Clip
 		for clip := range 10 * 9 {
 			clips = append(clips, corpus.Clip{Speaker: strconv.Itoa(clip / 9), Label: strconv.Itoa(random.IntN(7))})
 		}
-		for _, eager := range []bool{false, true} {
-			folds, err := Split{Kind: LOSO, EagerBalance: eager}.Divide(clips)
+		for _, balance := range []Balance{"", Eager, Never} {
+			folds, err := Split{Kind: LOSO, Balance: balance}.Divide(clips)
 			require.NoError(t, err)
 			if slices.ContainsFunc(folds, func(fold Fold) bool { return fold.Dropped > 0 }) {
-				balanced[eager]++
+				balanced[balance]++
 			}
 		}
 	}
-	assert.LessOrEqual(t, balanced[false], corpora/40)
-	assert.Greater(t, balanced[true], corpora/3)
+	assert.LessOrEqual(t, balanced[""], corpora/40)
+	assert.Greater(t, balanced[Eager], corpora/3)
+	assert.Zero(t, balanced[Never])
+}
+
+// Luck puts a tenth of the variance between speakers with nine clips. These have a sixth, which is significant.
+func TestASlightLeanOfFewClipsIsNotBalanced(t *testing.T) {
+	clips := speakersOf(strings.Repeat("aaaaabbcd bbbbbccda cccccddab dddddaabc ", 12))
+	for balance, want := range map[Balance]bool{"": false, Eager: true} {
+		folds, err := Split{Kind: LOSO, Balance: balance}.Divide(clips)
+		require.NoError(t, err)
+		assert.Equal(t, want, slices.ContainsFunc(folds, func(fold Fold) bool { return fold.Dropped > 0 }), balance)
+	}
 }
 
 func TestAClassThatOneSpeakerHoldsIsStillTrainedOn(t *testing.T) {

@@ -109,7 +109,8 @@ func (d divider) bySpeakers(rows []int) ([]Fold, error) {
 	speakers := d.speakers(named)
 	count := cmp.Or(d.Folds, len(speakers))
 	if len(speakers) < max(2, count) {
-		return nil, fmt.Errorf("holding speakers out needs %d of them, and the corpus has %d (is --group the right column?)", max(2, count), len(speakers))
+		return nil, fmt.Errorf("holding out speakers or recordings needs %d of them, and the corpus has %d (is --group the right column?)",
+			max(2, count), len(speakers))
 	}
 	folds := d.deal(named, speakers, count)
 	if len(anonymous) > 0 {

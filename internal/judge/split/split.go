@@ -30,8 +30,8 @@ type Split struct {
 	InnerFolds int
 	// PartitionsOnly says that the training partition's speakers are not held out for a score.
 	PartitionsOnly bool
-	// EagerBalance leaves out the test of whether labels go with speakers beyond chance.
-	EagerBalance bool
+	// Balance says when the training sets are given one mix of labels.
+	Balance Balance
 	// Numeric says that the labels are numbers to regress on, not classes.
 	Numeric bool
 	// Doubts are those of the recordings that stand for speakers.
@@ -81,9 +81,6 @@ func CountSpeakers(clips []corpus.Clip) int {
 	return len(d.speakers(rest))
 }
 
-// ErrNoPartition says that there is no partition to score.
-var ErrNoPartition = errors.New("--split partition needs dev or test rows (add a partition column, or pass --test CORPUS)")
-
 // Divide returns the folds of the clips outside the test partition, and then one for that partition if it has clips.
 func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 	d := divider{s, clips}
@@ -93,7 +90,7 @@ func (s Split) Divide(clips []corpus.Clip) (folds []Fold, err error) {
 	case s.Kind == Partition && len(dev) > 0:
 		folds = []Fold{d.holdOut(corpus.Dev, rest, inPartition(corpus.Dev))}
 	case s.Kind == Partition && len(test) == 0:
-		return nil, ErrNoPartition
+		return nil, errors.New("--split partition needs dev or test rows (add a partition column, or pass --test CORPUS)")
 	case s.Kind == Partition && (s.PartitionsOnly || len(d.speakers(rest)) == 1):
 		// No speaker can be held out, so only the test partition is scored.
 	case s.Kind == Column:

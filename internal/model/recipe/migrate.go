@@ -32,13 +32,13 @@ func (r Recipe) migrated() Recipe {
 }
 
 func (r Recipe) fromVersion2() Recipe {
-	r.Version, r.Pauses, r.EagerBalance = version, cmp.Or(r.Pauses, string(activity.ByLoudness)), true
+	r.Version, r.Pauses, r.Balance = version, cmp.Or(r.Pauses, string(activity.ByLoudness)), cmp.Or(r.Balance, "eager")
 	return r
 }
 
 func (r Recipe) fromVersion1() Recipe {
 	r.Version, r.Augment, r.WholeClips, r.RawScores = version, new(0), true, true
-	r.Precision = cmp.Or(r.Precision, "float32")
+	r.Precision, r.Balance = cmp.Or(r.Precision, "float32"), cmp.Or(r.Balance, "never")
 	r.Encoder = lists.Map(either(r.Encoder, []string{DefaultEncoder}), func(spec string) string { return models.InForm(spec, whisper.Trimmed) })
 	r.Classifier = migratedClassifiers(either(r.Classifier, []string{DefaultClassifier}))
 	for i, grid := range r.Grids {

@@ -15,11 +15,12 @@ const maxSeeds = 100
 type Protocol struct {
 	Split      string `toml:"split,omitempty"`
 	InnerFolds int    `toml:"inner-folds,omitempty"`
-	// EagerBalance balances the folds where labels go with speakers, even if chance alone may explain that.
-	EagerBalance bool     `toml:"eager-balance,omitempty"`
-	Seeds        int      `toml:"seeds,omitempty"`
-	By           []string `toml:"by,omitempty"`
-	Submission   string   `toml:"submission,omitempty"`
+	// Balance is "eager" to balance the folds where labels go with speakers, even if chance alone may explain that,
+	// or "never".
+	Balance    string   `toml:"balance,omitempty"`
+	Seeds      int      `toml:"seeds,omitempty"`
+	By         []string `toml:"by,omitempty"`
+	Submission string   `toml:"submission,omitempty"`
 	// Stress also scores the held-out clips under each kind of degradation.
 	Stress bool `toml:"stress,omitempty"`
 
@@ -37,6 +38,8 @@ func (p Protocol) check() error {
 		return fmt.Errorf("--seeds is from 1 to %d", maxSeeds)
 	case p.InnerFolds < 0 || p.InnerFolds == 1:
 		return errors.New("--inner-folds is 2 or more")
+	case !slices.Contains([]string{"", "eager", "never"}, p.Balance):
+		return fmt.Errorf("--balance is eager or never, not %q", p.Balance)
 	case p.Submission != "" && !slices.Contains(prediction.SubmissionFormats, p.Submission):
 		return fmt.Errorf("--submission is %s, not %q", strings.Join(prediction.SubmissionFormats, " or "), p.Submission)
 	case !(p.Sensitivity >= 0 && p.Sensitivity <= 1):

@@ -3,11 +3,9 @@ package experiment
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"soundbite/corpus"
 	"soundbite/internal/judge/score"
-	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
@@ -51,9 +49,9 @@ func checkSystems(plan recipe.Plan, planner *feature.Planner, c *corpus.Corpus, 
 			return recipe.Usage(fmt.Errorf(
 				"--features %s reads a table or a manifest's text, which altered clips lack (leave out --stress and --overlay)", system.Set.Name))
 		}
-	}
-	if len(systems) > 1 && split.CountSpeakers(c.Clips) < 2 && plan.Overlay == "" && !strings.HasPrefix(plan.Split, split.Time) {
-		return errors.New("choosing among systems needs two training speakers or more (run each system by itself)")
+		if !system.Set.OfAudioAlone() && *plan.Augment > 0 {
+			notes.Add("Systems that read a table or a manifest's text are trained without degraded copies, which have neither.")
+		}
 	}
 	if plan.Adapt == feature.BySpeaker {
 		return feature.CheckSpeakers(c.Clips)

@@ -36,9 +36,11 @@ func Evaluate(ctx context.Context, r recipe.Recipe, out string) (*record.Run, er
 		return nil, s.runShard(ctx, finished)
 	}
 
-	// A dry run has not measured all that the recipe will say, so it cannot tell whether the results in out are its own.
-	overwrite := r.Overwrite || r.DryRun
-	dir, err := outdir.Open(out, checksum.Of(s.recipe()), overwrite, record.RunFile, record.PredictionsFile, recipe.File, report.File)
+	plan := s.plan()
+	if r.DryRun {
+		plan = s.asMeasuredIn(out, r)
+	}
+	dir, err := outdir.Open(out, checksum.Of(plan.Text()), r.Overwrite, record.RunFile, record.PredictionsFile, recipe.File, report.File)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (s study) evaluateTargets(ctx context.Context, finished archive, dir string
 	}
 	first := summary.Targets[0]
 	summary.Adapted, summary.MappedScale, summary.Made = first.Adapted, first.MappedScale, first.Made
-	summary.Made.Recipe, summary.Made.Seconds = s.recipe(), time.Since(s.started).Seconds()
+	summary.Made.Recipe, summary.Made.Seconds = s.plan().Text(), time.Since(s.started).Seconds()
 	return summary, errors.Join(
 		disk.Write(filepath.Join(dir, record.PredictionsFile), prediction.JoinTargets(targets, each).WriteCSV),
 		writeRun(dir, summary, prediction.Table{}, nil, nil))

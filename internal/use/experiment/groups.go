@@ -30,24 +30,27 @@ func askedSplit(plan recipe.Plan) (split.Split, error) {
 	return s, recipe.Usage(err)
 }
 
-// checkSplit refuses what the manifest alone shows to be wrong with a split, before any audio is read.
+// checkSplit tries a split on the manifest as it stands, if that may show it to be wrong before any audio is read.
 func checkSplit(plan recipe.Plan, p purpose, s split.Split, c *corpus.Corpus) error {
-	switch {
-	case p == toTrain:
-	case s.Kind == split.LOSO && plan.Adapt == feature.ByCluster:
-		return errNothingToCluster
-	case s.Kind == split.Partition && !slices.ContainsFunc(c.Clips, isScoredPartition):
-		return split.ErrNoPartition
+	if s.Kind != split.Partition && plan.Adapt != feature.ByCluster {
+		return nil
 	}
-	return nil
+	_, err := divide(plan, p, completeSplit(plan, groups{clips: c.Clips, split: s}, c, false), c.Clips)
+	return err
 }
 
-func isScoredPartition(clip corpus.Clip) bool {
-	return clip.Partition == corpus.Dev || clip.Partition == corpus.Test
+// divide returns the folds that the purpose needs.
+func divide(plan recipe.Plan, p purpose, s split.Split, clips []corpus.Clip) ([]split.Fold, error) {
+	if p == toTrain {
+		return []split.Fold{s.Whole(clips)}, nil
+	}
+	folds, err := s.Divide(clips)
+	if plan.Adapt == feature.ByCluster && split.OneSpeakerEach(folds, clips) {
+		return nil, errors.New("--adapt cluster would be flattered: each fold holds out one speaker, " +
+			"which leaves no voices to tell apart (pass --split kfold:N with several speakers in a fold, or --adapt speaker)")
+	}
+	return folds, err
 }
-
-var errNothingToCluster = errors.New("--adapt cluster would be flattered: each fold holds out one speaker, " +
-	"which leaves no voices to tell apart (pass --split kfold:N with several speakers in a fold, or --adapt speaker)")
 
 // groups are clips whose Speaker names what the folds hold out.
 type groups struct {
@@ -140,6 +143,9 @@ func byRecording(
 	case p == toTrain || s.Kind == split.Partition:
 		// Blocks of time may choose a setting, but must not give a score.
 		clips, s.PartitionsOnly = split.SpreadLoneClasses(clips, sources), true
+	case len(split.LoneClasses(clips, nil)) == 0:
+		return groups{}, fmt.Errorf("the clips of %s are so alike that they may come from one recording, which a model could pass by knowing "+
+			"(name the recordings' column with --group, or pass --split time:5 for a score within the same ones)", wording.Listed(lone))
 	default:
 		return groups{}, fmt.Errorf("all clips of %s evidently come from one recording, so a model could pass by knowing the recording "+
 			"(add other recordings, or pass --split time:5 for a score within the same ones)", wording.Listed(lone))
@@ -188,7 +194,7 @@ func completeSplit(plan recipe.Plan, g groups, c *corpus.Corpus, chooses bool) s
 		s.Kind, s.Folds = usual.Kind, usual.Folds
 	}
 	s.Column, s.InnerFolds, s.Numeric = c.Key(s.Column), plan.InnerFolds, plan.Regress
-	s.EagerBalance = plan.EagerBalance
+	s.Balance = split.Balance(plan.Balance)
 	if !chooses || plan.Overlay != "" {
 		s.InnerFolds = cmp.Or(s.InnerFolds, fewInnerFolds)
 	}

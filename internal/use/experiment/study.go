@@ -1,14 +1,17 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"soundbite/internal/judge/record"
+	"soundbite/internal/judge/score"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/recipe"
@@ -93,11 +96,25 @@ func targetsOf(plan recipe.Plan) ([]string, error) {
 	return targets, nil
 }
 
-// recipe repeats the whole study.
-func (s study) recipe() string {
+// plan repeats the whole study.
+func (s study) plan() recipe.Plan {
 	plan := s.designs[0].plan
 	plan.Target = strings.Join(lists.Map(s.designs, func(d design) string { return d.plan.Target }), ",")
-	return plan.Text()
+	return plan
+}
+
+// asMeasuredIn completes a dry run's plan. What only the audio can show is taken from the run that a folder holds.
+func (s study) asMeasuredIn(dir string, asked recipe.Recipe) recipe.Plan {
+	plan := s.plan()
+	earlier, err := recipe.Load(filepath.Join(dir, recipe.File))
+	if err != nil { // There is no run, or none that this one would repeat.
+		return plan
+	}
+	plan.ClipLength = cmp.Or(plan.ClipLength, earlier.ClipLength)
+	if s.designs[0].heldOut == score.Recordings { // whose number decides the default split
+		plan.Split = cmp.Or(asked.Split, earlier.Split)
+	}
+	return plan
 }
 
 func (s study) provenance(d design, started time.Time) (record.Provenance, error) {

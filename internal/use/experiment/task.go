@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"soundbite/extract"
+	"soundbite/internal/judge/nested"
 	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
-	"soundbite/internal/model/feature"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/progress"
@@ -63,15 +63,9 @@ func layOut(d design, items dataset.Items) (task, error) {
 	if err != nil {
 		return task{}, err
 	}
-	folds := []split.Fold{d.split.Whole(clips)}
-	if d.purpose == toScore {
-		folds, err = d.split.Divide(clips)
-		if err != nil {
-			return task{}, err
-		}
-	}
-	if d.plan.Adapt == feature.ByCluster && split.OneSpeakerEach(folds, clips) {
-		return task{}, errNothingToCluster
+	folds, err := divide(d.plan, d.purpose, d.split, clips)
+	if err != nil {
+		return task{}, err
 	}
 	for _, fold := range folds {
 		if !labels.Vary(fold.Train) {
@@ -83,7 +77,7 @@ func layOut(d design, items dataset.Items) (task, error) {
 		labels: labels, folds: folds, rule: rule, notes: d.notes,
 		calibrate: labels.Classes != nil && !d.plan.RawScores,
 		keepInner: len(d.systems[0]) > 1 || rule.Positive != "" || len(d.plan.Covariates) > 0,
-		protocol:  fmt.Sprint(d.split, " ", d.split.InnerFolds, d.split.EagerBalance),
+		protocol:  fmt.Sprint(d.split, " ", d.split.InnerFolds, d.split.Balance),
 	}
 	return t, t.checkChoice(d.systems[0])
 }
@@ -95,7 +89,7 @@ func (t task) checkChoice(systems []model.System) error {
 	}
 	for _, fold := range t.folds {
 		switch {
-		case slices.ContainsFunc(fold.Inner(), func(inner split.Fold) bool { return t.labels.Vary(inner.Train) }):
+		case len(nested.Learnable(fold.Inner(), t.labels)) > 0:
 		case len(systems) > 1:
 			return fmt.Errorf("choosing among systems needs speakers to hold out and others to learn from, and fold %s has too few "+
 				"(run each system by itself)", fold.Name)

@@ -15,7 +15,7 @@ import (
 func Train(ctx context.Context, r recipe.Recipe) (*model.Model, error) {
 	r.Test, r.Shard = "", ""
 	r.Protocol = recipe.Protocol{
-		Split: cmp.Or(r.Split, split.Partition), InnerFolds: r.InnerFolds, EagerBalance: r.EagerBalance,
+		Split: cmp.Or(r.Split, split.Partition), InnerFolds: r.InnerFolds, Balance: r.Balance,
 		Unit: r.Unit, Positive: r.Positive, Sensitivity: r.Sensitivity,
 	}
 	s, err := openStudy(ctx, r, toTrain)
