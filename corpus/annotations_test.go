@@ -113,7 +113,15 @@ func TestEventListsWithoutAHeader(t *testing.T) {
 	_, err := load(t, "a.wav 3 45 ill\nb.wav 4 51 well\n", corpus.Options{})
 	require.ErrorContains(t, err, "has no header")
 	_, err = corpus.Load(folder(t, files{"SA1.TXT": "0 46797 She had your dark suit\n"}, "SA1.WAV"), corpus.Options{})
-	assert.ErrorContains(t, err, "--pattern", "a transcript with times in samples is no timeline")
+	require.ErrorContains(t, err, "--pattern", "a transcript with times in samples is no timeline")
+	for text, want := range map[string]string{
+		"0.5|2.5|chew\n#REF!|4.5|sip\n": "a.txt:2: the line needs a start",
+		"#REF!|2.5|chew\n3|4.5|sip\n":   "a.txt:1: the line needs a start",
+		"n/a|2.5|chew\n3|4.5|sip\n":     "a.txt:1: the line needs a start",
+	} {
+		_, err = corpus.Load(folder(t, files{"a.txt": tabs(text)}, "a.wav"), corpus.Options{})
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func elan(media ...string) string {

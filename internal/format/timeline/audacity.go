@@ -25,7 +25,12 @@ var labelHeader = regexp.MustCompile(`(?i)^\W*(start|begin|onset)\W+(end|stop|of
 
 // holdsNoLabel is true of comments, and of the line on which Audacity gives a label's range of frequencies.
 func holdsNoLabel(line string) bool {
-	return strings.Trim(line, " \t\r,;") == "" || line[0] == '\\' || line[0] == '#' || labelHeader.MatchString(line)
+	cells := strings.FieldsFunc(strings.TrimSpace(line), isSeparator)
+	if len(cells) == 0 {
+		return true
+	}
+	isComment := line[0] == '#' && !table.LooksMissing(cells[0]) // A spreadsheet's #REF! stands for a time.
+	return isComment || line[0] == '\\' || labelHeader.MatchString(line)
 }
 
 // startsWithLabel reports whether the start of a file is that of a list of labels.

@@ -54,7 +54,8 @@ func FormatOf(name string) string {
 var openings = map[string]*regexp.Regexp{
 	"textgrid": regexp.MustCompile(`^\s*File type = "ooTextFile`),
 	"eaf":      regexp.MustCompile(`<ANNOTATION_DOCUMENT\b`),
-	"audacity": regexp.MustCompile(`^\s*\d+[.,]\d+\t\d+[.,]\d+\s`),
+	// If the first line's start is no number, the second line shows what the file is.
+	"audacity": regexp.MustCompile(`^\s*(\d+[.,]\d+\t\d+[.,]\d+\s|[^\t\n]+\t\d+[.,]\d+\t.*\n[\d.,]+\t\d+[.,]\d+\t)`),
 }
 
 // Is reports whether a file is a timeline, by its name or by how it starts.

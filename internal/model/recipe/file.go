@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -92,7 +93,11 @@ func decode(table map[string]any, into any) error {
 			return fmt.Errorf("there is no setting %q here (the settings are the flags of evaluate; all but a grid's go above the first [[grid]])", typed)
 		}
 		if err != nil && decodeKey(key, []any{value}, into) != nil {
-			return fmt.Errorf("%s cannot be %.40v (text goes in quotes; numbers, true and false go without, and a count is whole)", typed, fmt.Sprint(value))
+			shown := fmt.Sprintf("%.40s", fmt.Sprint(value))
+			if _, isText := value.(string); isText {
+				shown = "the text " + strconv.Quote(shown)
+			}
+			return fmt.Errorf("%s cannot be %s (text goes in quotes; numbers, true and false go without, and a count is whole)", typed, shown)
 		}
 	}
 	return nil
