@@ -90,7 +90,7 @@ def test_a_pickle_refers_to_the_file(table, model_path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pickle.loads(pickled) as copy:
         assert copy.predict(file) == want
-        with pytest.raises(soundbite.Error, match="limit"):
+        with pytest.raises(soundbite.Error, match="max-bytes"):
             copy.predict(np.zeros(16000), 16000)
 
 

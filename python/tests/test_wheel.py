@@ -14,7 +14,7 @@ from soundbite import _launcher
 
 pytestmark = pytest.mark.skipif("SOUNDBITE_WHEEL" not in os.environ, reason="scripts/test-wheel runs it")
 
-GLIBC = re.compile(r"(lib(c|m|dl|pthread|rt|resolv)|ld-linux-x86-64)\.so\.\d")
+GLIBC = re.compile(r"(lib(c|m|dl|pthread|rt|resolv|util)|ld-linux-x86-64)\.so\.\d")
 
 
 def run(*command, **environment):
