@@ -51,13 +51,7 @@ func runCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	command.RunE = action(func(ctx context.Context, args []string) error {
-		stored, err := recipe.Load(args[0])
-		if err != nil {
-			return err
-		}
-		var given []string
-		command.Flags().Visit(func(flag *pflag.Flag) { given = append(given, flag.Name) })
-		merged, err := stored.WithFlags(withCommon(r), given)
+		merged, err := overRecipe(args[0], command, r)
 		if err != nil {
 			return err
 		}
@@ -65,4 +59,14 @@ func runCommand() *cobra.Command {
 	})
 	command.Flags().StringArrayVar(&r.Corpora, "corpus", nil, "the `CORPUS`, in place of any that the recipe names (repeatable)")
 	return bind(command, outFlag(&out, true, "`DIR` for predictions, results and the report"), evaluationFlags(&r), shardFlag)
+}
+
+// overRecipe reads a recipe's file, and lays over it the flags that a command was given, and any further ones named.
+func overRecipe(path string, command *cobra.Command, flags recipe.Recipe, given ...string) (recipe.Recipe, error) {
+	stored, err := recipe.Load(path)
+	if err != nil {
+		return stored, err
+	}
+	command.Flags().Visit(func(flag *pflag.Flag) { given = append(given, flag.Name) })
+	return stored.WithFlags(withCommon(flags), given)
 }

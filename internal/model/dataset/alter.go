@@ -18,6 +18,8 @@ type Alterations struct {
 	// Overlay is the class that is mixed under the others, if any, and Seed picks what is mixed with what.
 	Overlay string
 	Seed    int
+	// Window is the number of samples in a mixture.
+	Window int
 	// Copies is how many degraded copies each training clip gets.
 	Copies int
 	// Pauses cuts pauses out before a clip is degraded, unless clips are taken whole.

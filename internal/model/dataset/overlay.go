@@ -17,12 +17,13 @@ import (
 const (
 	degradedWindows = "degraded windows"
 	overlayUnder    = "the overlay under another class"
+	distractorUnder = "another sound under another class"
 	overlayAlone    = "the overlay alone"
 	backgroundAlone = "background alone"
 )
 
 // MixtureKinds lists the kinds of item that an overlay adds.
-var MixtureKinds = []string{degradedWindows, overlayUnder, overlayAlone, backgroundAlone}
+var MixtureKinds = []string{degradedWindows, overlayUnder, distractorUnder, overlayAlone, backgroundAlone}
 
 // backgroundClass labels background alone, unless one class is all that is not the overlay.
 const backgroundClass = "background"
@@ -61,71 +62,127 @@ type mixer struct {
 	rest string
 }
 
-// mix degrades each window. One of another class also gets the overlay under it, and every second of
-// those brings a window of the overlay alone, and one of background alone.
+// mix degrades each window. One of another class also gets the overlay under it, and a distractor, so that a sound
+// under it is no sign of the overlay. Every second of those brings the overlay alone, and background alone.
 func (m mixer) mix(windows Items) (made Items) {
 	sounds := lists.Where(windows, func(window Item) bool { return window.Label == m.Overlay })
+	others := lists.Where(windows, func(window Item) bool { return window.Label != m.Overlay })
 	for round := range min(maxRounds, encoder.CeilDiv(enoughWindows, max(1, len(windows)))) {
 		for i, window := range windows {
-			key := func(kind string) string { return m.key(window, m.Seed, round, kind) }
+			key := func(kind string) string { return m.key(window, degrade.OverlayVersion, m.Window, m.Seed, round, kind) }
 			made = append(made, altered(window, degradedWindows, Both, key(degradedWindows), m.degraded))
 			if window.Label == m.Overlay || len(sounds) == 0 {
 				continue
 			}
 			sound := sounds[checksum.Seed(key(overlayUnder))%uint64(len(sounds))]
-			made = append(made, m.under(window, sound, key(overlayUnder+sound.Key)))
-			if (i+round)%2 == 0 {
-				background := altered(window, backgroundAlone, Both, key(backgroundAlone), m.background)
-				background.Label = m.rest
-				made = append(made, background, altered(sound, overlayAlone, Both, key(overlayAlone+sound.Key), m.varied))
+			distractor := others[checksum.Seed(key(distractorUnder))%uint64(len(others))]
+			made = append(made, m.overlaid(window, sound, key(overlayUnder+sound.Key)))
+			if (i+round)%2 == 1 {
+				made = append(made, m.distractedBy(window, distractor, key(distractorUnder+distractor.Key)))
+				continue
 			}
+			background := altered(window, backgroundAlone, Both, key(backgroundAlone), m.background)
+			background.Label = m.rest
+			made = append(made, background,
+				altered(window, distractorUnder, Both, key(distractorUnder), m.over(m.noise)),
+				altered(sound, overlayAlone, Both, key(overlayAlone+sound.Key), m.alone))
 		}
 	}
 	return made
 }
 
-// under lays a variation of a sound under a window. The mixture has both for parents.
-func (m mixer) under(window, sound Item, key string) Item {
-	item := altered(window, overlayUnder, Both, key, func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-		under, err := sound.Samples(ctx)
-		if err != nil {
-			return nil, err
-		}
-		under, err = degrade.Varied(random, under, len(samples))
-		if err != nil {
-			return nil, err
-		}
-		mixed := degrade.Under(random, samples, under)
-		if random.IntN(2) == 0 {
-			return mixed, nil
-		}
-		return m.degraded(ctx, random, mixed)
-	})
+// source makes a window's worth of a sound.
+type source func(ctx context.Context, random *rand.Rand) ([]float32, error)
+
+// overlaid lays the overlay under a window. The mixture has both for parents, and the overlay's label.
+func (m mixer) overlaid(window, sound Item, key string) Item {
+	item := altered(window, overlayUnder, Both, key, m.over(m.from(sound, m.overlay)))
 	item.Label, item.Parents = sound.Label, slices.Concat(window.Parents, sound.Parents)
 	return item
 }
 
-func (m mixer) varied(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-	samples, err := degrade.Varied(random, samples, len(samples))
+// distractedBy lays one window under another, whose label it keeps.
+func (m mixer) distractedBy(window, distractor Item, key string) Item {
+	item := altered(window, distractorUnder, Both, key, m.over(m.from(distractor, m.varied)))
+	item.Parents = slices.Concat(window.Parents, distractor.Parents)
+	return item
+}
+
+func (m mixer) from(window Item, vary change) source {
+	return func(ctx context.Context, random *rand.Rand) ([]float32, error) {
+		samples, err := window.Samples(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return vary(ctx, random, samples)
+	}
+}
+
+// over returns the change that lays a sound under the samples. It is the same for the overlay and for a distractor.
+func (m mixer) over(sound source) change {
+	return func(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+		under, err := sound(ctx, random)
+		if err != nil {
+			return nil, err
+		}
+		mixed := degrade.Under(random, degrade.Filled(random, samples, m.Window), under)
+		if random.IntN(2) == 0 {
+			return mixed, nil
+		}
+		return m.elsewhere(random, mixed)
+	}
+}
+
+func (m mixer) varied(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	return degrade.Varied(random, samples, m.Window)
+}
+
+// overlay is varied, and half the time with another texture.
+func (m mixer) overlay(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	samples, err := m.varied(ctx, random, samples)
+	if err != nil || random.IntN(2) == 0 {
+		return samples, err
+	}
+	return degrade.Regrained(random, samples), nil
+}
+
+func (m mixer) alone(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	samples, err := m.overlay(ctx, random, samples)
 	if err != nil {
 		return nil, err
 	}
-	return m.degraded(ctx, random, samples)
+	return m.elsewhere(random, samples)
 }
 
-func (m mixer) degraded(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+func (m mixer) degraded(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	samples, err := m.varied(ctx, random, samples)
+	if err != nil {
+		return nil, err
+	}
+	return m.elsewhere(random, samples)
+}
+
+func (m mixer) elsewhere(random *rand.Rand, samples []float32) ([]float32, error) {
 	backgrounds, err := m.Noise.forTraining()
 	return degrade.Elsewhere(random, samples, backgrounds), err
 }
 
-// background replaces the samples. It tries a few times for one with a signal, since a model is never asked
-// about audio without one.
-func (m mixer) background(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+func (m mixer) noise(_ context.Context, random *rand.Rand) ([]float32, error) {
+	backgrounds, err := m.Noise.forTraining()
+	return backgrounds.Distractor(random, m.Window), err
+}
+
+// background replaces the samples with a distractor, or with noise alone. It tries a few times for noise with a
+// signal, since a model is never asked about audio without one.
+func (m mixer) background(_ context.Context, random *rand.Rand, _ []float32) ([]float32, error) {
 	const retries = 5
 	backgrounds, err := m.Noise.forTraining()
-	noise := backgrounds.Alone(random, len(samples))
+	if random.IntN(2) == 0 {
+		return degrade.Elsewhere(random, backgrounds.Distractor(random, m.Window), backgrounds), err
+	}
+	noise := backgrounds.Alone(random, m.Window)
 	for try := 0; try < retries && !m.Pauses.HasSignal(noise); try++ {
-		noise = backgrounds.Alone(random, len(samples))
+		noise = backgrounds.Alone(random, m.Window)
 	}
 	return noise, err
 }

@@ -33,6 +33,9 @@ func (r Recipe) migrated() Recipe {
 
 func (r Recipe) fromVersion2() Recipe {
 	r.Version, r.Pauses, r.Balance = version, cmp.Or(r.Pauses, string(activity.ByLoudness)), cmp.Or(r.Balance, "eager")
+	if r.Overlay != "" {
+		r.System = r.withPenalty("alpha=tune")
+	}
 	return r
 }
 
@@ -65,13 +68,24 @@ func migratedClassifiers(list []string) []string {
 	if err != nil {
 		return list // for the plan to refuse
 	}
-	return lists.Map(calls, func(call expr.Expr) string {
+	return withSettings(lists.Map(calls, func(call expr.Expr) string {
 		for i, arg := range call.Args {
 			if grid, changed := version1Grids[call.Name]; changed && arg.String() == "c=tune" {
 				call.Args[i] = settings(grid)[0]
 			}
 		}
-		for _, setting := range settings(version1Settings[call.Name]) {
+		return call.String()
+	}), version1Settings)
+}
+
+// withSettings adds to each classifier those of its kind's settings that it does not name.
+func withSettings(list []string, byKind map[string]string) []string {
+	calls, err := Calls(list)
+	if err != nil {
+		return list // for the plan to refuse
+	}
+	return lists.Map(calls, func(call expr.Expr) string {
+		for _, setting := range settings(byKind[call.Name]) {
 			if !slices.ContainsFunc(call.Args, func(arg expr.Expr) bool { return arg.Key == setting.Key }) {
 				call.Args = append(call.Args, setting)
 			}

@@ -20,6 +20,13 @@ const (
 	DefaultClassifier = "ridge"
 )
 
+// The defaults with an overlay. A sound shows in the early blocks of a small network. Its recordings are of few
+// sources, which inner folds cannot stand in for, so they would choose a penalty that clings to those.
+const (
+	detectorEncoder = "openai/whisper-tiny"
+	detectorPenalty = "alpha=3"
+)
+
 // Plan is a checked recipe, with absolute paths and its defaults spelled out. Only those that depend on the
 // encoders or the corpus are still open: the features, the clip length and the split.
 type Plan Recipe
@@ -29,9 +36,10 @@ func (p Plan) Text() string { return Recipe(p).Text() }
 
 // ForTraining returns the plan of a command that fits classifiers.
 func (r Recipe) ForTraining() (Plan, error) {
-	copies := DefaultAugment
+	copies, network := DefaultAugment, DefaultEncoder
 	if r.Overlay != "" { // whose windows are degraded as they are made
-		copies = 0
+		copies, network = 0, detectorEncoder
+		r.System = r.withPenalty(detectorPenalty)
 	}
 	r.Augment = cmp.Or(r.Augment, &copies)
 	r.Precision = cmp.Or(r.Precision, "auto")
@@ -50,9 +58,18 @@ func (r Recipe) ForTraining() (Plan, error) {
 
 	// Features that the user names may join taps frame by frame, which needs them all at one rate.
 	if !slices.ContainsFunc(grids, func(grid Grid) bool { return len(grid.Features) > 0 }) {
-		r.Encoder = either(r.Encoder, []string{DefaultEncoder + string(whisper.Halved)})
+		r.Encoder = either(r.Encoder, []string{network + string(whisper.Halved)})
 	}
 	return r.resolve()
+}
+
+// withPenalty gives a setting of alpha to each ridge that names none.
+func (s System) withPenalty(alpha string) System {
+	grids := s.AllGrids()
+	for i, grid := range grids {
+		grids[i].Classifier = withSettings(either(grid.Classifier, []string{DefaultClassifier}), map[string]string{"ridge": alpha})
+	}
+	return s.WithGrids(grids...)
 }
 
 // withDefaults gives each classifier the features and pooling that it is made for, unless the grid names

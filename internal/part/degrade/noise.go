@@ -64,6 +64,24 @@ func clatter(random *rand.Rand, length int) []float32 {
 	})
 }
 
+// ticks is a few ringing clicks in turn, as regular as a clock's or as uneven as typing.
+func ticks(random *rand.Rand, length int) []float32 {
+	ring, q := logUniform(random, 0.003, 0.08), logUniform(random, 1, 15)
+	resonance := func() biquad { return peak(logUniform(random, 300, 7000), q, 18) }
+	body := []biquad{resonance(), resonance(), resonance()}
+	clicks := make([][]float32, 1<<random.IntN(4))
+	for i := range clicks {
+		clicks[i] = fade(filter(white(random, count(ring)), body...), ring)
+	}
+	apart, unevenness := logUniform(random, 0.08, 1), []float64{0, 0.1, 0.8}[random.IntN(3)]
+	noise := make([]float32, length)
+	for i, at := 0, random.IntN(min(count(apart), length)); at < length; i++ {
+		add(noise[at:], clicks[i%len(clicks)], 6*unevenness*random.NormFloat64())
+		at += count(apart * (1 + unevenness*uniform(random, -1, 1)))
+	}
+	return noise
+}
+
 // voices is gliding harmonic sounds under formants: babble, cries, animals and engines.
 func voices(random *rand.Rand, length int) []float32 {
 	pitch, seconds := logUniform(random, 80, 700), logUniform(random, 0.15, 1)

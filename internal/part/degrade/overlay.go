@@ -10,18 +10,34 @@ import (
 
 // The windows that a detector learns from. They vary all that should tell it nothing.
 
+// OverlayVersion rises when those windows change. Copies and stress conditions then keep their Version.
+const OverlayVersion = 2
+
 // Varied returns so many samples of a sound as another source might make it: higher or lower, and of another colour.
 func Varied(random *rand.Rand, sound []float32, length int) ([]float32, error) {
 	sound, err := audio.Resample(sound, rate, 100*int(logUniform(random, 0.8, 1.25)*rate/100))
 	if err != nil {
 		return nil, err
 	}
-	return colour(random, Excerpt(random, sound, length), 6), nil
+	return colour(random, Filled(random, sound, length), 6), nil
+}
+
+// Filled returns so many samples of a sound. A short one is repeated at uneven gaps, as steps and knocks are.
+func Filled(random *rand.Rand, sound []float32, length int) []float32 {
+	if len(sound) >= length {
+		return Excerpt(random, sound, length)
+	}
+	filled, gap := make([]float32, length), logUniform(random, 0.05, 1)
+	at := random.IntN(1 + min(count(0.5), length-len(sound)))
+	for ; at < length; at += len(sound) + count(gap*uniform(random, 0.3, 1.7)) {
+		add(filled[at:], sound, 3*random.NormFloat64())
+	}
+	return filled
 }
 
 // Under lays a sound of the same length from 0 to 20 dB under the samples.
 func Under(random *rand.Rand, samples, sound []float32) []float32 {
-	return Mix(samples, sound, uniform(random, 0, 20))
+	return AtLevel(Mix(samples, sound, uniform(random, 0, 20)), uniform(random, -38, -18))
 }
 
 // Elsewhere puts the samples at any level over a background, and perhaps in a room. A sound's recordings
@@ -30,13 +46,23 @@ func Elsewhere(random *rand.Rand, samples []float32, noise Backgrounds) []float3
 	if chance(random, 0.3) {
 		samples = Room(random, samples)
 	}
-	samples = Mix(samples, noise.beating(random, len(samples)), uniform(random, 8, 35))
+	samples = Mix(samples, noise.beating(random, len(samples)), uniform(random, 10, 45))
 	return AtLevel(samples, uniform(random, -45, -18))
 }
 
 // Alone returns so many samples of a background, at any level.
 func (b Backgrounds) Alone(random *rand.Rand, length int) []float32 {
 	return AtLevel(b.beating(random, length), uniform(random, -65, -25))
+}
+
+// Distractor returns so many samples of a sound that a detector could take for its own: a recording, or
+// synthetic ticks, knocks, cries or gusts.
+func (b Backgrounds) Distractor(random *rand.Rand, length int) []float32 {
+	if len(b) > 0 && chance(random, 0.5) {
+		return Filled(random, b[random.IntN(len(b))], length)
+	}
+	kinds := []func(*rand.Rand, int) []float32{ticks, ticks, clatter, voices, gusts}
+	return kinds[random.IntN(len(kinds))](random, length)
 }
 
 // beating is Draw, but some backgrounds throb as engines and fans do, so that a beat alone is no sign of a sound.

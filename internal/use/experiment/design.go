@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"soundbite/corpus"
+	"soundbite/encoder"
 	"soundbite/extract"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/judge/split"
@@ -133,9 +134,10 @@ func examine(ctx context.Context, plan recipe.Plan, c *corpus.Corpus, store data
 	return store.Examine(ctx, c, plan.DropRepeats, notes)
 }
 
-// clipLength measures the training clips' typical length, unless the plan has one or needs none.
+// clipLength measures the training clips' typical length, unless the plan has one or needs none. A detector keeps
+// the pauses, which is where a sound under speech is heard best.
 func clipLength(ctx context.Context, plan recipe.Plan, recorded dataset.Items, threads int) (string, error) {
-	if plan.WholeClips || plan.ClipLength != "" || plan.DryRun {
+	if plan.WholeClips || plan.ClipLength != "" || plan.Overlay != "" || plan.DryRun {
 		return plan.ClipLength, nil
 	}
 	length, err := dataset.TypicalLength(ctx, threads, recorded, plan.PauseRule())
@@ -168,7 +170,8 @@ func alter(ctx context.Context, plan recipe.Plan, recorded dataset.Items, system
 		return nil, err
 	}
 	alterations := dataset.Alterations{
-		Overlay: plan.Overlay, Seed: plan.Seed, Pauses: plan.PauseRule(), WholeClips: plan.WholeClips, Stress: plan.Stress, Noise: noise,
+		Overlay: plan.Overlay, Seed: plan.Seed, Window: int(plan.Windows().Length / encoder.SampleTime),
+		Pauses: plan.PauseRule(), WholeClips: plan.WholeClips, Stress: plan.Stress, Noise: noise,
 	}
 	if slices.ContainsFunc(systems, func(system model.System) bool { return system.Set.OfAudioAlone() }) {
 		alterations.Copies = *plan.Augment
