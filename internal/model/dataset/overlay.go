@@ -62,11 +62,12 @@ type mixer struct {
 	rest string
 }
 
-// mix degrades each window. One of another class also gets the overlay under it, and a distractor, so that a sound
-// under it is no sign of the overlay. Every second of those brings the overlay alone, and background alone.
+// mix degrades each window. One of another class also gets the overlay under it, and another window, so that a
+// sound under it is no sign of the overlay. Every second of those gets noise under it too, and brings a window of the
+// overlay alone, and one of background alone.
 func (m mixer) mix(windows Items) (made Items) {
 	sounds := lists.Where(windows, func(window Item) bool { return window.Label == m.Overlay })
-	others := lists.Where(windows, func(window Item) bool { return window.Label != m.Overlay })
+	others := bySpeaker(lists.Where(windows, func(window Item) bool { return window.Label != m.Overlay }))
 	for round := range min(maxRounds, encoder.CeilDiv(enoughWindows, max(1, len(windows)))) {
 		for i, window := range windows {
 			key := func(kind string) string { return m.key(window, degrade.OverlayVersion, m.Window, m.Seed, round, kind) }
@@ -74,11 +75,13 @@ func (m mixer) mix(windows Items) (made Items) {
 			if window.Label == m.Overlay || len(sounds) == 0 {
 				continue
 			}
-			sound := sounds[checksum.Seed(key(overlayUnder))%uint64(len(sounds))]
-			distractor := others[checksum.Seed(key(distractorUnder))%uint64(len(others))]
-			made = append(made, m.overlaid(window, sound, key(overlayUnder+sound.Key)))
+			sound := pick(sounds, key(overlayUnder))
+			// Each speaker is as likely as any other, or hours of speech would crowd out a few knocks and ticks.
+			distractor := pick(pick(others, key("speaker")), key(distractorUnder))
+			made = append(made,
+				m.overlaid(window, sound, key(overlayUnder+sound.Key)),
+				m.distracted(window, distractor, key(distractorUnder+distractor.Key)))
 			if (i+round)%2 == 1 {
-				made = append(made, m.distractedBy(window, distractor, key(distractorUnder+distractor.Key)))
 				continue
 			}
 			background := altered(window, backgroundAlone, Both, key(backgroundAlone), m.background)
@@ -91,6 +94,21 @@ func (m mixer) mix(windows Items) (made Items) {
 	return made
 }
 
+// bySpeaker groups windows, in the order in which their speakers first appear.
+func bySpeaker(windows Items) (groups []Items) {
+	places := map[string]int{}
+	for _, window := range windows {
+		if _, known := places[window.Speaker]; !known {
+			places[window.Speaker], groups = len(groups), append(groups, nil)
+		}
+		groups[places[window.Speaker]] = append(groups[places[window.Speaker]], window)
+	}
+	return groups
+}
+
+// pick draws one of some values, by a key.
+func pick[T any](values []T, key string) T { return values[checksum.Seed(key)%uint64(len(values))] }
+
 // source makes a window's worth of a sound.
 type source func(ctx context.Context, random *rand.Rand) ([]float32, error)
 
@@ -101,8 +119,8 @@ func (m mixer) overlaid(window, sound Item, key string) Item {
 	return item
 }
 
-// distractedBy lays one window under another, whose label it keeps.
-func (m mixer) distractedBy(window, distractor Item, key string) Item {
+// distracted lays one window under another, whose label it keeps.
+func (m mixer) distracted(window, distractor Item, key string) Item {
 	item := altered(window, distractorUnder, Both, key, m.over(m.from(distractor, m.varied)))
 	item.Parents = slices.Concat(window.Parents, distractor.Parents)
 	return item

@@ -23,7 +23,7 @@ func CutWindows(ctx context.Context, clips []corpus.Clip, windows recipe.Windows
 			fileSeconds[clip.Path], _ = audio.Duration(ctx, clip.Path) // extraction reports the fault
 		}
 		end := cmp.Or(clip.End, fileSeconds[clip.Path])
-		length := duration(min(end, fileSeconds[clip.Path])) - duration(clip.Start)
+		length := Duration(min(end, fileSeconds[clip.Path])) - Duration(clip.Start)
 		for i := range windows.Count(length) {
 			cut, clipOf = append(cut, Window(clip, windows, i, length)), append(clipOf, place)
 		}
@@ -34,13 +34,18 @@ func CutWindows(ctx context.Context, clips []corpus.Clip, windows recipe.Windows
 
 // Window returns one window of a clip that lasts so long.
 func Window(clip corpus.Clip, windows recipe.Windows, i int, length time.Duration) corpus.Clip {
-	// Times are added as whole nanoseconds and divided once, so that they print as 1.14, not 1.1400000000000001.
-	origin := duration(clip.Start)
 	start, end := windows.Span(i, length)
-	clip.Start, clip.End = float64(origin+start)/1e9, float64(origin+end)/1e9
+	clip.Start, clip.End = After(clip.Start, start), After(clip.Start, end)
 	return clip
 }
 
-func duration(seconds float64) time.Duration {
+// After returns a later time in seconds. It adds whole nanoseconds and divides once, so that the sum prints as 1.14,
+// not 1.1400000000000001.
+func After(seconds float64, later time.Duration) float64 {
+	return float64(Duration(seconds)+later) / 1e9
+}
+
+// Duration rounds seconds to nanoseconds.
+func Duration(seconds float64) time.Duration {
 	return time.Duration(math.Round(seconds * float64(time.Second)))
 }

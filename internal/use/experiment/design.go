@@ -186,7 +186,7 @@ func (d design) leaves(item dataset.Item) (leaves []*extract.Leaf) {
 			leaves = lists.AppendNew(leaves, system.Leaves()...)
 		}
 	}
-	if d.silence != nil && item.Has(dataset.Scoring) {
+	if d.silence != nil && mayBeSilent(item) {
 		leaves = append(leaves, d.silence)
 	}
 	return leaves

@@ -84,9 +84,9 @@ func TestNoOneIsHeardOnBothSidesOfAFold(t *testing.T) {
 	side := func(clips []int, role dataset.Role) (everyone []int, mixtures int) {
 		for _, row := range d.items.Within(clips, role) {
 			everyone = lists.AppendNew(everyone, heard[row]...)
-			if len(heard[row]) == 2 {
-				mixtures++
+			if slices.ContainsFunc(heard[row], func(person int) bool { return person%2 == 0 }) {
 				assert.Equal(t, "eating", d.items[row].Label)
+				mixtures += len(heard[row]) - 1
 			}
 		}
 		return everyone, mixtures

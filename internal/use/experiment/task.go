@@ -100,8 +100,13 @@ func (t task) checkChoice(systems []model.System) error {
 	return nil
 }
 
+// mayBeSilent reports whether an item is scored, and was not made to have a signal.
+func mayBeSilent(item dataset.Item) bool {
+	return item.Has(dataset.Scoring) && !slices.Contains(dataset.MixtureKinds, item.Kind)
+}
+
 func silence(leaf *extract.Leaf, features dataset.Features) ([]bool, error) {
-	scored := features.Items.Rows(func(item dataset.Item) bool { return item.Has(dataset.Scoring) })
+	scored := features.Items.Rows(mayBeSilent)
 	found, err := model.Silent(leaf, features.Inputs(scored))
 	if err != nil {
 		return nil, err
