@@ -50,10 +50,15 @@ type Use struct {
 	Target string
 	// Window, if set, cuts each clip into a timeline of windows.
 	Window time.Duration
-	// Hop is the time from one window's start to the next's. It is the window by default, and a third of it for Events.
+	// Hop is the time from one window's start to the next's. It is the window by default, but Events
+	// look closer where the class changes.
 	Hop time.Duration
 	// Events joins the windows into stretches of one class.
 	Events bool
+	// Threshold, unless it is 0, is the score that an event needs.
+	Threshold float64
+	// MaxGap is the longest interruption that an event outlasts, and MinDuration the least that it then lasts.
+	MaxGap, MinDuration time.Duration
 
 	// Unit asks [Model.Predict] for one row for each value of a column, which is then the row's File.
 	Unit string
@@ -73,7 +78,10 @@ type Use struct {
 
 func (u Use) sorted() recipe.Use {
 	return recipe.Use{
-		Question:  recipe.Question{Target: u.Target, Window: u.Window, Hop: u.Hop, Events: u.Events},
+		Question: recipe.Question{
+			Target: u.Target, Window: u.Window, Hop: u.Hop,
+			Events: u.Events, Threshold: u.Threshold, MaxGap: u.MaxGap, MinDuration: u.MinDuration,
+		},
 		Unit:      u.Unit,
 		Rows:      recipe.Rows{Pattern: u.Pattern, Labels: u.Labels, Group: u.Group, Where: u.Where, SkipBad: u.SkipBad},
 		Overrides: recipe.Overrides{Precision: u.Precision, Encoder: u.Encoder, TunedFrom: u.TunedFrom, LM: u.LM, Tables: u.Tables},

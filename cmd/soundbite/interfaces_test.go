@@ -32,6 +32,10 @@ type question struct {
 	Hop    float64 `json:"hop,omitzero"`
 	Events bool    `json:"events"`
 	Target string  `json:"target,omitzero"`
+
+	Threshold   float64 `json:"threshold,omitzero"`
+	MaxGap      float64 `json:"max_gap,omitzero"`
+	MinDuration float64 `json:"min_duration,omitzero"`
 }
 
 var questions = map[string]question{
@@ -40,6 +44,7 @@ var questions = map[string]question{
 	"overlapping windows":   {Window: 0.6, Hop: 0.25},
 	"events":                {Events: true},
 	"events of a window":    {Events: true, Window: 0.6},
+	"long and sure events":  {Events: true, Window: 0.6, Threshold: 0.7, MaxGap: 0.5, MinDuration: 1},
 	"one target":            {Target: "side"},
 	"windows of one target": {Target: "side", Window: 0.6},
 	"events of one target":  {Target: "side", Window: 0.6, Events: true},
@@ -69,13 +74,17 @@ func (q question) isWhole() bool { return q.Window == 0 && !q.Events }
 // parameters returns the question as the service takes it. The command's flags have the same names.
 func (q question) parameters() url.Values {
 	parameters := url.Values{}
-	for name, seconds := range map[string]float64{"window": q.Window, "hop": q.Hop} {
+	times := map[string]float64{"window": q.Window, "hop": q.Hop, "max-gap": q.MaxGap, "min-duration": q.MinDuration}
+	for name, seconds := range times {
 		if seconds > 0 {
 			parameters.Set(name, fmt.Sprint(seconds, "s"))
 		}
 	}
 	if q.Events {
 		parameters.Set("events", "true")
+	}
+	if q.Threshold > 0 {
+		parameters.Set("threshold", fmt.Sprint(q.Threshold))
 	}
 	if q.Target != "" {
 		parameters.Set("target", q.Target)
@@ -85,7 +94,8 @@ func (q question) parameters() url.Values {
 
 func (q question) use() (use soundbite.Use) {
 	use.Window, use.Hop = time.Duration(q.Window*1e9), time.Duration(q.Hop*1e9)
-	use.Events, use.Target, use.NoCache = q.Events, q.Target, true
+	use.MaxGap, use.MinDuration = time.Duration(q.MaxGap*1e9), time.Duration(q.MinDuration*1e9)
+	use.Events, use.Threshold, use.Target, use.NoCache = q.Events, q.Threshold, q.Target, true
 	return use
 }
 

@@ -78,6 +78,9 @@ var predictOptions = []option{
 	{"", "--window 300ms"},
 	{"", "--hop 150ms"},
 	{"", "--events"},
+	{"", "--threshold 0.4"},
+	{"", "--max-gap 200ms"},
+	{"", "--min-duration 200ms"},
 	{"", "--format jsonl", "--format textgrid", "--format eaf", "--format audacity"},
 	{"", "--submission compare2015", "--submission eat2018"},
 	{"", "--unit session"},
@@ -152,6 +155,9 @@ var evaluateRefusals = []refusal{
 
 var predictRefusals = []refusal{
 	{"--events", "[a number]"},
+	{"--threshold", "no --events"},
+	{"--max-gap", "no --events"},
+	{"--min-duration", "no --events"},
 	{"--events", "no --target", "[several targets]"},
 	{"--unit", "no --target", "[several targets]"},
 	{"--submission", "no --target", "[several targets]"},

@@ -66,8 +66,11 @@ func predictCommand() *cobra.Command {
 func questionFlags(q *recipe.Question) flagGroup {
 	return func(flags *pflag.FlagSet) {
 		flags.DurationVar(&q.Window, "window", 0, "give a timeline, in windows of this length, such as 3s")
-		flags.DurationVar(&q.Hop, "hop", 0, "time from one window's start to the next's (default the window; with --events, a third of it)")
-		flags.BoolVar(&q.Events, "events", false, "join overlapping windows into stretches of one class")
+		flags.DurationVar(&q.Hop, "hop", 0, "time from one window's start to the next's (default the window; --events looks closer where the class changes)")
+		flags.BoolVar(&q.Events, "events", false, "give stretches of one class")
+		flags.Float64Var(&q.Threshold, "threshold", 0, "with --events, the `SCORE` that an event needs, such as 0.8")
+		flags.DurationVar(&q.MaxGap, "max-gap", 0, "with --events, join two events of a class that are at most this far apart")
+		flags.DurationVar(&q.MinDuration, "min-duration", 0, "with --events, drop the events that are then shorter than this")
 		flags.StringVar(&q.Target, "target", "", "of a model with several targets, predict only this `COLUMN`")
 	}
 }

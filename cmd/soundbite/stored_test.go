@@ -175,12 +175,12 @@ func TestVersion2ModelsPredictAsTheyDid(t *testing.T) {
 		"lora":             "lora.model new.csv --encoder WHISPER",
 		"windowed":         "windowed.model new.csv --encoder WHISPER",
 		"windowed-windows": "windowed.model audio/pauses.flac --window 600ms --hop 400ms --encoder WHISPER",
-		"windowed-events":  "windowed.model audio/pauses.flac --events --encoder WHISPER",
+		"windowed-events":  "windowed.model audio/pauses.flac --events --hop 200ms --encoder WHISPER",
 		"overlay":          "overlay.model new.csv --encoder WHISPER",
-		"overlay-events":   "overlay.model audio/pauses.flac --events --encoder WHISPER",
+		"overlay-events":   "overlay.model audio/pauses.flac --events --hop 200ms --encoder WHISPER",
 		"targets":          "targets.model new.csv --encoder WHISPER",
 		"targets-one":      "targets.model new.csv --target speech_type --encoder WHISPER",
-		"targets-events": "targets.model audio/pauses.flac --events --window 900ms --target speech_type " +
+		"targets-events": "targets.model audio/pauses.flac --events --window 900ms --hop 300ms --target speech_type " +
 			"--encoder WHISPER",
 		"threshold":           "threshold.model new.csv --encoder WHISPER",
 		"threshold-decisions": "threshold.model new.csv --unit speaker --encoder WHISPER",

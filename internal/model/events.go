@@ -14,9 +14,12 @@ import (
 // events joins the windows of one recording into stretches of one class. Each step of time takes the mean
 // scores of the windows that cover it, and a new class must hold for half a window to begin a stretch.
 type events struct {
-	head     *Head
-	shortest float64
-	emit     func(prediction.Row) error
+	rule eventRule
+	// window is their length in seconds.
+	window float64
+	// locate, unless it is nil, gives a better time for the start of a stretch.
+	locate func(before, after stretch) (float64, error)
+	filter eventFilter
 
 	// covering are the windows that reach past done, the time up to which steps are decided.
 	covering []prediction.Row
@@ -34,6 +37,13 @@ type stretch struct {
 	notes map[string]float64
 }
 
+func (p Predictor) newEvents(emit func(prediction.Row) error) *events {
+	q := p.Question
+	rule := newEventRule(p.Model, q.Threshold)
+	filter := eventFilter{rule: rule, maxGap: q.MaxGap.Seconds(), minDuration: q.MinDuration.Seconds(), emit: emit}
+	return &events{rule: rule, window: p.Windows.Length.Seconds(), filter: filter}
+}
+
 func (e *events) Add(windows ...prediction.Row) error {
 	for _, window := range windows {
 		if err := e.decide(window.Start); err != nil {
@@ -49,7 +59,8 @@ func (e *events) Close() error {
 		return err
 	}
 	e.absorbPending()
-	return e.emit(e.current.row())
+	e.filter.add(e.current)
+	return e.filter.close()
 }
 
 // decide takes the steps up to a time. One ends wherever a window does.
@@ -62,13 +73,17 @@ func (e *events) decide(until float64) error {
 		if err := e.extend(step); err != nil {
 			return err
 		}
+		horizon := max(e.current.Start, e.current.End-boundaryReach*e.window)
+		if err := e.filter.release(e.current, horizon); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 func (e *events) step(end float64) stretch {
 	s := stretch{Row: e.covering[0], notes: map[string]float64{}}
-	s.Start, s.End, s.Predicted, s.Scores = e.done, end, "", make([]float64, len(e.head.Classes))
+	s.Start, s.End, s.Predicted, s.Scores = e.done, end, "", make([]float64, len(e.rule.head.Classes))
 	weight := (s.End - s.Start) / float64(len(e.covering))
 	for _, window := range e.covering {
 		s.notes[window.Note] += weight
@@ -78,8 +93,13 @@ func (e *events) step(end float64) stretch {
 		}
 	}
 	// A window without a signal has none anywhere, so one is enough to leave the step without a class.
-	if !slices.ContainsFunc(e.covering, func(window prediction.Row) bool { return window.Predicted == "" }) {
-		s.Predicted = e.head.Rule.Class(e.head.Classes, floats.ScaleTo(make([]float64, len(s.Scores)), 1/s.heard, s.Scores), e.head.Threshold)
+	if slices.ContainsFunc(e.covering, func(window prediction.Row) bool { return window.Predicted == "" }) {
+		s.notes = map[string]float64{NoteNoSignal: s.End - s.Start}
+		return s
+	}
+	s.Predicted = e.rule.classOf(floats.ScaleTo(make([]float64, len(s.Scores)), 1/s.heard, s.Scores))
+	if s.Predicted == "" {
+		s.notes = map[string]float64{NoteNoEvent: s.End - s.Start}
 	}
 	return s
 }
@@ -97,13 +117,21 @@ func (e *events) extend(step stretch) error {
 		return nil
 	}
 	e.pending = append(e.pending, step)
-	if step.End-e.pending[0].Start < e.shortest {
+	if step.End-e.pending[0].Start < e.window/2 {
 		return nil
 	}
 	ended := e.current
 	e.current, e.pending = e.pending[0], e.pending[1:]
 	e.absorbPending()
-	return e.emit(ended.row())
+	if e.locate != nil {
+		boundary, err := e.locate(ended, e.current)
+		if err != nil {
+			return err
+		}
+		ended.End, e.current.Start = boundary, boundary
+	}
+	e.filter.add(ended)
+	return nil
 }
 
 // absorbPending makes the pending steps part of the current stretch.
@@ -129,8 +157,7 @@ func (s *stretch) join(next stretch) {
 func (s stretch) row() prediction.Row {
 	row := s.Row
 	if row.Predicted == "" {
-		row.Scores, row.Note = nil, NoteNoSignal
-		return row
+		row.Scores = nil
 	}
 	floats.Scale(1/s.heard, row.Scores)
 	row.Note = slices.MaxFunc(slices.Sorted(maps.Keys(s.notes)), func(a, b string) int { return cmp.Compare(s.notes[a], s.notes[b]) })

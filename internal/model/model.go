@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,23 +19,28 @@ type Model struct {
 	System recipe.System
 	// Window is the length of those that it was trained on, if any.
 	Window string
-	Heads  []*Head
+	// Overlay is the class that it was trained to hear under the others, if any.
+	Overlay string
+	Heads   []*Head
 }
 
 // New returns a model of some heads, which names only the encoders that they use.
-func New(system recipe.System, window string, heads []*Head) *Model {
+func New(system recipe.System, data recipe.Data, heads []*Head) *Model {
 	system = system.WithGrids(recipe.Grid{})
 	system.Encoder = lists.Where(system.Encoder, func(spec string) bool {
 		name, _ := feature.SplitEncoder(spec)
 		return slices.ContainsFunc(heads, func(head *Head) bool { return head.Checksums[name] != "" })
 	})
-	return &Model{System: system, Window: window, Heads: heads}
+	return &Model{System: system, Window: data.Window, Overlay: data.Overlay, Heads: heads}
 }
 
 func (m *Model) String() string { return strings.Join(lists.Map(m.Heads, (*Head).String), "; ") }
 
 // Classes returns the first target's, or nil for a regression.
 func (m *Model) Classes() []string { return m.Heads[0].Classes }
+
+// Detected returns the class that the first target was trained to find, if there is one.
+func (m *Model) Detected() string { return cmp.Or(m.Heads[0].Rule.Positive, m.Overlay) }
 
 // Only returns the part of a model of several targets that predicts one. With no name it returns the whole.
 func (m *Model) Only(target string) (*Model, error) {
@@ -48,7 +54,9 @@ func (m *Model) Only(target string) (*Model, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("the model has no target %s, only %s (correct --target)", target, m.targets())
 	}
-	return &Model{System: m.System, Window: m.Window, Heads: m.Heads[i : i+1]}, nil
+	one := *m
+	one.Heads = m.Heads[i : i+1]
+	return &one, nil
 }
 
 // Single refuses a model of several targets for some use, which has room for one.

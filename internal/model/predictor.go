@@ -22,9 +22,9 @@ type Predictor struct {
 	// Model has the heads that the question asks for.
 	Model   *Model
 	Runtime *torch.Runtime
-	// Windows cut a recording in a Timeline, and Events joins their predictions.
-	Windows recipe.Windows
-	Events  bool
+	// Windows are those that the Question cuts a recording into, in a Timeline.
+	Question recipe.Question
+	Windows  recipe.Windows
 
 	encoders *Encoders
 	sets     map[*Head]*feature.Set
@@ -51,7 +51,7 @@ func (m *Model) Open(ctx context.Context, use recipe.Use, columns []string) (Pre
 		return Predictor{}, err
 	}
 	p := Predictor{
-		Model: m, Runtime: encoders.Runtime, Windows: windows, Events: use.Events,
+		Model: m, Runtime: encoders.Runtime, Question: use.Question, Windows: windows,
 		encoders: encoders, sets: map[*Head]*feature.Set{},
 	}
 	planner := encoders.Planner(system, columns) // one for all heads, so that they share their leaves
@@ -81,7 +81,7 @@ func (p Predictor) Close() error { return p.encoders.Close() }
 
 // Asking returns a predictor on the same encoders, for another question.
 func (p Predictor) Asking(q recipe.Question) (_ Predictor, err error) {
-	p.Events = q.Events
+	p.Question = q
 	p.Model, p.Windows, err = p.Model.Asked(q)
 	return p, err
 }

@@ -3,13 +3,13 @@ package model
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"soundbite/corpus"
-	"soundbite/encoder"
-	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/model/recipe"
+	"soundbite/internal/plumbing/lists"
 )
 
 // Recording is audio that arrives a block at a time: from a file, a pipe, a request or a program.
@@ -26,26 +26,38 @@ type Recording struct {
 var hourly = recipe.Windows{Length: time.Hour, Hop: time.Hour}
 
 // Timeline predicts a recording's windows or events, and emits each row when it is final. It holds only the
-// audio of the windows that wait.
+// audio of the windows that wait, and a little before them.
+//
+// Events without a hop of the user's encode most moments once. Only windows that do not overlap are predicted,
+// but where the class changes so are those between, and then short probes that place the boundary.
 func (p Predictor) Timeline(ctx context.Context, r Recording, emit func(prediction.Row) error) error {
+	cut := &cutter{clip: r.Clip, windows: cmp.Or(p.Windows, hourly), group: 1}
 	rows := p.Rows(emit)
-	cut := cutter{clip: r.Clip, windows: cmp.Or(p.Windows, hourly)}
+	skim := skimmer{predictor: p}
+	if p.Question.Events && p.Question.Hop == 0 {
+		cut.group, cut.kept = recipe.EventHops, keptWindows*p.Windows.Length
+		joined := p.newEvents(emit)
+		joined.locate = func(before, after stretch) (float64, error) {
+			return p.locateBoundary(ctx, cut, joined.rule, before, after)
+		}
+		rows, skim.rule = joined, &joined.rule
+	}
 	batch := p.Runtime.Threads() * max(1, int(time.Minute/cut.windows.Length))
 	if r.Live {
 		batch = 1
 	}
-	var waiting []Audio
+
 	flush := func() error {
-		predicted, err := p.Predict(ctx, waiting...)
+		predicted, err := skim.predict(ctx, cut.ready)
 		if err != nil {
 			return err
 		}
-		waiting = nil
+		defer cut.forget()
 		return rows.Add(predicted...)
 	}
 	err := r.Read(func(block []float32) error {
-		waiting = append(waiting, cut.add(block)...)
-		if len(waiting) < batch {
+		cut.add(block)
+		if len(cut.ready) < batch {
 			return nil
 		}
 		return flush()
@@ -53,15 +65,44 @@ func (p Predictor) Timeline(ctx context.Context, r Recording, emit func(predicti
 	if err != nil {
 		return err
 	}
-	last := cut.take()
+	last := cut.finish()
 	if r.Clip.End > 0 || p.Windows.Length == 0 && cut.next == 1 { // a row ends where its clip was said to
 		last.Clip.End = r.Clip.End
 	}
-	waiting = append(waiting, last)
 	if err := flush(); err != nil {
 		return err
 	}
 	return rows.Close()
+}
+
+// skimmer predicts the last window of each group, and the others only if its class is not that of the group before.
+type skimmer struct {
+	predictor Predictor
+	// rule is nil if each group is one window.
+	rule  *eventRule
+	class string
+}
+
+func (s *skimmer) predict(ctx context.Context, groups [][]Audio) ([]prediction.Row, error) {
+	rows, err := s.predictor.Predict(ctx, lists.Map(groups, func(group []Audio) Audio { return group[len(group)-1] })...)
+	if err != nil || s.rule == nil {
+		return rows, err
+	}
+	var between []Audio
+	for i, group := range groups {
+		class := s.rule.classOf(rows[i].Scores)
+		if class != s.class {
+			between = append(between, group[:len(group)-1]...)
+		}
+		s.class = class
+	}
+	if len(between) == 0 {
+		return rows, nil
+	}
+	closer, err := s.predictor.Predict(ctx, between...)
+	rows = append(rows, closer...)
+	slices.SortFunc(rows, func(a, b prediction.Row) int { return cmp.Compare(a.Start, b.Start) })
+	return rows, err
 }
 
 // Collect returns an emit that appends to a list.
@@ -81,8 +122,8 @@ type Rows interface {
 
 // Rows returns what passes a recording's windows on as they are, or joins them into events.
 func (p Predictor) Rows(emit func(prediction.Row) error) Rows {
-	if p.Events {
-		return &events{head: p.Model.Heads[0], shortest: p.Windows.Length.Seconds() / 2, emit: emit}
+	if p.Question.Events {
+		return p.newEvents(emit)
 	}
 	return passedOn(emit)
 }
@@ -99,32 +140,3 @@ func (emit passedOn) Add(windows ...prediction.Row) error {
 }
 
 func (passedOn) Close() error { return nil }
-
-// cutter cuts a stream into windows.
-type cutter struct {
-	clip    corpus.Clip
-	windows recipe.Windows
-	// held is the audio from the start of the next window on, and heard the length of all so far.
-	held  []float32
-	next  int
-	heard time.Duration
-}
-
-// add returns the windows that a block makes final.
-func (c *cutter) add(block []float32) (final []Audio) {
-	c.held = append(c.held, block...)
-	c.heard += time.Duration(len(block)) * encoder.SampleTime
-	for c.next < c.windows.Count(c.heard)-1 {
-		final = append(final, c.take())
-		c.held = c.held[c.windows.Hop/encoder.SampleTime:]
-	}
-	return final
-}
-
-// take returns the next window.
-func (c *cutter) take() Audio {
-	start, end := c.windows.Span(c.next, c.heard)
-	window := Audio{dataset.Window(c.clip, c.windows, c.next, c.heard), c.held[:(end-start)/encoder.SampleTime]}
-	c.next++
-	return window
-}

@@ -92,11 +92,15 @@ class Model:
         *,
         channels: int | None = None,
         target: str | None = None,
+        threshold: float | None = None,
+        max_gap: float | None = None,
+        min_duration: float | None = None,
     ) -> list[Any]:
         """Returns a recording's stretches of one class or, without `events`, its windows.
 
         A recording is what `predict` takes for a clip. For several, it returns a list of timelines.
         Of a model with several targets, `target` keeps one, as events need.
+        An event needs a score of `threshold`, outlasts gaps of `max_gap` seconds, and lasts `min_duration`.
         """
         if not (events or window):
             raise Error("without events, give a window")
@@ -104,6 +108,9 @@ class Model:
             "window": _nanoseconds(window),
             "hop": _nanoseconds(hop),
             "events": bool(events),
+            "threshold": threshold,
+            "maxGap": _nanoseconds(max_gap),
+            "minDuration": _nanoseconds(min_duration),
             "target": target,
         }
         if not is_many(samples):

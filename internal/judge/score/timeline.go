@@ -8,7 +8,6 @@ import (
 
 	"soundbite/audio"
 	"soundbite/corpus"
-	"soundbite/internal/format/table"
 	"soundbite/internal/format/timeline"
 	"soundbite/internal/model/prediction"
 	"soundbite/internal/plumbing/lists"
@@ -55,9 +54,6 @@ func (t *Tally) add(more Tally) {
 	t.Predicted += more.Predicted
 	t.Hits += more.Hits
 }
-
-// backgroundNames are what annotators and detectors call the time between events.
-var backgroundNames = []string{"other", "background", "none", "silence", "no signal"}
 
 // A track is one class in one channel of a recording.
 type track struct {
@@ -172,7 +168,7 @@ func detections(truth, predicted tracks) []Detection {
 
 // pool sums the annotated events into Overall. A label for the background counts only if there is no other.
 func (s *TimelineScore) pool(labels []string) {
-	isEvent := func(label string) bool { return !slices.Contains(backgroundNames, table.Loose(label)) }
+	isEvent := func(label string) bool { return !prediction.IsBackground(label) }
 	for _, d := range s.Classes {
 		switch {
 		case !slices.Contains(labels, d.Class):

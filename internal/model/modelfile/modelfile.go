@@ -104,7 +104,7 @@ func (a archive) addHead(m *model.Model, head *model.Head) error {
 	if err != nil {
 		return err
 	}
-	r := recipe.Recipe{System: m.System.WithGrids(head.Grid), Window: m.Window, Regress: head.Classes == nil}
+	r := recipe.Recipe{System: m.System.WithGrids(head.Grid), Window: m.Window, Overlay: m.Overlay, Regress: head.Classes == nil}
 	return errors.Join(
 		a.add(headerFile, described),
 		a.add(recipe.File, []byte(r.Text())),

@@ -20,8 +20,11 @@ import (
 	"soundbite/internal/plumbing/disk"
 )
 
-// Load reads a model file. Nothing in it is executed, and it takes memory in proportion to its size.
+// Load reads a model file, or a built-in model. Nothing in it is executed, and it takes memory in proportion to its size.
 func Load(path string) (*model.Model, error) {
+	if strings.HasPrefix(strings.ToLower(path), builtinPrefix) {
+		return loadBuiltin(path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func Read(from io.ReaderAt, size int64) (*model.Model, error) {
 			return nil, err
 		}
 		if m == nil {
-			m = &model.Model{System: r.WithGrids(recipe.Grid{}), Window: r.Window}
+			m = &model.Model{System: r.WithGrids(recipe.Grid{}), Window: r.Window, Overlay: r.Overlay}
 		}
 		m.Heads = append(m.Heads, head)
 	}

@@ -84,6 +84,11 @@ func (r Rule) Class(classes []string, scores []float64, threshold float64) strin
 	return classes[1-positive]
 }
 
+// IsBackground reports whether a class has a name that annotators and detectors give to the time between events.
+func IsBackground(class string) bool {
+	return slices.Contains([]string{"other", "background", "none", "silence", "no signal"}, table.Loose(class))
+}
+
 // Threshold is chosen on the units of held-out predictions. It is one half if they lack a class.
 func (r Rule) Threshold(heldOut Table) float64 {
 	const even = 0.5

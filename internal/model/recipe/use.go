@@ -42,6 +42,22 @@ type Question struct {
 	Hop time.Duration
 	// Events joins the windows into stretches of one class.
 	Events bool
+	// Threshold, unless it is 0, is the score that an event needs.
+	Threshold float64
+	// MaxGap is the longest interruption that an event outlasts, and MinDuration the least that it then lasts.
+	MaxGap, MinDuration time.Duration
+}
+
+func (q Question) check() error {
+	switch {
+	case !q.Events && (q.Threshold != 0 || q.MaxGap != 0 || q.MinDuration != 0):
+		return errors.New("--threshold, --max-gap and --min-duration shape events, so they need --events")
+	case !(q.Threshold >= 0 && q.Threshold <= 1):
+		return errors.New("--threshold is a score from 0 to 1, such as 0.8")
+	case q.MaxGap < 0 || q.MinDuration < 0:
+		return errors.New("--max-gap and --min-duration cannot be negative")
+	}
+	return nil
 }
 
 // Overrides replace what a model says of its arithmetic, and of where its files are.

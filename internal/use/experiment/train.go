@@ -35,7 +35,7 @@ func Train(ctx context.Context, r recipe.Recipe) (*model.Model, error) {
 		heads = append(heads, head)
 	}
 	plan := s.designs[0].plan
-	return model.New(plan.System, plan.Window, heads), nil
+	return model.New(plan.System, plan.Data, heads), nil
 }
 
 // train is an evaluation of one fold that holds nothing out, and then a last fit of what that fold chose.

@@ -37,6 +37,12 @@ func questionOf(query url.Values) (q recipe.Question, err error) {
 			q.Hop, err = time.ParseDuration(value)
 		case "events":
 			q.Events, err = strconv.ParseBool(cmp.Or(value, "true"))
+		case "threshold":
+			q.Threshold, err = strconv.ParseFloat(value, 64)
+		case "max-gap":
+			q.MaxGap, err = time.ParseDuration(value)
+		case "min-duration":
+			q.MinDuration, err = time.ParseDuration(value)
 		default:
 			err = errors.New("there is no such parameter")
 		}
