@@ -76,7 +76,7 @@ func (f outputFormat) fit(ctx context.Context, clips []corpus.Clip) (_ []corpus.
 	first := clips[0]
 	for i, clip := range clips {
 		if clip.File != first.File || clip.Channel != first.Channel {
-			return nil, fmt.Errorf("--format %s holds one recording, and there are %s and %s (predict each by itself)",
+			return nil, fmt.Errorf("--format %s holds one recording, and there are %s and %s (take each by itself)",
 				f.name, model.Unpredicted(first).Clip(), model.Unpredicted(clip).Clip())
 		}
 		if clip.End == 0 {

@@ -82,8 +82,8 @@ func parent(use, short, example string, children ...*cobra.Command) *cobra.Comma
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := parent("soundbite", "Tell what someone is eating, or any other state of a speaker, from speech",
-		"  soundbite evaluate my-corpus --out runs/first\n  soundbite train my-corpus --out eating.model\n  soundbite predict eating.model lunch.wav --window 5s",
-		evaluateCommand(), runCommand(), trainCommand(), predictCommand(), findCommand(), serveCommand(), extractCommand(),
+		"  soundbite meals day.m4a\n  soundbite evaluate my-corpus --out runs/first\n  soundbite train my-corpus --out eating.model\n  soundbite predict eating.model lunch.wav --window 5s",
+		mealsCommand(), evaluateCommand(), runCommand(), trainCommand(), predictCommand(), findCommand(), serveCommand(), extractCommand(),
 		scoreCommand(), drawCommand(), compareCommand(), statsCommand(), scaleCommand(), transcribeCommand(), adaptCommand(),
 		corpusCommand(), modelsCommand(), tapsCommand(), cacheCommand(), doctorCommand(), serveFeaturesCommand())
 	root.Args = nil // so that cobra suggests the command that was meant

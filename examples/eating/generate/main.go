@@ -1,12 +1,13 @@
-// Command generate writes the synthetic eating sample: six synthetic voices under seven synthetic
-// eating conditions. It needs ffmpeg on the PATH to encode FLAC.
+// Command generate writes the synthetic samples: a corpus of six voices under seven eating conditions, and a
+// long recording with two meals. It needs ffmpeg on the PATH.
 //
-//	go run ./examples/eating/generate examples/eating
+//	go run ./examples/eating/generate examples
 package main
 
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,7 +34,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: generate FOLDER")
 	}
-	if err := writeCorpus(os.Args[1]); err != nil {
+	if err := errors.Join(writeCorpus(filepath.Join(os.Args[1], "eating")), writeDay(os.Args[1])); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -69,12 +71,19 @@ func writeCorpus(folder string) error {
 
 // writeFLAC keeps 11 bits of each 16-bit sample, which halves the files.
 func writeFLAC(path string, samples []float64) error {
+	for i, sample := range samples {
+		samples[i] = math.Round(sample*1024) / 1024
+	}
+	return encode(path, samples, "-metadata_header_padding", "0")
+}
+
+func encode(path string, samples []float64, options ...string) error {
 	var pcm []byte
 	for _, sample := range samples {
-		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(math.Round(sample*1024))<<5))
+		pcm = binary.LittleEndian.AppendUint16(pcm, uint16(int16(math.Round(sample*(1<<15)))))
 	}
-	ffmpeg := exec.Command("ffmpeg", "-v", "error", "-y", "-f", "s16le", "-ar", strconv.Itoa(sampleRate), "-i", "-",
-		"-bitexact", "-metadata_header_padding", "0", "file:"+path)
+	input := []string{"-v", "error", "-y", "-f", "s16le", "-ar", strconv.Itoa(sampleRate), "-i", "-", "-bitexact"}
+	ffmpeg := exec.Command("ffmpeg", slices.Concat(input, options, []string{"file:" + path})...)
 	ffmpeg.Stdin, ffmpeg.Stderr = bytes.NewReader(pcm), os.Stderr
 	if err := ffmpeg.Run(); err != nil {
 		return fmt.Errorf("encoding %s: %w", path, err)
