@@ -31,6 +31,24 @@ type fitted struct {
 	unadapted bool
 }
 
+func (f fitted) withoutAdapting() fitted {
+	f.unadapted = true
+	return f
+}
+
+// predict returns the first member's features of some clips, and their outcomes at the first setting.
+func (f fitted) predict(ctx context.Context, in feature.Inputs) ([]matrix.Dense, []classify.Outcome, error) {
+	features, err := f.features(ctx, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcomes, err := f.classify(ctx, in.Runtime, features)
+	if err != nil {
+		return nil, nil, err
+	}
+	return features[0], outcomes[0], nil
+}
+
 // features returns each member's features of some clips.
 func (f fitted) features(ctx context.Context, in feature.Inputs) ([][]matrix.Dense, error) {
 	apply := f.set.Apply

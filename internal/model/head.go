@@ -76,27 +76,28 @@ func (l Learner) Head(ctx context.Context, rows []int, choice Choice) (*Head, er
 	for _, bySetting := range t.fitted.models {
 		head.Members = append(head.Members, bySetting[choice.Setting])
 	}
-	if s.Set.Adapt() == feature.ByCluster { // where copies would be clustered as voices of their own
-		rows = lists.Where(rows, func(row int) bool { return l.Features.Items[row].Kind == dataset.Recorded })
-	}
-	features, err := t.features(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
 	if s.Set.Adapt() != "" && head.Classes != nil {
-		outcomes, err := t.fitted.classify(ctx, l.Features.Runtime, features)
+		head.ScoreSpread, err = trainedSpread(ctx, t, rows, choice.Setting)
 		if err != nil {
 			return nil, err
 		}
-		head.ScoreSpread = scoreSpread(outcomes[choice.Setting])
 	}
 	if !choice.RawScores && !choice.Detector {
-		items := lists.Pick(l.Features.Items, rows)
-		speakers := lists.Map(items, func(item dataset.Item) string { return item.Speaker })
-		altered := lists.Map(items, func(item dataset.Item) bool { return item.Kind != dataset.Recorded })
-		head.Novelty, err = novelty.Fit(ctx, l.Features.Runtime, features[0], speakers, altered)
+		head.Novelty, err = fitNovelty(ctx, t, rows)
 	}
 	return head, err
+}
+
+// fitNovelty describes the training clips unadapted. Adapting makes any batch of sounds look like a speaker.
+func fitNovelty(ctx context.Context, t trained, rows []int) (novelty.Detector, error) {
+	features, err := t.fitted.withoutAdapting().features(ctx, t.all.Inputs(rows))
+	if err != nil {
+		return novelty.Detector{}, err
+	}
+	items := lists.Pick(t.all.Items, rows)
+	speakers := lists.Map(items, func(item dataset.Item) string { return item.Speaker })
+	altered := lists.Map(items, func(item dataset.Item) bool { return item.Kind != dataset.Recorded })
+	return novelty.Fit(ctx, t.all.Runtime, features[0], speakers, altered)
 }
 
 func (h *Head) String() string {
@@ -121,17 +122,20 @@ func (h *Head) predict(ctx context.Context, set *feature.Set, in feature.Inputs,
 	for _, member := range h.Members {
 		f.models = append(f.models, []*classify.Model{member})
 	}
-	features, err := f.features(ctx, in)
+	features, outcomes, err := f.predict(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	outcomes, err := f.classify(ctx, in.Runtime, features)
-	if err != nil {
-		return nil, err
-	}
-	unadapted, err := h.ofOneClass(ctx, f, in)
-	if err != nil {
-		return nil, err
+	notes := make([]string, len(in.Clips))
+	if feature.HasTypicalSpeaker(h.State) {
+		var unadapted []classify.Outcome
+		features, unadapted, err = f.withoutAdapting().predict(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range h.ofOneClass(unadapted, in.Clips, set.Adapt()) {
+			outcomes[i], notes[i] = unadapted[i], NoteUnadapted
+		}
 	}
 	rows := make([]prediction.Row, len(in.Clips))
 	for i, clip := range in.Clips {
@@ -139,17 +143,12 @@ func (h *Head) predict(ctx context.Context, set *feature.Set, in feature.Inputs,
 			rows[i] = WithoutSignal(clip)
 			continue
 		}
-		outcome, ofOneClass := unadapted[i]
-		if !ofOneClass {
-			outcome = outcomes[0][i]
-		}
-		rows[i] = Answer(clip, h.Classes, h.Calibration.Apply(outcome))
+		rows[i] = Answer(clip, h.Classes, h.Calibration.Apply(outcomes[i]))
+		rows[i].Note = notes[i]
 		if h.Rule.Positive != "" {
 			rows[i].Predicted = h.Rule.Class(h.Classes, rows[i].Scores, h.Threshold)
 		}
-		if ofOneClass {
-			rows[i].Note = NoteUnadapted
-		} else if verdict := h.Novelty.Judge(features[0][i]); verdict.Unfamiliar() {
+		if verdict := h.Novelty.Judge(features[i]); verdict.Unfamiliar() {
 			rows[i].Note, rows[i].Scores = novelty.Note, verdict.Temper(rows[i].Scores, h.undecided())
 		}
 	}

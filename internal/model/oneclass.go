@@ -6,6 +6,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"soundbite/classify"
+	"soundbite/corpus"
+	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/plumbing/lists"
 )
@@ -26,37 +28,31 @@ func (h *Head) seemOfOneClass(unadapted []classify.Outcome) bool {
 	return commonestShare(unadapted) >= (equalShare+1)/2 && scoreSpread(unadapted) < closeTogether*h.ScoreSpread
 }
 
-// ofOneClass returns, by clip, the unadapted outcomes of the speakers whose clips are evidently of one class.
-// Where voices are clustered, it judges all clips together.
-func (h *Head) ofOneClass(ctx context.Context, f fitted, in feature.Inputs) (map[int]classify.Outcome, error) {
-	if h.ScoreSpread == 0 {
-		return nil, nil
-	}
-	f.unadapted = true
-	features, err := f.features(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	outcomes, err := f.classify(ctx, in.Runtime, features)
-	if err != nil {
-		return nil, err
-	}
+// ofOneClass returns the clips of the speakers who evidently have one class. Where voices are clustered, it judges
+// all clips together, as clustering leaves no group of one class beside others.
+func (h *Head) ofOneClass(unadapted []classify.Outcome, clips []corpus.Clip, adapt string) (found []int) {
 	bySpeaker := map[string][]int{}
-	for i, clip := range in.Clips {
-		if f.set.Adapt() == feature.ByCluster {
+	for i, clip := range clips {
+		if adapt == feature.ByCluster {
 			clip.Speaker = ""
 		}
 		bySpeaker[clip.Speaker] = append(bySpeaker[clip.Speaker], i)
 	}
-	unadapted := map[int]classify.Outcome{}
-	for _, clips := range bySpeaker {
-		if h.seemOfOneClass(lists.Pick(outcomes[0], clips)) {
-			for _, i := range clips {
-				unadapted[i] = outcomes[0][i]
-			}
+	for _, own := range bySpeaker {
+		if h.seemOfOneClass(lists.Pick(unadapted, own)) {
+			found = append(found, own...)
 		}
 	}
-	return unadapted, nil
+	return found
+}
+
+// trainedSpread returns the scoreSpread of the recorded clips among the rows that a system was trained on.
+func trainedSpread(ctx context.Context, t trained, rows []int, setting int) (float64, error) {
+	outcomes, err := t.Predict(ctx, lists.Where(rows, func(row int) bool { return t.all.Items[row].Kind == dataset.Recorded }))
+	if err != nil {
+		return 0, err
+	}
+	return scoreSpread(outcomes[setting]), nil
 }
 
 func commonestShare(outcomes []classify.Outcome) float64 {

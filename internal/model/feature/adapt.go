@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"soundbite/corpus"
 	"soundbite/encoder/signal"
@@ -18,6 +19,20 @@ const (
 	BySpeaker = "speaker"
 	ByCluster = "cluster"
 )
+
+// typicalSpeaker starts the keys under which a state holds the statistics of a typical training speaker.
+const typicalSpeaker = "typical speaker/"
+
+// HasTypicalSpeaker reports whether a state is of a set that adapts, and can also do without.
+// Those of format 2 and earlier cannot.
+func HasTypicalSpeaker(state transform.State) bool {
+	for key := range state {
+		if strings.HasPrefix(key, typicalSpeaker) {
+			return true
+		}
+	}
+	return false
+}
 
 type adaptedNode struct{ node }
 
@@ -37,7 +52,7 @@ func (n adaptedNode) values(p *pass) (Values, error) {
 	if err != nil {
 		return Values{}, err
 	}
-	key := "typical speaker/" + n.String()
+	key := typicalSpeaker + n.String()
 	if p.unadapted {
 		scaled, err := transform.AdaptAs(clips, p.state[key])
 		return Values{transform.InMemory(scaled), input.Columns}, err
@@ -165,25 +180,25 @@ func (p *pass) cluster(voices node, speakers, rows []int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
+	var learner transform.Voices
 	var training *Training
 	if p.training != nil {
 		training = &Training{Rows: p.originals(p.training.Rows), Seed: p.training.Seed}
-		for _, speaker := range speakers {
-			training.Targets = append(training.Targets, float64(speaker))
-		}
+		training.Targets = lists.Map(speakers, func(speaker int) float64 { return float64(speaker) })
+		learner = transform.Voices{Labels: lists.Pick(p.training.Targets, training.Rows), Classes: p.training.Classes}
 	}
-	state, err := p.fitted("voices", transform.Voices{}, input, training)
+	state, err := p.fitted("voices", learner, input, training)
 	switch {
 	case err != nil || len(rows) == 0:
 		return nil, err
 	case len(rows) < transform.MinAdaptClips:
 		return nil, tooFew("the set to predict", len(rows))
 	}
-	points, err := transform.Voices{}.Apply(p.ctx, p.Runtime, state, input.rows(rows))
+	points, err := learner.Apply(p.ctx, p.Runtime, state, input.rows(rows))
 	if err != nil {
 		return nil, err
 	}
-	return transform.Cluster(points, p.seed), nil
+	return transform.Cluster(points, transform.LabelAxes(state), p.seed), nil
 }
 
 func tooFew(whose string, clips int) error {

@@ -86,7 +86,7 @@ func (s *Set) Apply(ctx context.Context, in Inputs, state transform.State) ([]Va
 	return s.values(p)
 }
 
-// ApplyUnadapted is Apply for a set that adapts, but with the statistics of a typical training speaker in place
+// ApplyUnadapted is Apply, but a set that adapts takes the statistics of a typical training speaker in place
 // of the clips' own.
 func (s *Set) ApplyUnadapted(ctx context.Context, in Inputs, state transform.State) ([]Values, error) {
 	return s.values(&pass{ctx: ctx, Inputs: in, seed: s.seed, state: maps.Clone(state), unadapted: true})

@@ -49,7 +49,7 @@ func talkers(first, speakers, each int, classGap float32) (clips []matrix.Dense,
 func TestClusterFindsTheSpeakersAndTheirNumber(t *testing.T) {
 	for _, size := range [][2]int{{1, 300}, {2, MinAdaptClips}, {7, 40}, {200, 60}} {
 		clips, who := talkers(0, size[0], size[1], 0)
-		groups := Cluster(clips, 1)
+		groups := Cluster(clips, matrix.Dense{}, 1)
 		require.Equal(t, size[0]-1, slices.Max(groups))
 		assert.ElementsMatch(t, members(who), members(groups))
 	}
@@ -58,12 +58,12 @@ func TestClusterFindsTheSpeakersAndTheirNumber(t *testing.T) {
 func TestClusterLeavesNoSmallGroup(t *testing.T) {
 	clips, _ := talkers(0, 3, 20, 0)
 	strays, _ := talkers(10, 2, 3, 0)
-	groups := members(Cluster(slices.Concat(clips, strays), 1))
+	groups := members(Cluster(slices.Concat(clips, strays), matrix.Dense{}, 1))
 	require.Len(t, groups, 3)
-	assert.Equal(t, make([]int, 6), Cluster(strays, 1))
-	assert.Empty(t, Cluster(nil, 1))
+	assert.Equal(t, make([]int, 6), Cluster(strays, matrix.Dense{}, 1))
+	assert.Empty(t, Cluster(nil, matrix.Dense{}, 1))
 	for _, value := range []float32{0, float32(math.NaN())} {
-		assert.Equal(t, make([]int, 50), Cluster(slices.Repeat([]matrix.Dense{matrix.Vector([]float32{value})}, 50), 1))
+		assert.Equal(t, make([]int, 50), Cluster(slices.Repeat([]matrix.Dense{matrix.Vector([]float32{value})}, 50), matrix.Dense{}, 1))
 	}
 }
 
@@ -71,8 +71,26 @@ func TestVoicesKeepsClassesFromSplittingNewSpeakers(t *testing.T) {
 	known, ids := talkers(0, 8, 40, 6)
 	state := fit(t, Voices{}, Training{Clips: InMemory(known), Targets: ids})
 	clips, who := talkers(100, 3, 40, 6)
-	assert.Len(t, members(Cluster(clips, 1)), 6, "raw features split each speaker by class")
-	assert.ElementsMatch(t, members(who), members(Cluster(apply(t, Voices{}, state, clips...), 1)))
+	assert.Len(t, members(Cluster(clips, matrix.Dense{}, 1)), 6, "raw features split each speaker by class")
+	assert.ElementsMatch(t, members(who), members(Cluster(apply(t, Voices{}, state, clips...), matrix.Dense{}, 1)))
+}
+
+// Where the classes lie much further apart than the voices, whitening alone leaves them apart.
+func TestClusterLeavesNoGroupOfOneClass(t *testing.T) {
+	known, ids := talkers(0, 8, 40, 60)
+	labels := lists.Map(lists.UpTo(len(known)), func(i int) float64 { return float64(i / 8 % 2) })
+	clips, _ := talkers(100, 1, 40, 60)
+	for _, classes := range []int{2, 0} {
+		state := fit(t, Voices{labels, classes}, Training{Clips: InMemory(known), Targets: ids})
+		points := apply(t, Voices{}, state, clips...)
+		assert.Len(t, members(Cluster(points, matrix.Dense{}, 1)), 2)
+		assert.Len(t, members(Cluster(points, LabelAxes(state), 1)), 1)
+	}
+
+	known, _ = talkers(0, 8, 40, 6)
+	state := fit(t, Voices{labels, 2}, Training{Clips: InMemory(known), Targets: ids})
+	clips, who := talkers(100, 3, 40, 6)
+	assert.ElementsMatch(t, members(who), members(Cluster(apply(t, Voices{}, state, clips...), LabelAxes(state), 1)))
 }
 
 func BenchmarkCluster(b *testing.B) {
@@ -83,6 +101,6 @@ func BenchmarkCluster(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		b.ReportMetric(float64(slices.Max(Cluster(clips, 1))+1), "groups")
+		b.ReportMetric(float64(slices.Max(Cluster(clips, matrix.Dense{}, 1))+1), "groups")
 	}
 }

@@ -25,14 +25,6 @@ func noiseClips(count, rows, cols int) []matrix.Dense {
 	return clips
 }
 
-func widen(values []float32) []float64 {
-	wide := make([]float64, len(values))
-	for i, value := range values {
-		wide[i] = float64(value)
-	}
-	return wide
-}
-
 func parseText(text string) (Transform, error) {
 	list, err := expr.Parse(text)
 	if err != nil {

@@ -54,6 +54,24 @@ func TestOneSpeakerIsEnoughToCalibrate(t *testing.T) {
 	assert.Greater(t, floats.Max(predictions.Rows[0].Scores), 0.9)
 }
 
+// Adapting to them would make them look like any speaker's.
+func TestAnAdaptedModelNotesClipsThatAreAllUnfamiliar(t *testing.T) {
+	c := newCohort(5, 200, 1).in("test", "s4")
+	for shift, wanted := range map[float32]int{0: 0, 3: 12} {
+		r := on(gridOf("X", "ridge"), c.with("s4", func(_ int, s *subject) {
+			s.values = lists.Map(s.values, func(value float32) float32 { return value + shift })
+		}).write(t))
+		r.Adapt = "speaker"
+		trained, err := modelOf(trainedFile(t, r))
+		require.NoError(t, err)
+		use := recipe.Use{Where: []string{"partition=test"}, Machine: r.Machine}
+		predictions, err := predict.Files(t.Context(), trained, []string{r.Corpus}, use)
+		require.NoError(t, err)
+		noted := lists.Where(predictions.Rows, func(row prediction.Row) bool { return row.Note == novelty.Note })
+		assert.Len(t, noted, wanted, shift)
+	}
+}
+
 func TestOnlyClipsFarFromTheTrainingClipsAreMarked(t *testing.T) {
 	c := newCohort(5, 200, 1).in("test", "s4")
 	for j := range c[59].values {

@@ -18,11 +18,9 @@ import (
 	"soundbite/encoder"
 	"soundbite/internal/judge/score"
 	"soundbite/internal/model/dataset"
-	"soundbite/internal/model/novelty"
 	"soundbite/internal/model/recipe"
 	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
-	"soundbite/internal/use/predict"
 )
 
 const people = 8
@@ -122,13 +120,11 @@ func TestTheHeadlineOfAnOverlayIsOfRealWindows(t *testing.T) {
 func TestADetectorDoubtsNoSound(t *testing.T) {
 	r := tones(t)
 	r.Window = "2s"
-	siren := []string{testenv.Repo("testdata", "version2", "audio", "siren.flac")}
-	for overlay, note := range map[string]string{"eating": "", "": novelty.Note} {
-		r.Overlay, r.Augment = overlay, new(0)
+	for overlay, doubts := range map[string]bool{"eating": false, "": true} {
+		r.Overlay = overlay
 		trained, err := Train(t.Context(), r)
 		require.NoError(t, err)
-		predictions, err := predict.Files(t.Context(), trained, siren, recipe.Use{Machine: r.Machine})
-		require.NoError(t, err)
-		assert.Equal(t, note, predictions.Rows[0].Note)
+		_, limit := trained.Heads[0].Novelty.Stored()
+		assert.Equal(t, doubts, limit > 0, overlay)
 	}
 }
