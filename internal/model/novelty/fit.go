@@ -2,10 +2,13 @@ package novelty
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
@@ -16,9 +19,10 @@ const (
 	folds = 5
 	// With fewer clips than fewestClips, every clip is familiar.
 	fewestClips = 2 * folds
-	// The limit admits cleanShare of the held-out speakers' clips, and copyShare of their degraded copies. A few clips
-	// say little of the tail, so it is also at least aboveMedian times the median distance.
-	cleanShare, copyShare, aboveMedian = 0.97, 0.75, 1.3
+	// The limit admits at least cleanShare of the held-out speakers' clips, and copyShare of their degraded copies.
+	cleanShare, copyShare = 0.97, 0.75
+	// A few speakers understate how speakers differ, so it is also at least aboveMedian times the median distance.
+	aboveMedian = 1.3
 )
 
 // example is a training clip.
@@ -63,7 +67,10 @@ func Fit(
 		return Detector{}, err
 	}
 	clean, degraded := slices.Concat(ofClean[:]...), slices.Concat(ofCopies[:]...)
-	limit := max(quantile(cleanShare, clean), aboveMedian*quantile(0.5, clean), quantile(copyShare, degraded))
+	limit := max(
+		quantile(cleanShare, clean), toleranceLimit(clean), aboveMedian*quantile(0.5, clean),
+		quantile(copyShare, degraded),
+	)
 	return Detector{bySubspace, weights, limit}, nil
 }
 
@@ -123,6 +130,21 @@ func rowsOf(examples []example, wanted func(example) bool) (rows [][]float32) {
 		}
 	}
 	return rows
+}
+
+// toleranceLimit returns a distance that, with 90 % confidence, at most 5 % of clips like these exceed. A few clips
+// say little of the tail, so a quantile of theirs would often be too low. Instead the logarithms of the furthest
+// quarter are taken to fall off exponentially, at the slowest rate that their number leaves plausible.
+func toleranceLimit(distances []float64) float64 {
+	const tail, beyond, confidence = 0.25, 0.05, 0.9
+	start := quantile(1-tail, distances)
+	further := lists.Where(distances, func(distance float64) bool { return distance > start })
+	if start == 0 || len(further) == 0 {
+		return start
+	}
+	excess := floats.Sum(lists.Map(further, func(distance float64) float64 { return math.Log(distance / start) }))
+	scale := excess / distuv.Gamma{Alpha: float64(len(further)), Beta: 1}.Quantile(1-confidence)
+	return start * math.Pow(tail/beyond, scale)
 }
 
 // quantile is 0 of no values.

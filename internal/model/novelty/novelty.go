@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 )
@@ -61,7 +63,9 @@ func (v Verdict) Temper(probabilities, undecided []float64) []float64 {
 		return probabilities
 	}
 	trust := max(leastTrust, mostTrust/math.Pow(v.Distance, steepness))
-	return lists.Map(lists.UpTo(len(probabilities)), func(i int) float64 { return trust*probabilities[i] + (1-trust)*undecided[i] })
+	tempered := floats.ScaleTo(make([]float64, len(probabilities)), trust, probabilities)
+	floats.AddScaled(tempered, 1-trust, undecided)
+	return tempered
 }
 
 // Stored returns all that [Restore] needs. For the zero Detector that is nil and 0.

@@ -2,6 +2,7 @@ package novelty_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/internal/model/novelty"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/testenv"
 	"soundbite/matrix"
 	"soundbite/torch"
@@ -90,6 +92,45 @@ func TestOtherSoundsAreNotedAndNewSpeakersAreNot(t *testing.T) {
 		assert.LessOrEqual(t, noted(d, newcomers), 0.05, c)
 		assert.GreaterOrEqual(t, noted(d, others), 0.95, c)
 	}
+}
+
+// Clips differ in how far out they lie, as short ones do from long ones, and a few may all lie close.
+func TestModelsOfFewClipsSeldomNoteManyNewSpeakers(t *testing.T) {
+	const models = 40
+	tooStrict := 0
+	for seed := range uint64(models) {
+		w := newWorld(seed, 60)
+		uneven := func(count int) (clips []matrix.Dense, speakers []string) {
+			for i := range count {
+				clips = append(clips, w.vary(matrix.New(1, 60), 1, 0.3*math.Exp(0.3*w.random.NormFloat64())))
+				speakers = append(speakers, fmt.Sprint(i))
+			}
+			return clips, speakers
+		}
+		clips, speakers := uneven(16)
+		newcomers, _ := uneven(500)
+		if noted(fit(t, clips, speakers, nil), newcomers) > 0.05 {
+			tooStrict++
+		}
+	}
+	assert.LessOrEqual(t, tooStrict, models/10)
+}
+
+func TestFeaturesOfChanceAloneHideNoOtherSound(t *testing.T) {
+	w := newWorld(1, 2000)
+	for axis := range w.axes.Rows {
+		clear(w.axes.Row(axis)[1000:])
+	}
+	clips, speakers := w.speakers(10, 20)
+	d := fit(t, clips, speakers, nil)
+	newcomers, _ := w.speakers(20, 5)
+	others := lists.Map(newcomers, func(clip matrix.Dense) matrix.Dense {
+		other := w.vary(clip, 0, 0.5)
+		clear(other.Data[1000:]) // as in a long clip, where chance averages out
+		return other
+	})
+	assert.LessOrEqual(t, noted(d, newcomers), 0.05)
+	assert.GreaterOrEqual(t, noted(d, others), 0.95)
 }
 
 func TestOnlyUnfamiliarClipsAreTempered(t *testing.T) {
