@@ -9,6 +9,7 @@ lazy from ._commands import Evaluation, evaluate, extract, train
 lazy from ._error import Error
 lazy from ._extractor import Extractor
 lazy from ._model import Model, Prediction, load
+lazy from ._recordings import find, meals
 
 __all__ = [
     "Error",
@@ -18,6 +19,8 @@ __all__ = [
     "Prediction",
     "evaluate",
     "extract",
+    "find",
     "load",
+    "meals",
     "train",
 ]

@@ -85,7 +85,10 @@ def test_arrays_that_could_be_misread_are_refused(table, model_path):
 
 
 def test_an_early_refusal_is_heard(model_path):
-    with soundbite.load(model_path, max_bytes=1000) as model, pytest.raises(soundbite.Error, match="max-bytes"):
+    with (
+        soundbite.load(model_path, max_bytes=1000) as model,
+        pytest.raises(soundbite.Error, match="max-bytes"),
+    ):
         model.predict(np.zeros(10_000_000, np.float32), 16000)
 
 
