@@ -127,7 +127,7 @@ copy_licences() {
 
 # copy_manual TO copies the manual, the recipes and the sample.
 copy_manual() {
-  copy_files "$root" "$1" ./*.md LICENSE docs recipes/*.toml examples/eating/{README.md,manifest.csv,audio}
+  copy_files "$root" "$1" ./*.md LICENSE docs recipes/*.toml recipes/builtin examples/day.* examples/eating/{README.md,manifest.csv,audio}
 }
 
 # archive FOLDER FILE COMPRESSOR packs a folder, and prints the archive's path.

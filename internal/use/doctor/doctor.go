@@ -76,7 +76,8 @@ func gpus(ctx context.Context) (string, error) {
 	}
 	if count == 0 {
 		if _, hidden := os.LookupEnv("CUDA_VISIBLE_DEVICES"); !hidden && exec.CommandContext(ctx, "nvidia-smi", "--list-gpus").Run() == nil {
-			return "", errors.New("the driver sees a GPU and this libtorch does not (run scripts/build --cuda, and check that the driver supports CUDA 12)")
+			return "", errors.New("the driver sees a GPU and this libtorch does not " +
+				"(run scripts/build --cuda, or give the wheel a PyTorch for CUDA; check that the driver supports its CUDA)")
 		}
 		return "none", nil
 	}
