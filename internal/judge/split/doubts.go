@@ -1,6 +1,8 @@
 package split
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"soundbite/corpus"
@@ -20,8 +22,16 @@ func DoubtsOf(clips []corpus.Clip, sources corpus.Sources) Doubts {
 	return lists.Map(sources.Doubts, func(pair [2]int) [2]string { return [2]string{names[pair[0]], names[pair[1]]} })
 }
 
-// mightBeOne reports whether every two of some speakers are in doubt.
-func (d Doubts) mightBeOne(speakers []string) bool {
+// mightBeOne reports whether every two of some speakers are in doubt. In a corpus with doubts, a few clips have
+// also strayed to other sources, so the smallest speakers do not count, up to a tenth of the rows.
+func (d Doubts) mightBeOne(bySpeaker map[string][]int) bool {
+	speakers := slices.SortedFunc(maps.Keys(bySpeaker), func(a, b string) int {
+		return cmp.Or(len(bySpeaker[a])-len(bySpeaker[b]), cmp.Compare(a, b))
+	})
+	strays := lists.Sum(lists.Map(speakers, func(speaker string) int { return len(bySpeaker[speaker]) })) / 10
+	for len(d) > 0 && len(bySpeaker[speakers[0]]) <= strays {
+		strays, speakers = strays-len(bySpeaker[speakers[0]]), speakers[1:]
+	}
 	among := lists.Where(d, func(pair [2]string) bool {
 		return slices.Contains(speakers, pair[0]) && slices.Contains(speakers, pair[1])
 	})

@@ -28,4 +28,6 @@ func TestTheLeastLikelyDoubtsGiveWayWhereAClassWouldRunShort(t *testing.T) {
 func TestAClassIsLoneIfAllItsRecordingsMightBeOne(t *testing.T) {
 	doubts := Doubts{{"000", "001"}, {"002", "003"}, {"003", "004"}}
 	assert.Equal(t, []string{"a"}, LoneClasses(speakersOf("aa aa bb bb bb"), doubts))
+	assert.Equal(t, []string{"a"}, LoneClasses(speakersOf("aaaaa aaaaa bb bb bba"), doubts), "but for a stray")
+	assert.Empty(t, LoneClasses(speakersOf("aaaaaaaaaa bb bba"), nil))
 }

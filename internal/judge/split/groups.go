@@ -102,7 +102,7 @@ func LoneClasses(clips []corpus.Clip, doubts Doubts) (lone []string) {
 	labelled, _ := d.cut(rest, isLabelled)
 	byClass := d.rowsBy(labelOf, labelled)
 	for _, class := range slices.Sorted(maps.Keys(byClass)) {
-		if doubts.mightBeOne(d.speakers(byClass[class])) {
+		if doubts.mightBeOne(d.rowsBy(speakerOf, byClass[class])) {
 			lone = append(lone, class)
 		}
 	}
