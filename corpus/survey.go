@@ -19,7 +19,7 @@ import (
 
 // surveyGroup names the descriptions in the cache. Its number rises when their arithmetic changes, or
 // the search for copies or sources.
-const surveyGroup = "survey-7"
+const surveyGroup = "survey-8"
 
 // Survey is what the audio of some clips shows: what each is like, and which hold the same sound.
 type Survey struct {

@@ -23,11 +23,11 @@ func doubts(sources []*group) []Pair {
 	if !wereCutUp(sources) {
 		return nil
 	}
-	similarities := map[Pair]float64{}
+	similarities, least := map[Pair]float64{}, usualSimilarity(sources)/2
 	for _, source := range sources {
 		for _, other := range nearestSources(source, sources) {
 			across := similarity(source.direction, other.direction)
-			if across > 0 && !distinguishable(source, other, widestDrift) {
+			if across > least && !distinguishable(source, other, widestDrift) {
 				a, b := source.parts[0], other.parts[0]
 				similarities[Pair{min(a, b), max(a, b)}] = across
 			}
@@ -36,6 +36,18 @@ func doubts(sources []*group) []Pair {
 	return slices.SortedFunc(maps.Keys(similarities), func(a, b Pair) int {
 		return cmp.Or(cmp.Compare(similarities[b], similarities[a]), slices.Compare(a[:], b[:]))
 	})
+}
+
+// usualSimilarity is that of two clips of different sources. Directions are taken from the corpus's mean and so add
+// up to about nothing, which makes it negative, and the more so the fewer sources there are.
+func usualSimilarity(sources []*group) float64 {
+	var within, pairsWithin, clips float64
+	for _, source := range sources {
+		within += source.count * source.count * similarity(source.direction, source.direction)
+		pairsWithin += source.count * source.count
+		clips += source.count
+	}
+	return -within / max(1, clips*clips-pairsWithin)
 }
 
 func wereCutUp(sources []*group) bool {
