@@ -35,8 +35,18 @@ func Read(ctx context.Context, segment Segment, rate int) ([]float32, error) {
 // Stream gives emit the samples that [Read] returns, a block at a time, in memory that does not grow
 // with the segment. A block is valid only during the call. An error from emit ends the stream, and is wrapped.
 func Stream(ctx context.Context, segment Segment, rate int, emit func(block []float32) error) error {
+	return stream(ctx, segment, rate, listener{emit: emit})
+}
+
+// Follow is [Stream] for a long recording that is read once. A whole file that needs ffmpeg is emitted as it is
+// decoded, with no temporary file. So, as in a pipe, its channels are mixed by what has been heard of them so far.
+func Follow(ctx context.Context, segment Segment, rate int, emit func(block []float32) error) error {
+	return stream(ctx, segment, rate, listener{emit: emit, follows: true})
+}
+
+func stream(ctx context.Context, segment Segment, rate int, to listener) error {
 	return withFile(segment, func(f *file) error {
-		_, err := f.play(ctx, segment, rate, listener{emit: emit})
+		_, err := f.play(ctx, segment, rate, to)
 		return err
 	})
 }

@@ -20,6 +20,8 @@ type listener struct {
 	restart func(samples int64)
 	// previews is set if the segment is likely to be read again.
 	previews bool
+	// follows is set if the first block should not wait for the last.
+	follows bool
 }
 
 // origin is what a recording was before it was mixed and resampled.
@@ -35,6 +37,12 @@ func (f *file) play(ctx context.Context, segment Segment, rate int, to listener)
 	s, err := f.openDirect()
 	if errors.Is(err, errUnknownFormat) {
 		keep := to.previews || segment.Start > 0 || segment.End > 0
+		if to.follows && !keep {
+			return from, f.withFFmpeg(ctx, func(piped *sound) error {
+				piped.limit = f.limit
+				return piped.convert(ctx, 0, -1, rate, &mixer{channel: segment.Channel, adapts: true}, to.emit)
+			})
+		}
 		err = f.withSpool(ctx, segment.Channel, rate, keep, func(s *spool) error {
 			from = s.origin
 			return s.play(ctx, segment, to)

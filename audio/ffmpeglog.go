@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // trackInfo is what ffmpeg's log says of the first audio track.
@@ -15,10 +16,13 @@ type trackInfo struct {
 	codec string
 	// start is how many seconds after its file the track starts.
 	start float64
+	// announced is the file's length by its header, or 0.
+	announced float64
 }
 
 var (
 	fileLine    = regexp.MustCompile(`^\[info\]   Duration: .*, start: (-?[\d.]+)`)
+	lengthLine  = regexp.MustCompile(`^\[info\]   Duration: (\d+):(\d+):([\d.]+)`)
 	audioLine   = regexp.MustCompile(`^\[info\]   Stream #0:\d+\S*: Audio: (?:.*, start (-?[\d.]+))?`)
 	mappingLine = regexp.MustCompile(`^\[info\]   Stream #0:\d+ -> #0:0 \((\w+)`)
 	errorLine   = regexp.MustCompile(`^(?:\[[^]]* @ [^]]*\] )*\[(?:error|fatal|panic)\] (.+)`)
@@ -40,6 +44,10 @@ func readLog(log io.Reader, described chan<- trackInfo, live *damage) (complaint
 		line := string(text)
 		if match := fileLine.FindStringSubmatch(line); match != nil {
 			fileStart, _ = strconv.ParseFloat(match[1], 64)
+		}
+		if match := lengthLine.FindStringSubmatch(line); match != nil {
+			length, _ := time.ParseDuration(match[1] + "h" + match[2] + "m" + match[3] + "s")
+			info.announced = length.Seconds()
 		}
 		if match := audioLine.FindStringSubmatch(line); match != nil && !hasAudio {
 			hasAudio = true

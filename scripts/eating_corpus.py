@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 # All 1,322 coughs would outnumber everything else.
 COUGH_STEP = 6
+# The few minutes of connected speech are cut into windows from each of these seconds on.
+SPEECH_STARTS = (0, 0.5, 1, 1.5)
 
 
 class Recording(NamedTuple):
@@ -40,12 +42,14 @@ def write(data: Path, manifest: Path, hold_out: bool) -> None:
     manifest.parent.mkdir(parents=True, exist_ok=True)
     with manifest.open("w") as file:
         table = csv.writer(file)
-        table.writerow(["file", "speaker", "label"])
+        table.writerow(["file", "start", "speaker", "label"])
         for folder in ("chewing", "librispeech", "emodb", "effects", "sounds", "coughs"):
             for recording in recordings(data, folder):
-                if not (hold_out and recording.held_out):
-                    label = "eating" if folder == "chewing" else "other"
-                    table.writerow([recording.path, f"{folder}/{recording.speaker}", label])
+                if hold_out and recording.held_out:
+                    continue
+                label = "eating" if folder == "chewing" else "other"
+                for start in SPEECH_STARTS if folder == "librispeech" else [0]:
+                    table.writerow([recording.path, start, f"{folder}/{recording.speaker}", label])
 
 
 if __name__ == "__main__":

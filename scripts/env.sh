@@ -35,7 +35,7 @@ provide() {
 # provide_python makes the environment of the reference scripts and peers, and sets $python.
 provide_python() {
   local packages=(transformers scikit-learn scipy pandas pyarrow soundfile soxr opensmile
-    onnx onnxruntime networkx packaging psutil pydot rich tabulate peft fastapi uvicorn)
+    ai-edge-litert onnx onnxruntime networkx packaging psutil pydot rich tabulate peft fastapi uvicorn)
   provide python python=3.12 'pytorch=2.10.*=cpu_mkl*' pip
   python=$root/.deps/python/bin/python
   "$python" -m pip install --quiet --root-user-action ignore "${packages[@]}" >&2

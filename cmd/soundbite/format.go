@@ -38,7 +38,7 @@ func formatFlag(format *outputFormat) flagGroup {
 
 // settled gives the format its default, and checks that it has room for what a use asks of a model.
 func (f outputFormat) settled(out string, m *model.Model, use recipe.Use) (outputFormat, error) {
-	if f.submission != "" && (f.name != "" || use.Window != 0 || use.Hop != 0 || use.Events) {
+	if f.submission != "" && (f.name != "" || use.HasWindows()) {
 		return f, recipe.Usage(errors.New("--submission has a format of its own, with a row for each file (leave out --format, --window, --hop and --events)"))
 	}
 	f.name, f.decisions = cmp.Or(f.name, formatOf(out)), use.Unit != ""
@@ -65,28 +65,28 @@ func (f outputFormat) isTimeline() bool {
 	return f.submission == "" && slices.Contains(timeline.Formats, f.name)
 }
 
-// fit refuses clips that the format has no room for. A timeline also needs to know where each ends.
-func (f outputFormat) fit(ctx context.Context, clips []corpus.Clip) (_ []corpus.Clip, err error) {
+// check refuses clips that the format has no room for.
+func (f outputFormat) check(clips []corpus.Clip) error {
 	if f.submission != "" {
-		return clips, prediction.CheckSubmittable(lists.Map(clips, model.Unpredicted))
-	}
-	if !f.isTimeline() {
-		return clips, nil
+		return prediction.CheckSubmittable(lists.Map(clips, model.Unpredicted))
 	}
 	first := clips[0]
-	for i, clip := range clips {
-		if clip.File != first.File || clip.Channel != first.Channel {
-			return nil, fmt.Errorf("--format %s holds one recording, and there are %s and %s (take each by itself)",
-				f.name, model.Unpredicted(first).Clip(), model.Unpredicted(clip).Clip())
-		}
-		if clip.End == 0 {
-			clips[i].End, err = audio.Duration(ctx, clip.Path)
-		}
-		if err != nil {
-			return nil, err
+	other := slices.IndexFunc(clips, func(clip corpus.Clip) bool { return clip.File != first.File || clip.Channel != first.Channel })
+	if f.isTimeline() && other >= 0 {
+		return fmt.Errorf("--format %s holds one recording, and there are %s and %s (take each by itself)",
+			f.name, model.Unpredicted(first).Clip(), model.Unpredicted(clips[other]).Clip())
+	}
+	return nil
+}
+
+// measureEnds gives each clip its end, which a timeline needs.
+func measureEnds(ctx context.Context, clips []corpus.Clip) (err error) {
+	for i := 0; i < len(clips) && err == nil; i++ {
+		if clips[i].End == 0 {
+			clips[i].End, err = audio.Duration(ctx, clips[i].Path)
 		}
 	}
-	return clips, nil
+	return err
 }
 
 func formatOf(name string) string {

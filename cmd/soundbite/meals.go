@@ -57,8 +57,7 @@ func listMeals(ctx context.Context, inputs []string, q meals.Query, format outpu
 	if err != nil {
 		return err
 	}
-	c.Clips, err = format.fit(ctx, c.Clips)
-	if err != nil {
+	if err := format.check(c.Clips); err != nil {
 		return err
 	}
 	found, err := meals.Find(ctx, c.Clips, q)

@@ -94,7 +94,10 @@ func predictFiles(ctx context.Context, m *model.Model, inputs []string, use reci
 	if err != nil {
 		return err
 	}
-	c.Clips, err = format.fit(ctx, c.Clips)
+	err = format.check(c.Clips)
+	if err == nil && format.isTimeline() && !use.HasWindows() { // windows know where they end
+		err = measureEnds(ctx, c.Clips)
+	}
 	if err != nil {
 		return err
 	}
@@ -131,7 +134,7 @@ func listen(ctx context.Context, m *model.Model, name string, raw audio.Raw, use
 	if err := predict.CheckUnits([]corpus.Clip{{File: name}}, use.Unit); err != nil {
 		return err
 	}
-	if format.isTimeline() && use.Window == 0 && use.Hop == 0 && !use.Events {
+	if format.isTimeline() && !use.HasWindows() {
 		use.Window = time.Hour // as a stream is cut anyway, but now each row says where it ends
 	}
 	heard := prediction.Table{Classes: m.Classes()}

@@ -41,7 +41,7 @@ func (p Predictor) locateBoundary(ctx context.Context, audio *cutter, rule event
 	if len(probes) < 2 {
 		return after.Start, nil
 	}
-	rows, err := p.Predict(ctx, probes...)
+	rows, err := p.predictWindows(ctx, probes)
 	if err != nil {
 		return 0, err
 	}

@@ -120,6 +120,36 @@ func (p Predictor) Predict(ctx context.Context, clips ...Audio) ([]prediction.Ro
 	return p.Apply(ctx, in)
 }
 
+// predictWindows is Predict, but spares the encoder the windows without a signal, of which a day has many.
+func (p Predictor) predictWindows(ctx context.Context, windows []Audio) ([]prediction.Row, error) {
+	if len(p.Model.Heads) > 1 || !p.needsSignal() {
+		return p.Predict(ctx, windows...)
+	}
+	in, err := p.encoders.encode(ctx, p.Runtime, []*extract.Leaf{p.encoders.Silence}, windows)
+	if err != nil {
+		return nil, err
+	}
+	silent, err := Silent(p.encoders.Silence, in)
+	if err != nil {
+		return nil, err
+	}
+	rows := lists.Map(in.Clips, WithoutSignal)
+	heard := lists.Where(lists.UpTo(len(windows)), func(i int) bool { return !silent[i] })
+	if len(heard) == 0 {
+		return rows, nil
+	}
+	head := p.Model.Heads[0]
+	in, err = p.encoders.encode(ctx, p.Runtime, p.sets[head].Leaves, lists.Pick(windows, heard))
+	if err != nil {
+		return nil, err
+	}
+	answers, err := head.predict(ctx, p.sets[head], in, make([]bool, len(heard)))
+	for i, answer := range answers {
+		rows[heard[i]] = answer
+	}
+	return rows, err
+}
+
 // Apply answers for clips whose leaves are extracted. Every prediction of a model ends here.
 func (p Predictor) Apply(ctx context.Context, in feature.Inputs) (rows []prediction.Row, err error) {
 	var silent []bool

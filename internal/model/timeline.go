@@ -84,7 +84,7 @@ type skimmer struct {
 }
 
 func (s *skimmer) predict(ctx context.Context, groups [][]Audio) ([]prediction.Row, error) {
-	rows, err := s.predictor.Predict(ctx, lists.Map(groups, func(group []Audio) Audio { return group[len(group)-1] })...)
+	rows, err := s.predictor.predictWindows(ctx, lists.Map(groups, func(group []Audio) Audio { return group[len(group)-1] }))
 	if err != nil || s.rule == nil {
 		return rows, err
 	}
@@ -99,7 +99,7 @@ func (s *skimmer) predict(ctx context.Context, groups [][]Audio) ([]prediction.R
 	if len(between) == 0 {
 		return rows, nil
 	}
-	closer, err := s.predictor.Predict(ctx, between...)
+	closer, err := s.predictor.predictWindows(ctx, between)
 	rows = append(rows, closer...)
 	slices.SortFunc(rows, func(a, b prediction.Row) int { return cmp.Compare(a.Start, b.Start) })
 	return rows, err

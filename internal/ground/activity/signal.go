@@ -6,8 +6,11 @@ import (
 	"slices"
 	"sync"
 
+	"soundbite/internal/ground/dft"
+
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -42,31 +45,49 @@ type analyser struct {
 	transforms sync.Pool
 }
 
-var burstSpectra, toneSpectra = newAnalyser(burstSize), newAnalyser(toneSize)
+var burstSpectra, toneSpectra = newAnalyser(burstSize, ofPowerOfTwo), newAnalyser(toneSize, ofAnySize)
 
-func newAnalyser(size int) *analyser {
-	return &analyser{window.NewValues(window.Hann, size), sync.Pool{New: func() any { return fourier.NewFFT(size) }}}
+func newAnalyser(size int, newTransform func(size int) powerTransform) *analyser {
+	return &analyser{window.NewValues(window.Hann, size), sync.Pool{New: func() any { return newTransform(size) }}}
+}
+
+// powerTransform writes a frame's power spectrum. It has room of its own, so it serves one caller at a time.
+type powerTransform func(power, frame []float64)
+
+func ofPowerOfTwo(size int) powerTransform {
+	pairs := make([]complex128, size/2)
+	return func(power, frame []float64) {
+		for i := range pairs {
+			pairs[i] = complex(frame[2*i], frame[2*i+1])
+		}
+		dft.PowerOfPairs(power, pairs)
+	}
+}
+
+func ofAnySize(size int) powerTransform {
+	fft, bins := fourier.NewFFT(size), make([]complex128, size/2+1)
+	return func(power, frame []float64) {
+		for i, bin := range fft.Coefficients(bins, frame) {
+			power[i] = real(bin * cmplx.Conj(bin))
+		}
+	}
 }
 
 // of returns a spectrum every hop samples, scaled so that each bin of white noise has the noise's power.
 // None is below silence, nor so far below the strongest that a codec would drop it now and then.
 func (a *analyser) of(samples []float32, hop int) (spectra [][]float64) {
 	const hannPower, dynamicRange = 0.375, 1e6
-	fft := a.transforms.Get().(*fourier.FFT)
-	defer a.transforms.Put(fft)
-	frame, bins := make([]float64, len(a.window)), make([]complex128, len(a.window)/2+1)
+	transform := a.transforms.Get().(powerTransform)
+	defer a.transforms.Put(transform)
+	frame, scale := make([]float64, len(a.window)), 1/(hannPower*float64(len(a.window)))
 	for ; len(samples) >= len(frame); samples = samples[hop:] {
 		for i, weight := range a.window {
 			frame[i] = weight * float64(samples[i])
 		}
-		spectrum := make([]float64, len(bins))
-		for i, bin := range fft.Coefficients(bins, frame) {
-			spectrum[i] = real(bin*cmplx.Conj(bin)) / (hannPower * float64(len(frame)))
-		}
-		floor := silence + slices.Max(spectrum[3:])/dynamicRange // the first bins hold any offset
-		for i := range spectrum {
-			spectrum[i] += floor
-		}
+		spectrum := make([]float64, len(frame)/2+1)
+		transform(spectrum, frame)
+		floats.Scale(scale, spectrum)
+		floats.AddConst(silence+floats.Max(spectrum[3:])/dynamicRange, spectrum) // the first bins hold any offset
 		spectra = append(spectra, spectrum)
 	}
 	return spectra
@@ -80,9 +101,7 @@ func hasBurst(samples []float32) bool {
 	// Each bin is weighed against its own mean, so that noise of any colour varies as little as white noise.
 	means := make([]float64, len(spectra[0]))
 	for _, spectrum := range spectra {
-		for i, power := range spectrum {
-			means[i] += power
-		}
+		floats.Add(means, spectrum)
 	}
 	for _, band := range [][2]int{{100, 1100}, {1100, 2400}, {2400, 4400}, {4400, 7600}} {
 		levels := make([]float64, len(spectra))

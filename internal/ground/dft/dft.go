@@ -3,38 +3,38 @@
 package dft
 
 import (
-	"math"
 	"math/bits"
 	"math/cmplx"
 )
 
 // Size is the length of a frame, and Bins that of its spectrum.
 const (
-	Size  = 512
-	Bins  = Size/2 + 1
-	pairs = Size / 2 // as many as a byte has values
+	Size = 512
+	Bins = Size/2 + 1
 )
 
-var twiddles = func() (w [Bins]complex128) {
-	for k := range w {
-		w[k] = cmplx.Rect(1, -2*math.Pi*float64(k)/Size)
-	}
-	return w
-}()
-
-// Power sets power[k] to |X[k]|², where X is the unnormalised DFT of x. It transforms the even
-// and odd samples together, as real and imaginary parts, and then separates them.
+// Power sets power[k] to |X[k]|², where X is the unnormalised DFT of x.
 func Power(power *[Bins]float64, x *[Size]float64) {
-	var z [pairs]complex128
-	for i := range z {
-		z[i] = complex(x[2*i], x[2*i+1])
+	var pairs [Size / 2]complex128
+	for i := range pairs {
+		pairs[i] = complex(x[2*i], x[2*i+1])
 	}
-	Forward(z[:])
-	for k := range pairs/2 + 1 {
-		low, high := z[bits.Reverse8(uint8(k))], cmplx.Conj(z[bits.Reverse8(uint8(pairs-k))])
-		even, odd := low+high, timesMinusI(low-high)*twiddles[k]
-		power[k], power[pairs-k] = squared(even+odd)/4, squared(even-odd)/4
+	PowerOfPairs(power[:], pairs[:])
+}
+
+// PowerOfPairs is Power for any power of two from 4 on. The even and odd samples come as the real and imaginary
+// parts of pairs, which it transforms together, in place, and then separates.
+func PowerOfPairs(power []float64, pairs []complex128) {
+	Forward(pairs)
+	count := len(pairs)
+	shift := bits.LeadingZeros16(uint16(count - 1))
+	at := func(k int) complex128 { return pairs[bits.Reverse16(uint16(k)<<shift)] }
+	for k, turn := range turns()[count/2 : count] {
+		low, high := at(k), cmplx.Conj(at(count-k))
+		even, odd := low+high, timesMinusI(low-high)*turn[0]
+		power[k], power[count-k] = squared(even+odd)/4, squared(even-odd)/4
 	}
+	power[count/2] = squared(at(count / 2))
 }
 
 func squared(z complex128) float64 {

@@ -27,6 +27,19 @@ func TestPowerMatchesGonumAndGoDSP(t *testing.T) {
 	}
 }
 
+func TestPowerOfPairsMatchesGonum(t *testing.T) {
+	for _, size := range []int{4, 8, 1024, MaxLength} {
+		pairs, power, x := complexNoise(size/2), make([]float64, size/2+1), []float64{}
+		for _, pair := range pairs {
+			x = append(x, real(pair), imag(pair))
+		}
+		PowerOfPairs(power, pairs)
+		for k, want := range fourier.NewFFT(size).Coefficients(nil, x) {
+			require.InEpsilon(t, squared(want), power[k], 1e-9, "bin %d of %d", k, size)
+		}
+	}
+}
+
 func complexNoise(length int) []complex128 {
 	parts, x := testenv.Noise(1, 2*length), make([]complex128, length)
 	for i := range x {

@@ -143,7 +143,8 @@ func (m mixer) over(sound source) change {
 		if err != nil {
 			return nil, err
 		}
-		mixed := degrade.Under(random, degrade.Filled(random, samples, m.Window), under)
+		// Short speech loops without gaps, in which the overlay would be too easy to hear.
+		mixed := degrade.Under(random, degrade.Excerpt(random, samples, m.Window), under)
 		if random.IntN(2) == 0 {
 			return mixed, nil
 		}
@@ -155,7 +156,7 @@ func (m mixer) varied(_ context.Context, random *rand.Rand, samples []float32) (
 	return degrade.Varied(random, samples, m.Window)
 }
 
-// overlay is varied, and half the time with another texture.
+// overlay is varied, and half the time has another texture.
 func (m mixer) overlay(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
 	samples, err := m.varied(ctx, random, samples)
 	if err != nil || random.IntN(2) == 0 {

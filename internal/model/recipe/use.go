@@ -48,6 +48,9 @@ type Question struct {
 	MaxGap, MinDuration time.Duration
 }
 
+// HasWindows reports whether windows or events are asked for.
+func (q Question) HasWindows() bool { return q.Window != 0 || q.Hop != 0 || q.Events }
+
 func (q Question) check() error {
 	switch {
 	case !q.Events && (q.Threshold != 0 || q.MaxGap != 0 || q.MinDuration != 0):

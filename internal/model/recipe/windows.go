@@ -49,7 +49,7 @@ func (q Question) Windows(trained Windows) (Windows, error) {
 	if err := q.check(); err != nil {
 		return Windows{}, Usage(err)
 	}
-	if q.Window == 0 && q.Hop == 0 && !q.Events {
+	if !q.HasWindows() {
 		return Windows{}, nil
 	}
 	length, hop := cmp.Or(q.Window, trained.Length, defaultWindow), q.Hop

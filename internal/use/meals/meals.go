@@ -50,10 +50,11 @@ type Meal struct {
 
 // Result is the meals of some recordings.
 type Result struct {
-	Meals      []Meal
+	Meals []Meal
+	// Recordings are those that were searched, each with its end.
 	Recordings []corpus.Clip
-	// Seconds is the recordings' length, and Eating the time of all eating in them, also outside meals.
-	Seconds, Eating float64
+	// Eating is the time of all eating in them, also outside meals.
+	Eating float64
 	// HasFood says that foods were asked for.
 	HasFood bool
 }
@@ -91,7 +92,7 @@ func Find(ctx context.Context, recordings []corpus.Clip, q Query) (Result, error
 		return Result{}, err
 	}
 
-	result := Result{Recordings: recordings, HasFood: q.Food != nil}
+	result := Result{HasFood: q.Food != nil}
 	numbers, byRecording := events.GroupBy(numberOf)
 	for _, number := range numbers {
 		place, _ := strconv.Atoi(number)
@@ -100,10 +101,12 @@ func Find(ctx context.Context, recordings []corpus.Clip, q Query) (Result, error
 			func(row prediction.Row) bite {
 				return bite{row.Start, row.End, row.Scores[slices.Index(events.Classes, class)]}
 			})
-		result.Seconds += rows[len(rows)-1].End - rows[0].Start
+		recording := recordings[place]
+		recording.End = rows[len(rows)-1].End
+		result.Recordings = append(result.Recordings, recording)
 		result.Eating += secondsOf(eating)
 		for _, bites := range group(eating, cmp.Or(q.Threshold, 0.5), q.MaxGap.Seconds(), q.MinDuration.Seconds()) {
-			result.Meals = append(result.Meals, newMeal(recordings[place], bites))
+			result.Meals = append(result.Meals, newMeal(recording, bites))
 		}
 	}
 	return result, nameFoods(ctx, result.Meals, q)

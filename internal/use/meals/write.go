@@ -24,7 +24,7 @@ func (m Meal) EatingSeconds() (seconds float64) {
 	return math.Round(1000*seconds) / 1000
 }
 
-// Write writes the meals in one of prediction.Formats. Those of a timeline hold one recording, whose end is known.
+// Write writes the meals in one of prediction.Formats. Those of a timeline hold one recording.
 func (r Result) Write(w io.Writer, format string) error {
 	switch format {
 	case "csv":
@@ -78,11 +78,14 @@ func (r Result) writeJSONL(w io.Writer) error {
 
 // Totals sums the result up in a sentence or two.
 func (r Result) Totals() string {
-	var atTable, eating float64
+	var heard, atTable, eating float64
+	for _, recording := range r.Recordings {
+		heard += recording.End - recording.Start
+	}
 	for _, m := range r.Meals {
 		atTable, eating = atTable+m.End-m.Start, eating+m.EatingSeconds()
 	}
-	totals := fmt.Sprintf("%s in %s of audio", wording.Counted(len(r.Meals), "meal"), spelled(r.Seconds))
+	totals := fmt.Sprintf("%s in %s of audio", wording.Counted(len(r.Meals), "meal"), spelled(heard))
 	if len(r.Meals) > 0 {
 		totals += fmt.Sprintf(": %s in all, of which %s eating", spelled(atTable), spelled(eating))
 	}

@@ -143,7 +143,7 @@ func streamed(ctx context.Context, predictor model.Predictor, c *corpus.Corpus, 
 		clip, samples, shown := c.Clips[i], 0, 0
 		read := func(emit func([]float32) error) error {
 			defer func() { bar.Add(seconds[i] - shown) }()
-			return audio.Stream(ctx, clip.Segment, encoder.SampleRate, func(block []float32) error {
+			return audio.Follow(ctx, clip.Segment, encoder.SampleRate, func(block []float32) error {
 				samples += len(block)
 				reached := min(seconds[i]-1, samples/encoder.SampleRate)
 				bar.Add(reached - shown)
@@ -151,7 +151,7 @@ func streamed(ctx context.Context, predictor model.Predictor, c *corpus.Corpus, 
 				return emit(block)
 			})
 		}
-		faults[i] = predictor.Timeline(ctx, model.Recording{Clip: clip, Read: read}, model.Collect(&rows[i]))
+		faults[i] = predictor.Timeline(ctx, model.Recording{Clip: clip, Read: readAhead(read)}, model.Collect(&rows[i]))
 		if faults[i] != nil {
 			rows[i] = nil
 		}
