@@ -42,14 +42,14 @@ def write(data: Path, manifest: Path, hold_out: bool) -> None:
     manifest.parent.mkdir(parents=True, exist_ok=True)
     with manifest.open("w") as file:
         table = csv.writer(file)
-        table.writerow(["file", "start", "speaker", "label"])
+        table.writerow(["file", "start", "end", "speaker", "label"])
         for folder in ("chewing", "librispeech", "emodb", "effects", "sounds", "coughs"):
             for recording in recordings(data, folder):
                 if hold_out and recording.held_out:
                     continue
                 label = "eating" if folder == "chewing" else "other"
                 for start in SPEECH_STARTS if folder == "librispeech" else [0]:
-                    table.writerow([recording.path, start, f"{folder}/{recording.speaker}", label])
+                    table.writerow([recording.path, start, "", f"{folder}/{recording.speaker}", label])
 
 
 if __name__ == "__main__":
