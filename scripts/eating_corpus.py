@@ -1,7 +1,8 @@
 """Lists the corpus of builtin:eating.
 
 usage: eating_corpus.py DATA MANIFEST [--hold-out], where DATA holds chewing/, librispeech/, emodb/, effects/,
-sounds/ and coughs/. With --hold-out, a third of the speakers and of the kinds of sound are left for measuring.
+and sounds/, each with a manifest.csv of file, speaker and label, and coughs/raw/.
+With --hold-out, a third of the speakers and of the kinds of sound are left for measuring.
 """
 
 import csv

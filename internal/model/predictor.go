@@ -150,7 +150,7 @@ func (p Predictor) predictWindows(ctx context.Context, windows []Audio) ([]predi
 	return rows, err
 }
 
-// Apply answers for clips whose leaves are extracted. Every prediction of a model ends here.
+// Apply answers for clips whose leaves are extracted.
 func (p Predictor) Apply(ctx context.Context, in feature.Inputs) (rows []prediction.Row, err error) {
 	var silent []bool
 	if p.needsSignal() {

@@ -143,8 +143,11 @@ func (m mixer) over(sound source) change {
 		if err != nil {
 			return nil, err
 		}
-		// Short speech loops without gaps, in which the overlay would be too easy to hear.
-		mixed := degrade.Under(random, degrade.Excerpt(random, samples, m.Window), under)
+		samples, err = m.unbroken(ctx, random, samples)
+		if err != nil {
+			return nil, err
+		}
+		mixed := degrade.Under(random, samples, under)
 		if random.IntN(2) == 0 {
 			return mixed, nil
 		}
@@ -154,6 +157,11 @@ func (m mixer) over(sound source) change {
 
 func (m mixer) varied(_ context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
 	return degrade.Varied(random, samples, m.Window)
+}
+
+// unbroken is varied, but a short clip loops without gaps, in which a sound under it would be too easy to hear.
+func (m mixer) unbroken(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	return m.varied(ctx, random, degrade.Excerpt(random, samples, 3*m.Window/2))
 }
 
 // overlay is varied, and half the time has another texture.
@@ -173,8 +181,10 @@ func (m mixer) alone(ctx context.Context, random *rand.Rand, samples []float32) 
 	return m.elsewhere(random, samples)
 }
 
+// degraded is often unbroken too, so that this does not give a mixture away.
 func (m mixer) degraded(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
-	samples, err := m.varied(ctx, random, samples)
+	vary := []change{m.varied, m.unbroken}[random.IntN(2)]
+	samples, err := vary(ctx, random, samples)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 // The windows that a detector learns from. They vary all that should tell it nothing.
 
 // OverlayVersion rises when those windows change. Copies and stress conditions then keep their Version.
-const OverlayVersion = 4
+const OverlayVersion = 5
 
 // Varied returns so many samples of a sound as another source might make it: higher or lower, and of another colour.
 func Varied(random *rand.Rand, sound []float32, length int) ([]float32, error) {
