@@ -118,6 +118,10 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 			buffer = buffer[:left]
 		}
 		block, err := s.read(buffer)
+		if len(block) == 0 && s.mayLack(s.frames-first-done) {
+			clear(buffer)
+			block = buffer
+		}
 		done += int64(len(block) / s.channels)
 		seconds := float64(first+done) / float64(s.rate)
 		switch {
@@ -138,6 +142,12 @@ func (s *sound) decode(ctx context.Context, first, count int64, emit sink) error
 		}
 	}
 	return nil
+}
+
+// mayLack reports whether a whole file can end so many frames before its stated length. An Ogg file's length is a
+// timestamp, which encoders let drift. A page that is lost holds far more than 20 ms.
+func (s *sound) mayLack(frames int64) bool {
+	return (s.codec == "vorbis" || s.codec == "opus") && frames > 0 && frames < int64(s.rate/50)
 }
 
 // limiting returns a sink that stops at the sound's limit, which the gaps count towards.

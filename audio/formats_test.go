@@ -61,6 +61,21 @@ func TestChainedOggIsReadWhole(t *testing.T) {
 	assert.InDelta(t, 12*rate, len(read(t, save(t, "chain.ogg", chain), 0, 0)), 0.15*rate)
 }
 
+func TestAnOggWhoseTimestampsDriftIsWhole(t *testing.T) {
+	assert.Len(t, read(t, testenv.Data(t, "effects", "audio", "rain_heavy_02.ogg"), 0, 0), 10*rate)
+}
+
+func TestALongFileIsFollowedAsItIsReadAndItsLengthForetold(t *testing.T) {
+	segment := audio.Segment{Path: testenv.Repo("examples", "day.m4a")}
+	var followed []float32
+	require.NoError(t, audio.Follow(t.Context(), segment, rate, func(block []float32) error {
+		followed = append(followed, block...)
+		return nil
+	}))
+	assert.True(t, slices.Equal(read(t, segment.Path, 0, 0), followed))
+	assert.InDelta(t, 360, audio.Estimate(segment), 0.1)
+}
+
 func TestWAVSizes(t *testing.T) {
 	want := sweep(200, 1, rate)
 	declaring := func(size uint32, trailer string) string {
