@@ -121,7 +121,7 @@ func (m mixer) overlaid(window, sound Item, key string) Item {
 
 // distracted lays one window under another, whose label it keeps.
 func (m mixer) distracted(window, distractor Item, key string) Item {
-	item := altered(window, distractorUnder, Both, key, m.over(m.from(distractor, m.varied)))
+	item := altered(window, distractorUnder, Both, key, m.over(m.from(distractor, m.distractor)))
 	item.Parents = slices.Concat(window.Parents, distractor.Parents)
 	return item
 }
@@ -171,6 +171,15 @@ func (m mixer) overlay(ctx context.Context, random *rand.Rand, samples []float32
 		return samples, err
 	}
 	return degrade.Regrained(random, samples), nil
+}
+
+// distractor is varied, and one time in three cut into strokes, as few corpora hold typing.
+func (m mixer) distractor(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {
+	samples, err := m.varied(ctx, random, samples)
+	if err != nil || random.IntN(3) > 0 {
+		return samples, err
+	}
+	return degrade.Tapped(random, samples), nil
 }
 
 func (m mixer) alone(ctx context.Context, random *rand.Rand, samples []float32) ([]float32, error) {

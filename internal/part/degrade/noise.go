@@ -64,7 +64,7 @@ func clatter(random *rand.Rand, length int) []float32 {
 	})
 }
 
-// ticks is a few ringing clicks in turn, as regular as a clock's or as uneven as typing.
+// ticks is a few ringing clicks in turn.
 func ticks(random *rand.Rand, length int) []float32 {
 	ring, q := logUniform(random, 0.003, 0.08), logUniform(random, 1, 15)
 	resonance := func() biquad { return peak(logUniform(random, 300, 7000), q, 18) }
@@ -73,7 +73,12 @@ func ticks(random *rand.Rand, length int) []float32 {
 	for i := range clicks {
 		clicks[i] = fade(filter(white(random, count(ring)), body...), ring)
 	}
-	apart, unevenness := logUniform(random, 0.08, 1), []float64{0, 0.1, 0.8}[random.IntN(3)]
+	return inTurn(random, length, logUniform(random, 0.08, 1), clicks)
+}
+
+// inTurn repeats some clicks so many seconds apart, as regularly as a clock or as unevenly as a typist.
+func inTurn(random *rand.Rand, length int, apart float64, clicks [][]float32) []float32 {
+	unevenness := []float64{0, 0.1, 0.8}[random.IntN(3)]
 	noise := make([]float32, length)
 	for i, at := 0, random.IntN(min(count(apart), length)); at < length; i++ {
 		add(noise[at:], clicks[i%len(clicks)], 6*unevenness*random.NormFloat64())

@@ -3,6 +3,7 @@ package degrade
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"soundbite/audio"
 	"soundbite/internal/plumbing/lists"
@@ -11,7 +12,7 @@ import (
 // The windows that a detector learns from. They vary all that should tell it nothing.
 
 // OverlayVersion rises when those windows change. Copies and stress conditions then keep their Version.
-const OverlayVersion = 5
+const OverlayVersion = 6
 
 // Varied returns so many samples of a sound as another source might make it: higher or lower, and of another colour.
 func Varied(random *rand.Rand, sound []float32, length int) ([]float32, error) {
@@ -33,6 +34,17 @@ func Filled(random *rand.Rand, sound []float32, length int) []float32 {
 		add(filled[at:], sound, 3*random.NormFloat64())
 	}
 	return filled
+}
+
+// Tapped returns as many samples of a few loud moments of a sound, as the strokes of a keyboard or a machine.
+func Tapped(random *rand.Rand, sound []float32) []float32 {
+	draw, ring := drawByEnergy(sound), logUniform(random, 0.03, 0.25)
+	strokes := make([][]float32, 1<<random.IntN(4))
+	for i := range strokes {
+		from := draw(random)
+		strokes[i] = fade(slices.Clone(sound[from:min(from+count(ring), len(sound))]), ring)
+	}
+	return filter(inTurn(random, len(sound), logUniform(random, 0.07, 0.5), strokes), highPass(logUniform(random, 100, 3000)))
 }
 
 // Under lays a sound of the same length from 0 to 20 dB under the samples.

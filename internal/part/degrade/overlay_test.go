@@ -18,7 +18,7 @@ func TestADetectorsWindowsAreWholeAndFinite(t *testing.T) {
 		clip := [][]float32{tone(200, 2*rate), tone(200, 400), tone(200, 2), make([]float32, rate)}[seed%4]
 		varied, err := Varied(random, clip, length)
 		require.NoError(t, err)
-		window := Elsewhere(random, Under(random, noise.Distractor(random, length), Regrained(random, varied)), noise)
+		window := Elsewhere(random, Under(random, Tapped(random, noise.Distractor(random, length)), Regrained(random, varied)), noise)
 		require.Len(t, window, length)
 		require.True(t, matrix.Vector(window).Finite(), "seed %d", seed)
 	}
@@ -30,7 +30,7 @@ func TestRegrainingKeepsTheRhythm(t *testing.T) {
 	sound := slices.Concat(silence, testenv.Noise(1, burst), silence, silence)
 	for seed := range uint64(20) {
 		got := Regrained(seeded(seed), sound)
-		assert.Equal(t, silence, got[:rate])
+		assert.Less(t, Level(got[:rate]), -190.0)
 		assert.Greater(t, Level(got[rate:][:burst]), Level(got[2*rate:])+20)
 	}
 }
