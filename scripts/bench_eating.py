@@ -1,7 +1,8 @@
-"""Measures a detector of eating against YAMNet, on synthetic mixes of eaters, speakers and sounds that it never heard.
+"""Measures a detector of eating against YAMNet, on synthetic mixes of sounds that it has never heard.
 
-usage: bench_eating.py DATA WORK SOUNDBITE [MODEL], where DATA is as for eating_corpus.py, and also holds bites/, nemo/ and
-yamnet/yamnet.tflite. Without a MODEL, it trains builtin:eating's recipe with some of the corpus held out.
+usage: bench_eating.py DATA WORK SOUNDBITE [MODEL], where DATA is as for eating_corpus.py, and also holds
+bites/, nemo/ and yamnet/yamnet.tflite. Without a MODEL, it trains builtin:eating's recipe with some of
+the corpus held out.
 """
 
 import csv
@@ -75,10 +76,12 @@ class Bench:
             between = time.perf_counter()
             yamnet.on_every_core(self.yamnet, samples)
             ours, peers = between - started, time.perf_counter() - between
-            errors = [min((np.abs(np.subtract(meal, one)).max() for one in found), default=np.inf) for meal in truth]
+            errors = [
+                min((np.abs(np.subtract(meal, one)).max() for one in found), default=np.inf) for meal in truth
+            ]
             near = sum(error <= NEAR for error in errors)
-            print(f"{near} of {len(truth)} meals within {NEAR} s (worst {max(errors):.1f} s), of {len(found)} found")
-            print(f"  {ours:.1f} s, and YAMNet's inference alone {peers:.1f} s: {peers / ours:.2f}x", flush=True)
+            print(f"{near} of {len(truth)} meals within {NEAR} s, of {len(found)} found", flush=True)
+            print(f"  worst error {max(errors):.1f} s; {ours:.1f} s against YAMNet's {peers:.1f} s")
 
 
 def stretches(rows: list[dict[str, str]]) -> list[Stretch]:

@@ -1,7 +1,7 @@
 """Lists the corpus of builtin:eating.
 
-usage: eating_corpus.py DATA MANIFEST [--hold-out], where DATA holds chewing/, librispeech/, emodb/, effects/,
-and sounds/, each with a manifest.csv of file, speaker and label, and coughs/raw/.
+usage: eating_corpus.py DATA MANIFEST [--hold-out], where DATA holds chewing/, librispeech/, emodb/,
+effects/ and sounds/, each with a manifest.csv of file, speaker and label, and coughs/raw/.
 With --hold-out, a third of the speakers and of the kinds of sound are left for measuring.
 """
 
@@ -32,11 +32,16 @@ class Recording(NamedTuple):
 def recordings(data: Path, folder: str) -> list[Recording]:
     root = (data / folder).resolve()
     if folder == "coughs":
-        return [Recording(path, folder, path.stem, path.stem) for path in sorted(root.glob("raw/*"))[::COUGH_STEP]]
+        return [
+            Recording(path, folder, path.stem, path.stem) for path in sorted(root.glob("raw/*"))[::COUGH_STEP]
+        ]
     with (root / "manifest.csv").open() as manifest:
         rows = list(csv.DictReader(manifest))
     kinds = [row["label"].split("_")[0] if folder == "effects" else row["speaker"] for row in rows]
-    return [Recording(root / row["file"], folder, row["speaker"], kind) for row, kind in zip(rows, kinds, strict=True)]
+    return [
+        Recording(root / row["file"], folder, row["speaker"], kind)
+        for row, kind in zip(rows, kinds, strict=True)
+    ]
 
 
 def write(data: Path, manifest: Path, hold_out: bool) -> None:

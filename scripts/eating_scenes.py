@@ -1,4 +1,4 @@
-"""Synthetic mixes of real recordings, none of which a detector from `eating_corpus.py --hold-out` has heard.
+"""Synthetic mixes of real recordings, which a detector from `eating_corpus.py --hold-out` has not heard.
 
 The eaters are those of bites/, and the speakers nemo's and a third of LibriSpeech's.
 """
@@ -23,6 +23,10 @@ def at_level(samples: Samples, decibels: float) -> Samples:
     return np.asarray(samples * 10 ** (decibels / 20) / (np.sqrt(np.mean(samples**2)) + 1e-9), np.float32)
 
 
+def silence(length: int) -> Samples:
+    return np.zeros(length, np.float32)
+
+
 def bites(folder: Path) -> list[Samples]:
     """Return a folder's clips of 2 s in their order, without repeats."""
     paths = sorted(folder.iterdir(), key=lambda path: int(re.sub(r"\D", "", path.stem)))
@@ -37,17 +41,24 @@ class Scenes:
 
         self.random = np.random.default_rng(seed)
         self.foods = [bites(data / "bites" / food) for food in FOODS]
-        self.voices = [held_out("librispeech"), [read_audio(str(one.path)) for one in recordings(data, "nemo")[::3]]]
+        self.voices = [
+            held_out("librispeech"),
+            [read_audio(str(one.path)) for one in recordings(data, "nemo")[::3]],
+        ]
         self.sounds = held_out("effects", "sounds", "coughs") + bites(data / "bites" / "noise")[:20]
 
     def pick[T](self, choices: list[T]) -> T:
         return choices[self.random.integers(len(choices))]
 
+    def between(self, least: float, most: float) -> int:
+        """Return the samples in a random number of seconds."""
+        return int(self.random.uniform(least, most) * RATE)
+
     def joined(self, length: int, draw: Callable[[], Samples], gaps: Stretch) -> Samples:
         """Return sounds one after another, with gaps of so many seconds."""
         parts: list[Samples] = []
         while sum(map(len, parts)) < length:
-            parts += [draw(), np.zeros(int(self.random.uniform(*gaps) * RATE), np.float32)]
+            parts += [draw(), silence(self.between(*gaps))]
         return np.concatenate(parts)[:length]
 
     def talk(self, length: int, gaps: Stretch = (0.1, 1)) -> Samples:
@@ -61,7 +72,9 @@ class Scenes:
         return np.resize(np.concatenate(chosen), length)
 
     def household(self, length: int) -> Samples:
-        return self.joined(length, lambda: at_level(self.pick(self.sounds), self.random.uniform(-42, -24)), (0, 6))
+        return self.joined(
+            length, lambda: at_level(self.pick(self.sounds), self.random.uniform(-42, -24)), (0, 6)
+        )
 
     def typing(self, length: int) -> Samples:
         """Return the loudest 60 ms of a few sounds, as keys."""
@@ -71,10 +84,12 @@ class Scenes:
         return self.joined(length, lambda: at_level(self.pick(keys), self.random.normal(-30, 3)), (0.02, 0.3))
 
     def room(self, length: int) -> Samples:
-        return at_level(np.convolve(self.random.standard_normal(length, np.float32), np.ones(8, np.float32), "same"), -62)
+        return at_level(
+            np.convolve(self.random.standard_normal(length, np.float32), np.ones(8, np.float32), "same"), -62
+        )
 
     def windows(self) -> dict[str, tuple[list[Samples], list[Samples]]]:
-        """Return windows of eating and of other sounds, alone and under speech. A fifth of the others are only speech."""
+        """Return windows of eating and of other sounds, alone and under speech. Some are only speech."""
 
         def under_speech(sound: Samples) -> Samples:
             return at_level(self.talk(WINDOW, gaps=(0, 0)), SPEECH) + at_level(sound, EATING)
@@ -88,20 +103,22 @@ class Scenes:
         }
 
     def lunch(self, bouts: int = 24) -> tuple[Samples, list[Stretch]]:
-        """Return short bouts of eating. Talk comes and goes by itself, so it does not give their bounds away."""
-        bounds = np.cumsum(self.random.integers(6 * RATE, 16 * RATE, 2 * bouts + 1))
+        """Return short bouts of eating. Talk comes and goes by itself, and gives no bound away."""
+        bounds: list[int] = np.cumsum(self.random.integers(6 * RATE, 16 * RATE, 2 * bouts + 1)).tolist()
+        eaten = list(zip(bounds[:-1:2], bounds[1::2], strict=True))
         samples = self.room(bounds[-1]) + self.talk(bounds[-1], gaps=(0.2, 9))
-        for start, end in zip(bounds[:-1:2], bounds[1::2], strict=True):
+        for start, end in eaten:
             samples[start:end] += self.chewing(end - start)
-        return samples, [(start / RATE, end / RATE) for start, end in zip(bounds[:-1:2], bounds[1::2], strict=True)]
+        return samples, [(start / RATE, end / RATE) for start, end in eaten]
 
     def hour(self) -> tuple[Samples, list[Stretch]]:
-        """Return talk, typing, household sounds and quiet, with three meals. The second is eaten in company."""
-        samples, meals = np.zeros(0, np.float32), []
+        """Return talk, typing, household sounds and quiet, with three meals. The second is in company."""
+        scenes: list[Callable[[int], Samples]] = [self.talk, self.talk, self.typing, self.household, silence]
+        samples, meals = silence(0), []
         for meal, start in enumerate([*(self.random.uniform(4, 10, 3) * 60 + [0, 1200, 2400]), 3600]):
             while (left := int(start * RATE) - len(samples)) > 0:
-                scene = self.pick([self.talk, self.talk, self.typing, self.household, np.zeros])
-                samples = np.append(samples, scene(min(left, self.random.integers(20 * RATE, 120 * RATE))))
+                scene = self.pick(scenes)
+                samples = np.append(samples, scene(min(left, self.between(20, 120))))
             if meal < 3:
                 eaten = self.meal(company=meal == 1)
                 meals.append((len(samples) / RATE, (len(samples) + len(eaten)) / RATE))
@@ -112,7 +129,7 @@ class Scenes:
         """Return some minutes of mouthfuls, with pauses between them."""
         parts = []
         for _ in range(self.random.integers(6, 12)):
-            parts += [self.chewing(self.random.integers(10 * RATE, 30 * RATE))]
-            parts += [np.zeros(self.random.integers(RATE, 12 * RATE), np.float32)]
+            parts += [self.chewing(self.between(10, 30))]
+            parts += [silence(self.between(1, 12))]
         eaten = np.concatenate(parts[:-1])
         return eaten + self.talk(len(eaten)) if company else eaten

@@ -64,7 +64,8 @@ def main(data: Path, out: Path, seed: int) -> None:
         table.writerows([row["file"], row["speaker"], "eating"] for row in chewing[::2])
         table.writerows([row["file"], row["speaker"], "speech"] for row in rows(data / "librispeech"))
 
-    random, scenes, truth, at = np.random.default_rng(seed), [], "", 0.0
+    random, scenes, at = np.random.default_rng(seed), [], 0.0
+    bouts: list[tuple[float, float]] = []
     for scene in random.permutation(SCENES):
         length, speaking, eating = int(random.uniform(6, 16) * RATE), scene % 2 == 1, scene % 4 >= 2
         samples = draw(random, noises, length, random.uniform(-60, -44))
@@ -72,13 +73,14 @@ def main(data: Path, out: Path, seed: int) -> None:
             samples = samples + draw(random, speech, length, -24)
         if eating:
             samples = samples + draw(random, chewing[1::2], length, -34)
-            truth += f"{at:.3f}\t{at + length / RATE:.3f}\teating\n"
+            start = bouts.pop()[0] if bouts and bouts[-1][1] == at else at  # eating goes on across scenes
+            bouts.append((start, at + length / RATE))
         scenes.append(samples)
         at += length / RATE
     with wave.open(str(out / "lunch.wav"), "wb") as recording:
         recording.setparams((1, 2, RATE, 0, "NONE", ""))
         recording.writeframes((np.clip(np.concatenate(scenes), -1, 1) * 32767).astype("<i2").tobytes())
-    (out / "lunch.txt").write_text(truth)
+    (out / "lunch.txt").write_text("".join(f"{start:.3f}\t{end:.3f}\teating\n" for start, end in bouts))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ const (
 // sources, which inner folds cannot stand in for, so they would choose a penalty that clings to those.
 const (
 	detectorEncoder = "openai/whisper-tiny"
-	detectorPenalty = "alpha=3"
+	detectorPenalty = "alpha=1"
 )
 
 // Plan is a checked recipe, with absolute paths and its defaults spelled out. Only those that depend on the
