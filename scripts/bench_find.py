@@ -129,8 +129,8 @@ def simulate(data: Path, work: Path, choosing: bool) -> None:
         scenes += [(name, kind.events[i % len(kind.events)]) for i in range(EVENTS_OF_A_KIND)]
 
     parts, truth, now = [], [], 0.0
-    for scene in random.permutation(len(scenes)):
-        name, sound = scenes[scene]
+    for i in random.permutation(len(scenes)).tolist():
+        name, sound = scenes[i]
         level, lead = random.uniform(-38, -24), int(random.uniform(0.3, 2) * RATE)
         scene = np.pad(at_level(sound, level), (lead, RATE // 2))
         if name not in ("words", "sentence") and i % 3 == 0:
