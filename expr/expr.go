@@ -1,5 +1,8 @@
 // Package expr parses the one small language of features and classifiers: names, and calls such as
 // cbp(layer10,layer13,1000) or svm(c=0.125).
+//
+// A list may have 65,536 bytes and 16 levels of calls. With its ranges written out, a list of features may have
+// 4096 sets, 4096 operands in a call and 65,536 names. A fusion may be 2²⁰ wide, and a set's fusions 2²² together.
 package expr
 
 import (

@@ -1,5 +1,12 @@
 // Package activity tells sound from dead air. It knows nothing of speech, as chewing, coughs and
 // sustained vowels are signal too. Samples are at 16 kHz.
+//
+// A pause of 0.3 s or more is shortened to 0.1 s, or 0.05 s at an end. By default a pause is whatever is 40 dB
+// below the clip's sound, or 28 dB for 1.5 s beside it, or steady noise at its floor and 12 dB below. A voice or a
+// tone is no such noise, and a pause under a second is judged only against the second around it.
+//
+// Silence, steady noise and mains hum have no signal, but any other tone has. A clip under half a second has signal
+// unless it is digitally silent.
 package activity
 
 // Rule says what counts as a pause, and what as no signal. A model keeps the rule that it was trained with.

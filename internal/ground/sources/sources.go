@@ -3,6 +3,11 @@
 // Clips that continue one another are joined first (joins.go). These groups are then clustered by their ambience
 // (space.go, merge.go). A cluster is one source if its clips are more alike than the corpus at large, and differ little
 // more than the two halves of one clip do (group.go). Sources that might yet be one are listed (doubts.go).
+//
+// A join shows only if the clips were cut without a gap, a lossy codec or a change of level. Ambience is a clip's
+// spectrum at its quietest and at its loudest. Clips that begin and end in pauses, as separate recordings do, must
+// be much more alike. A recording can change more than two recordings of one room differ, which is why there are
+// doubts.
 package sources
 
 import (

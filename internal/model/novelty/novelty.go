@@ -1,4 +1,8 @@
 // Package novelty lets a model tell the clips that are unlike all that it was trained on.
+//
+// Such a clip lies far off the 24 principal axes of the training clips' standardised features, in the half of the
+// features that those explain best. The limit is set so that, with 90 % confidence, at most 5 % of held-out
+// speakers' clips pass it, and it is wider for a model of few clips. An adapted model judges clips unadapted.
 package novelty
 
 import (

@@ -13,7 +13,7 @@ import (
 	"soundbite/internal/model/finetune"
 )
 
-// The default system. EXPERIMENTS.md has the experiments that chose it.
+// The default system. docs/results.md compares it with the alternatives.
 const (
 	DefaultEncoder    = "openai/whisper-small"
 	defaultPool       = extract.MeanStd

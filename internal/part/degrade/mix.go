@@ -3,6 +3,10 @@
 // the second does not flatter the first.
 //
 // Samples are at encoder.SampleRate. No exported function changes its input, and all randomness comes from the caller.
+//
+// A copy is 55 to 100 % of its clip. Its level changes, and by chance it gets pauses (35 %), a room (55 %), a
+// background 8 to 28 dB down (50 %), another microphone's colour (40 %) and a telephone line (75 %, or 25 % after a
+// room).
 package degrade
 
 import (
