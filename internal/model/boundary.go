@@ -24,6 +24,10 @@ const keptWindows = 2
 // locateBoundary returns the time at which one stretch gives way to the next. Scores of short probes are not those
 // of whole windows, so it looks for the step in them, and not for where they cross.
 func (p Predictor) locateBoundary(ctx context.Context, audio *cutter, rule eventRule, before, after stretch) (float64, error) {
+	// A recording's first moments have a single window, and must hold as long as any other stretch.
+	if before.Start == audio.clip.Start && before.End-before.Start < p.Windows.Length.Seconds()/2 {
+		return before.Start, nil
+	}
 	share := func(part float64) time.Duration {
 		return time.Duration(part * float64(p.Windows.Length)).Round(time.Millisecond)
 	}

@@ -130,7 +130,9 @@ func (e *events) extend(step stretch) error {
 		}
 		ended.End, e.current.Start = boundary, boundary
 	}
-	e.filter.add(ended)
+	if ended.End > ended.Start {
+		e.filter.add(ended)
+	}
 	return nil
 }
 

@@ -3,9 +3,11 @@ package experiment
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"soundbite/corpus"
 	"soundbite/internal/judge/score"
+	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
 	"soundbite/internal/model/feature"
@@ -52,6 +54,10 @@ func checkSystems(plan recipe.Plan, planner *feature.Planner, c *corpus.Corpus, 
 		if !system.Set.OfAudioAlone() && *plan.Augment > 0 {
 			notes.Add("Systems that read a table or a manifest's text are trained without degraded copies, which have neither.")
 		}
+	}
+	// The folds would show this too, but only once all audio has been surveyed.
+	if len(systems) > 1 && split.CountSpeakers(c.Clips) < 2 && plan.Overlay == "" && !strings.HasPrefix(plan.Split, split.Time) {
+		return errors.New("choosing among systems needs two training speakers or more (run each system by itself)")
 	}
 	if plan.Adapt == feature.BySpeaker {
 		return feature.CheckSpeakers(c.Clips)
