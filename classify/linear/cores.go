@@ -97,8 +97,9 @@ func one(t torch.Tensor) []torch.Tensor { return []torch.Tensor{t} }
 // invert replaces a positive definite matrix by its inverse, sweeping one block of pivots at a time.
 // Unlike LAPACK, that needs no second matrix, and runs at the rate of the products.
 func (each cores) invert(square torch.Tensor) {
-	const block = 384
 	size := square.Size(0)
+	// Wider blocks multiply faster, and add more work beside the sweep itself.
+	block := min(max(size/12, 128), 384)
 	for first := 0; first < size; first += block {
 		torch.Scoped(func() {
 			count := min(block, size-first)

@@ -157,6 +157,11 @@ func (x *design) combine(amounts torch.Tensor, dtype torch.DType) torch.Tensor {
 	})
 }
 
+// span returns amounts·X as a point whose coordinates are the amounts, by float32 products.
+func (x *design) span(amounts torch.Tensor) point {
+	return point{amounts, x.score(x.combine(amounts, torch.Float32), torch.Float64)}
+}
+
 // moments returns the means of the features and of their squares, for each row of shares.
 func (x *design) moments(shares torch.Tensor) (means, squares matrix.Dense) {
 	sums := torch.Empty(shares.Size(0), x.width)

@@ -36,6 +36,7 @@ func parseSVM(call expr.Expr, regression bool) (classify.Classifier, error) {
 		return nil, errClassesOnly(call)
 	}
 	l := &linear{solve: solveSVM, key: "c", grid: decades(1e-6, 1), scale: scaleStandard, penalisedBias: true}
+	l.leastSplit = leastSide
 	return l.bind(call, map[string]expr.Setting{"c": costGrid(&l.grid)})
 }
 

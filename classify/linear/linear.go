@@ -33,6 +33,8 @@ type linear struct {
 	epsilon       amount
 	// side is the most rows that a square matrix may have.
 	side int
+	// leastSplit is the fewest examples for which svm uses splitting.
+	leastSplit int
 }
 
 // task is one training set, in which each chunk of a clip is an example.
@@ -43,20 +45,23 @@ type task struct {
 	weights []float64
 	// classes lists those that have examples, in order. It is empty for regression.
 	classes []int
+	// nearGram, unless nil, returns a matrix near X·Xᵀ for far less work than that takes.
+	nearGram func() torch.Tensor
 	// report is told what share of the work is done.
 	report func(done float64)
 }
 
 // planes holds a solver's result: the weights and the bias of each output, setting by setting.
 type planes struct {
-	space       space
+	// weights returns the weights at some coordinates.
+	weights     func(coordinates torch.Tensor) torch.Tensor
 	outputs     int
 	coordinates torch.Tensor
 	biases      []float64
 }
 
 func newPlanes(s space, settings, outputs int) planes {
-	return planes{s, outputs, origin(s, settings*outputs), make([]float64, settings*outputs)}
+	return planes{s.weights, outputs, origin(s, settings*outputs), make([]float64, settings*outputs)}
 }
 
 // set stores one output for each bias, from the given one on.
@@ -114,6 +119,10 @@ func (s *shared) runtime(given *torch.Runtime) (*torch.Runtime, error) {
 // trainAlone fills in the models that are missing.
 func (l *linear) trainAlone(ctx context.Context, runtime *torch.Runtime, data classify.Dataset, fits []classify.Fit, models [][]*classify.Model) error {
 	missing := slices.DeleteFunc(lists.UpTo(len(fits)), func(i int) bool { return models[i] != nil })
+	shared, err := l.shareGram(ctx, runtime, data, lists.Pick(fits, missing))
+	if err != nil {
+		return err
+	}
 	memory, each := semaphore.NewWeighted(fitMemory), coresOf(ctx, runtime.Among(len(missing)))
 	return runtime.EachExact(ctx, len(missing), func(job int) error {
 		fit := fits[missing[job]]
@@ -128,6 +137,9 @@ func (l *linear) trainAlone(ctx context.Context, runtime *torch.Runtime, data cl
 		}
 		defer memory.Release(need)
 		t.report = fit.Report
+		if shared != nil {
+			t.nearGram = func() torch.Tensor { return shared.among(fit.Rows, t.weights) }
+		}
 		torch.Scoped(func() { models[missing[job]] = lists.Pick(l.fit(ctx, each, vectors, t, data.Classes), fit.Settings) })
 		fit.Report(1)
 		return ctx.Err()
@@ -136,8 +148,8 @@ func (l *linear) trainAlone(ctx context.Context, runtime *torch.Runtime, data cl
 
 // examples lists the chunks of the training rows, and makes their task, but for its design.
 func (l *linear) examples(data classify.Dataset, rows []int) ([][]float32, *task, error) {
-	var vectors [][]float32
-	t, counts := new(task), make([]int, data.Classes)
+	vectors := make([][]float32, 0, len(rows))
+	t, counts := &task{targets: make([]float64, 0, len(rows))}, make([]int, data.Classes)
 	for _, row := range rows {
 		clip, target := data.Clips[row], data.Targets[row]
 		if !clip.Whole() || clip.Cols != data.Clips[rows[0]].Cols {
@@ -189,7 +201,7 @@ func (l *linear) fit(ctx context.Context, each cores, vectors [][]float32, t *ta
 		torch.Abort(fmt.Errorf("%s: %w", l.kind, errNotFinite))
 	}
 	found := l.solve(ctx, l, t)
-	width, solved := t.x.width-1, found.space.weights(found.coordinates)
+	width, solved := t.x.width-1, found.weights(found.coordinates)
 	weights := solved.Narrow(1, 0, width).MulInPlace(torch.From(scaling.factor))
 	biases := torch.Values[float64](torch.From(found.biases).Add(solved.Select(1, width).Mul(t.x.constant)))
 	models := make([]*classify.Model, len(l.grid))

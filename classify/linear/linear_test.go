@@ -124,9 +124,10 @@ func TestUnusableTrainingSetsAreRefused(t *testing.T) {
 
 func TestChunksVote(t *testing.T) {
 	outvoted := matrix.Dense{Rows: 3, Cols: 2, Data: []float32{1, 0, 1, 0, -4, 6}}
-	assert.Equal(t, 0.0, readout{vote: true}.outcome(outvoted, []int{0, 2}, 3).Target)
-	assert.Equal(t, 2.0, readout{}.outcome(outvoted, []int{0, 2}, 3).Target)
-	tied := readout{vote: true}.outcome(outvoted.Slice(1, 3), []int{0, 2}, 3)
+	model := &classify.Model{Classes: 3, Weights: map[string]matrix.Dense{trainedKey: matrix.Vector([]float32{1, 0, 1})}}
+	assert.Equal(t, 0.0, readout{vote: true}.newTally(model).outcome(outvoted).Target)
+	assert.Equal(t, 2.0, readout{}.newTally(model).outcome(outvoted).Target)
+	tied := readout{vote: true}.newTally(model).outcome(outvoted.Slice(1, 3))
 	assert.Equal(t, classify.Outcome{Target: 2, Scores: []float64{-1.5, -3, 3}}, tied)
 }
 
@@ -195,5 +196,21 @@ func BenchmarkLinear(b *testing.B) {
 				trainLast(b, name, data, lists.UpTo(len(data.Clips)))
 			}
 		})
+	}
+}
+
+func TestRidgeOnManyClassesEqualsARegressionOnEach(t *testing.T) {
+	const clips, classes = 3000, 200 // whose targets make several groups
+	data := noisyVectors(clips, 5, 1)
+	data.Classes, data.Targets = classes, lists.Map(lists.UpTo(clips), func(row int) float64 { return float64(row % classes) })
+	all := tested.MustPredict(t, trainLast(t, "ridge", data, lists.UpTo(clips)), data.Clips[:20])
+	for _, class := range []int{0, 100, classes - 1} {
+		one := classify.Dataset{Clips: data.Clips, Targets: make([]float64, clips)}
+		for row := class; row < clips; row += classes {
+			one.Targets[row] = 1
+		}
+		want := classifytest.Flatten(tested.MustPredict(t, trainLast(t, "ridge", one, lists.UpTo(clips)), data.Clips[:20]))
+		got := lists.Map(all, func(outcome classify.Outcome) float64 { return outcome.Scores[class] })
+		assert.Less(t, testenv.RelativeError(want, got), 1e-5, "class %d", class)
 	}
 }

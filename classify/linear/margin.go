@@ -49,6 +49,12 @@ func newMargin(s space, targets, weights []float64) *margin {
 	}
 }
 
+// moveTo makes some weights, without a free bias, the solution so far.
+func (m *margin) moveTo(coordinates torch.Tensor) {
+	m.w = m.space.at(coordinates.Clone())
+	m.scores = torch.Values[float64](m.w.scores)
+}
+
 // piece says where on its loss an example is. Its dual varies with its score only on the quadratic pieces.
 type piece int8
 
@@ -118,12 +124,12 @@ func (m *margin) newton() direction {
 		}
 	}
 	if !m.freeBias {
-		w := m.space.step(m.w.coordinates, torch.From(duals, 1, n), active, m.curvature)
+		w := step(m.space, m.w.coordinates, torch.From(duals, 1, n), active, m.curvature)
 		return direction{w: w, scores: torch.Values[float64](w.scores), exact: true}
 	}
 	// The second step is the weights' answer to a fall of the bias by 1/curvature. The bias then moves
 	// until the duals balance; without an active example nothing says how far, and the line search decides.
-	both := m.space.step(m.w.coordinates.Pad(0, 0, 0, 1), torch.From(slices.Concat(duals, active), 2, n), active, m.curvature)
+	both := step(m.space, m.w.coordinates.Pad(0, 0, 0, 1), torch.From(slices.Concat(duals, active), 2, n), active, m.curvature)
 	scores := torch.Values[float64](both.scores)
 	imbalance := floats.Sum(duals)/m.curvature - floats.Dot(active, scores[:n])
 	resistance := floats.Sum(active) - m.curvature*floats.Dot(active, scores[n:])

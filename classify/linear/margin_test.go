@@ -17,9 +17,9 @@ import (
 	"soundbite/torch"
 )
 
-// awkwardProblem returns unscaled, uncentred examples of nearly low rank, some of them repeated, with
+// awkwardVectors returns unscaled, uncentred examples of nearly low rank, some of them repeated, with
 // noisy signs. Its sizes span several blocks and panels.
-func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) {
+func awkwardVectors(random *rand.Rand) ([][]float32, []float64) {
 	rows, width := 4+random.IntN(200), []int{2, 20, 140, 600}[random.IntN(4)]
 	size, noise := math.Pow10(random.IntN(4)-2), math.Pow10(-random.IntN(4))
 	direction := testenv.Noise(random.Uint64(), width)
@@ -34,7 +34,12 @@ func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) 
 		}
 	}
 	targets[0], targets[1] = 1, -1
-	x, _ := newDesign(oneCore, vectors, slices.Repeat([]float64{1}, rows), scaleNone, penalisedBias)
+	return vectors, targets
+}
+
+func awkwardProblem(random *rand.Rand, penalisedBias bool) (*design, []float64) {
+	vectors, targets := awkwardVectors(random)
+	x, _ := newDesign(oneCore, vectors, slices.Repeat([]float64{1}, len(vectors)), scaleNone, penalisedBias)
 	return x, targets
 }
 

@@ -48,6 +48,27 @@ func TestSharedRidgeMatchesScikitLearnFoldByFold(t *testing.T) {
 	}
 }
 
+func TestSplittingMatchesScikitLearn(t *testing.T) {
+	compared := 0
+	for shape, problem := range readReferences(t) {
+		data := classify.Dataset{Clips: lists.Map(problem.Features, matrix.Vector), Targets: problem.Labels, Classes: 4}
+		for _, c := range problem.Cases {
+			if !strings.HasPrefix(c.Classifier, "svm") {
+				continue
+			}
+			classifier := tested.MustParse(t, c.Classifier, false)
+			classifier.(*linear).leastSplit = 0
+			setting := slices.Index(classifier.Settings(), c.Setting)
+			fit := classify.Fit{Rows: lists.UpTo(problem.Training), Settings: []int{setting}}
+			model := classifytest.MustTrain(t, classifier, data, fit)[0][0]
+			got := classifytest.Flatten(tested.MustPredict(t, model, data.Clips[problem.Training:]))
+			assert.Less(t, testenv.RelativeError(c.Want, got), 1e-4, "%s %s %s", shape, c.Classifier, c.Setting)
+			compared++
+		}
+	}
+	assert.Positive(t, compared)
+}
+
 func TestLinearKindsMatchScikitLearn(t *testing.T) {
 	for shape, problem := range readReferences(t) {
 		clips := lists.Map(problem.Features, matrix.Vector)

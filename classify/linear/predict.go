@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"soundbite/classify"
+	"soundbite/internal/plumbing/lists"
 	"soundbite/matrix"
 	"soundbite/torch"
 )
@@ -78,13 +79,13 @@ func (r readout) predict(ctx context.Context, runtime *torch.Runtime, models []*
 		some := clips[j.firstClip:min(j.firstClip+jobClips, len(clips))]
 		for m, outputs := range linearOutputs(models[j.firstModel:j.endModel], some) {
 			model, row := models[j.firstModel+m], 0
-			classes := trainedClasses(model)
+			tally := r.newTally(model)
 			for c, clip := range some {
 				chunks := outputs.Slice(row, row+clip.Rows)
 				if row += clip.Rows; !chunks.Finite() {
 					return fmt.Errorf("clip %d has features that are too large for the %s model, or not finite", j.firstClip+c+1, model.Kind)
 				}
-				outcomes[j.firstModel+m][j.firstClip+c] = r.outcome(chunks, classes, model.Classes)
+				outcomes[j.firstModel+m][j.firstClip+c] = tally.outcome(chunks)
 			}
 		}
 		return nil
@@ -95,34 +96,37 @@ func (r readout) predict(ctx context.Context, runtime *torch.Runtime, models []*
 // linearOutputs returns the [chunks, outputs] of each of some models that have one centre.
 func linearOutputs(models []*classify.Model, clips []matrix.Dense) []matrix.Dense {
 	var weights []matrix.Dense
+	var biases []float32
 	for _, model := range models {
-		weights = append(weights, model.Weights[weightKey])
+		weights, biases = append(weights, model.Weights[weightKey]), append(biases, model.Weights[biasKey].Data...)
 	}
-	var weightTiles, strips []torch.Tensor
+	var weightTiles []torch.Tensor
 	eachTile(weights, func(tile matrix.Dense) { weightTiles = append(weightTiles, torch.FromMatrix(tile)) })
-	centre := torch.FromMatrix(models[0].Weights[centreKey])
-	chunks := eachTile(clips, func(tile matrix.Dense) {
-		strips = append(strips, torch.Compute(func() torch.Tensor {
-			x, products := torch.FromMatrix(tile).SubInPlace(centre), make([]torch.Tensor, len(weightTiles))
-			for i, weight := range weightTiles {
-				products[i] = torch.Product(x, weight)
+	centre, bias := torch.FromMatrix(models[0].Weights[centreKey]), torch.From(biases)
+	chunks := lists.Sum(lists.Map(clips, func(clip matrix.Dense) int { return clip.Rows }))
+	outputs := lists.Map(weights, func(weight matrix.Dense) matrix.Dense { return matrix.New(chunks, weight.Rows) })
+	done := 0
+	eachTile(clips, func(tile matrix.Dense) {
+		torch.Scoped(func() {
+			x := torch.FromMatrix(tile).SubInPlace(centre)
+			products := lists.Map(weightTiles, func(weight torch.Tensor) torch.Tensor { return torch.Product(x, weight) })
+			strip := torch.Cat(1, products...).Narrow(1, 0, len(biases)).Add(bias).Matrix()
+			for row := range min(tileRows, chunks-done) {
+				first := 0
+				for _, output := range outputs {
+					copy(output.Row(done+row), strip.Row(row)[first:])
+					first += output.Cols
+				}
 			}
-			return torch.Cat(1, products...)
-		}))
+			done += tileRows
+		})
 	})
-	all, first := torch.Cat(0, strips...).Narrow(0, 0, chunks), 0
-	outputs := make([]matrix.Dense, len(models))
-	for i, model := range models {
-		bias := model.Weights[biasKey].Data
-		outputs[i] = all.Narrow(1, first, len(bias)).Add(torch.From(bias)).Matrix()
-		first += len(bias)
-	}
 	return outputs
 }
 
-// eachTile passes the rows of all parts in whole tiles, the last with spare rows, and counts them.
-func eachTile(parts []matrix.Dense, use func(tile matrix.Dense)) (rows int) {
-	tile := matrix.New(tileRows, parts[0].Cols)
+// eachTile passes the rows of all parts in whole tiles, the last with spare rows.
+func eachTile(parts []matrix.Dense, use func(tile matrix.Dense)) {
+	tile, rows := matrix.New(tileRows, parts[0].Cols), 0
 	for _, part := range parts {
 		for i := range part.Rows {
 			copy(tile.Row(rows%tileRows), part.Row(i))
@@ -134,43 +138,62 @@ func eachTile(parts []matrix.Dense, use func(tile matrix.Dense)) (rows int) {
 	if rows%tileRows != 0 {
 		use(tile)
 	}
-	return rows
+}
+
+// tally turns one model's outputs into outcomes, clip after clip.
+type tally struct {
+	readout readout
+	classes int
+	trained []int
+	// These have a value for each trained class, or one for regression. Each clip overwrites them.
+	scores, means []float64
+	votes         []int
+}
+
+func (r readout) newTally(model *classify.Model) tally {
+	trained := trainedClasses(model)
+	size := max(1, len(trained))
+	return tally{r, model.Classes, trained, make([]float64, size), make([]float64, size), make([]int, size)}
 }
 
 // outcome combines the outputs of a clip's chunks.
-func (r readout) outcome(chunks matrix.Dense, trained []int, classes int) classify.Outcome {
-	means, votes := make([]float64, max(1, len(trained))), make([]int, max(1, len(trained)))
+func (t tally) outcome(chunks matrix.Dense) classify.Outcome {
+	means, votes := t.means, t.votes
+	clear(means)
+	clear(votes)
 	for i := range chunks.Rows {
-		scores := r.scores(chunks.Row(i), len(means))
-		floats.AddScaled(means, 1/float64(chunks.Rows), scores)
-		if r.vote {
-			votes[floats.MaxIdx(scores)]++
+		t.readout.score(t.scores, chunks.Row(i))
+		floats.AddScaled(means, 1/float64(chunks.Rows), t.scores)
+		if t.readout.vote {
+			votes[floats.MaxIdx(t.scores)]++
 		}
 	}
-	if classes == 0 {
+	if t.classes == 0 {
 		return classify.Outcome{Target: means[0]}
 	}
 	lowest, best := floats.Min(means), 0
-	scores := slices.Repeat([]float64{lowest - max(1, math.Abs(lowest))}, classes)
-	for i, class := range trained {
-		if scores[class] = means[i]; votes[i] > votes[best] || votes[i] == votes[best] && means[i] > means[best] {
+	scores := slices.Repeat([]float64{lowest - max(1, math.Abs(lowest))}, t.classes)
+	for i, class := range t.trained {
+		scores[class] = means[i]
+		if votes[i] > votes[best] || votes[i] == votes[best] && means[i] > means[best] {
 			best = i
 		}
 	}
-	return classify.Outcome{Target: float64(trained[best]), Scores: scores}
+	return classify.Outcome{Target: float64(t.trained[best]), Scores: scores}
 }
 
-// scores returns one chunk's score for each trained class. A pairwise score is the number of contests
+// score finds one chunk's score for each trained class. A pairwise score is the number of contests
 // won, plus less than a third either way for the summed margins, as in scikit-learn: a tie then does
 // not go by the order of the classes.
-func (r readout) scores(outputs []float32, classes int) []float64 {
-	scores := make([]float64, classes)
+func (r readout) score(scores []float64, outputs []float32) {
 	if !r.pairwise {
 		for i, output := range outputs {
 			scores[i] = float64(output)
 		}
-		return scores
+		return
 	}
+	clear(scores)
+	classes := len(scores)
 	margins, next := make([]float64, classes), 0
 	for first := range classes {
 		for second := first + 1; second < classes; second, next = second+1, next+1 {
@@ -186,5 +209,4 @@ func (r readout) scores(outputs []float32, classes int) []float64 {
 	for class, margin := range margins {
 		scores[class] += margin / (3 * (math.Abs(margin) + 1))
 	}
-	return scores
 }

@@ -120,7 +120,7 @@ func (s *shared) train(ctx context.Context, each cores, fits []classify.Fit, mod
 	if s.x, s.scaling = newDesign(each, s.vectors, weights, s.scale, false); !(s.x.trace() < math.MaxFloat32) {
 		return nil
 	}
-	s.dual = s.size <= s.x.width*3/2
+	s.dual = suitsGram(s.size, s.x.width, math.MaxInt)
 	if torch.CurrentDevice().IsCUDA() {
 		// The primal takes more steps, but nothing in them is done fit by fit.
 		s.dual = s.size < s.x.width

@@ -3,6 +3,8 @@ package linear
 import (
 	"errors"
 
+	"gonum.org/v1/gonum/floats"
+
 	"soundbite/torch"
 )
 
@@ -25,9 +27,13 @@ type space interface {
 	size() int
 	// span returns the points amounts·X.
 	span(amounts torch.Tensor) point
-	// step returns the Newton steps (I + curvature·Xᵀ·diag(counts)·X)⁻¹·(Xᵀ·duals - w), one for each
-	// row of duals and of w, which is given by its coordinates. A count is zero or positive.
-	step(w, duals torch.Tensor, counts []float64, curvature float64) point
+	// at returns the points at some coordinates.
+	at(coordinates torch.Tensor) point
+	// pull returns the coordinates of duals·X, as precisely as solve needs them.
+	pull(duals torch.Tensor) torch.Tensor
+	// solve returns (I + curvature·Xᵀ·diag(counts)·X)⁻¹·w for each row of w, all in coordinates. It may overwrite w.
+	// A count is zero or positive.
+	solve(w torch.Tensor, counts []float64, curvature float64) torch.Tensor
 	// dot returns the inner product of two weight vectors.
 	dot(a, b point) float64
 	// restrict returns the space of some examples, and a map from its coordinates to this space's.
@@ -36,17 +42,25 @@ type space interface {
 	weights(coordinates torch.Tensor) torch.Tensor
 }
 
+// step returns the Newton steps from some weights, given by their coordinates, one for each row of duals.
+func step(s space, w, duals torch.Tensor, counts []float64, curvature float64) point {
+	return s.at(torch.Compute(func() torch.Tensor { return s.solve(s.pull(duals).Sub(w), counts, curvature) }))
+}
+
 // newSpace chooses a space whose matrices have at most limit rows. A penalty, which is a promise that
 // no step's curvature exceeds its inverse, may allow float32 products.
 func newSpace(x *design, penalty float64, limit int) space {
 	switch {
-	case x.rows <= min(limit, x.width*3/2):
+	case suitsGram(x.rows, x.width, limit):
 		return newGramSpace(x, penalty)
 	case x.width <= limit:
 		return newPrimalSpace(x, penalty, limit)
 	}
 	return newIterativeSpace(weightSpace{x, penalty, limit})
 }
+
+// suitsGram reports whether a design's Gram matrix is within the limit, and makes the smaller system.
+func suitsGram(rows, width, limit int) bool { return rows <= min(limit, width*3/2) }
 
 // origin returns the coordinates of some weight vectors of zeros.
 func origin(s space, count int) torch.Tensor { return torch.Zeros(count, s.size()).To(torch.Float64) }
@@ -95,6 +109,8 @@ func usedColumns(m torch.Tensor) []int {
 
 // nonZero lists the positions of the values that are not zero, and those values.
 func nonZero(values []float64) (positions []int, kept []float64) {
+	count := floats.Count(func(value float64) bool { return value != 0 }, values)
+	positions, kept = make([]int, 0, count), make([]float64, 0, count)
 	for i, value := range values {
 		if value != 0 {
 			positions, kept = append(positions, i), append(kept, value)

@@ -44,16 +44,19 @@ func eigenvaluesExceed(square torch.Tensor, bound float64) (exceed bool) {
 
 func (g *gramSpace) size() int { return g.gram.Size(0) }
 
-func (g *gramSpace) span(amounts torch.Tensor) point {
+func (g *gramSpace) span(amounts torch.Tensor) point { return g.at(amounts) }
+
+func (g *gramSpace) pull(duals torch.Tensor) torch.Tensor { return duals }
+
+func (g *gramSpace) at(amounts torch.Tensor) point {
 	return point{amounts, amounts.To(g.gram.DType()).MatMul(g.gram).To(torch.Float64)}
 }
 
-// step factors only the examples that count, since each of the others moves straight to its dual.
-func (g *gramSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
-	change := duals.Sub(w)
+// solve factors only the examples that count, since each of the others keeps its amount.
+func (g *gramSpace) solve(change torch.Tensor, counts []float64, curvature float64) torch.Tensor {
 	rows, counts := nonZero(counts)
 	if len(rows) == 0 {
-		return g.span(change)
+		return change
 	}
 	index, ridge := torch.From(rows), reciprocal(torch.From(counts).Mul(curvature))
 	wanted := change.IndexSelect(1, index).Mul(ridge)
@@ -71,7 +74,7 @@ func (g *gramSpace) step(w, duals torch.Tensor, counts []float64, curvature floa
 		diagonal(system).AddInPlace(ridge)
 		return solvePositive(system, wanted)
 	})
-	return g.span(torch.Call("aten::index_copy_", change, 1, index, solved))
+	return torch.Call("aten::index_copy_", change, 1, index, solved)
 }
 
 // among copies the Gram matrix of some examples, listed in order.

@@ -56,27 +56,28 @@ func whiten(square torch.Tensor) (rows, eigenvalues torch.Tensor) {
 	return pairs[1].T().Narrow(0, lost, len(values)-lost).Div(eigenvalues.Sqrt().Unsqueeze(1)), eigenvalues
 }
 
-func (s *iterativeSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
-	return s.at(torch.Compute(func() torch.Tensor {
-		pull := s.x.combine(duals, torch.Float64).Sub(w)
-		rows, counts := nonZero(counts)
-		if len(rows) == 0 {
-			return pull
-		}
-		x, scales := s.x, torch.From(counts).Mul(curvature)
-		if len(rows) < x.rows {
-			x = x.take(rows)
-		}
-		gains := s.variances.Mul(curvature * floats.Sum(counts) / float64(s.x.rows)).Add(1)
-		cuts := gains.Select(0, 0).Div(gains).Sub(1)
-		return conjugateGradients(pull,
-			func(v torch.Tensor) torch.Tensor {
-				return v.Add(x.combine(x.score(v, torch.Float64).Mul(scales), torch.Float32))
-			},
-			func(v torch.Tensor) torch.Tensor {
-				return v.Add(v.MatMul(s.directions.T()).Mul(cuts).MatMul(s.directions))
-			})
-	}))
+func (s *iterativeSpace) pull(duals torch.Tensor) torch.Tensor {
+	return s.x.combine(duals, torch.Float64)
+}
+
+func (s *iterativeSpace) solve(w torch.Tensor, counts []float64, curvature float64) torch.Tensor {
+	rows, counts := nonZero(counts)
+	if len(rows) == 0 {
+		return w
+	}
+	x, scales := s.x, torch.From(counts).Mul(curvature)
+	if len(rows) < x.rows {
+		x = x.take(rows)
+	}
+	gains := s.variances.Mul(curvature * floats.Sum(counts) / float64(s.x.rows)).Add(1)
+	cuts := gains.Select(0, 0).Div(gains).Sub(1)
+	return conjugateGradients(w,
+		func(v torch.Tensor) torch.Tensor {
+			return v.Add(x.combine(x.score(v, torch.Float64).Mul(scales), torch.Float32))
+		},
+		func(v torch.Tensor) torch.Tensor {
+			return v.Add(v.MatMul(s.directions.T()).Mul(cuts).MatMul(s.directions))
+		})
 }
 
 // conjugateGradients solves times(solution) = wanted, for each row. Both functions are positive

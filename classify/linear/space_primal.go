@@ -1,6 +1,10 @@
 package linear
 
-import "soundbite/torch"
+import (
+	"slices"
+
+	"soundbite/torch"
+)
 
 // weightSpace is the common part of the spaces whose coordinates are the weights. Their memory grows
 // only linearly with the examples.
@@ -53,16 +57,13 @@ func newPrimalSpace(x *design, penalty float64, limit int) *primalSpace {
 	return p
 }
 
-func (p *primalSpace) step(w, duals torch.Tensor, counts []float64, curvature float64) point {
-	return p.at(torch.Compute(func() torch.Tensor {
-		p.recount(counts)
-		system := p.covariance.Mul(curvature)
-		diagonal(system).AddInPlace(1)
-		return solvePositive(system, p.pull(duals).Sub(w))
-	}))
+func (p *primalSpace) solve(w torch.Tensor, counts []float64, curvature float64) torch.Tensor {
+	p.recount(counts)
+	system := p.covariance.Mul(curvature)
+	diagonal(system).AddInPlace(1)
+	return solvePositive(system, w)
 }
 
-// pull returns duals·X.
 func (p *primalSpace) pull(duals torch.Tensor) torch.Tensor {
 	count := duals.Size(0)
 	sum, changes := origin(p, count), duals
@@ -77,6 +78,9 @@ func (p *primalSpace) pull(duals torch.Tensor) torch.Tensor {
 }
 
 func (p *primalSpace) recount(counts []float64) {
+	if slices.Equal(counts, p.counts) {
+		return
+	}
 	changes := torch.From(counts).Sub(torch.From(p.counts))
 	rows, _ := nonZero(torch.Values[float64](changes))
 	if counted, _ := nonZero(counts); len(counted) < len(rows) {

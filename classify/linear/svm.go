@@ -16,17 +16,43 @@ import (
 // maxCurvature is the curvature past which a system would be singular even in float64.
 func maxCurvature(x *design) float64 { return 1e13 / x.trace() }
 
-// solveSVM minimises LinearSVC's objective for each class against the rest. Each C starts from the
-// solution for the one before.
+// solveSVM minimises LinearSVC's objective for each class against the rest. Where a large Gram matrix makes
+// Newton steps costly, they only finish what splitting has not.
 func solveSVM(ctx context.Context, l *linear, t *task) planes {
+	curvatures := lists.Map(l.grid, func(c float64) float64 { return min(2*c, maxCurvature(t.x)) })
+	splits := suitsGram(t.x.rows, t.x.width, l.side) && t.x.rows >= l.leastSplit
+	var estimates []estimate
+	if splits && t.nearGram != nil {
+		estimates = estimateSVM(ctx, t, t.nearGram(), t.x.span, curvatures)
+		if !slices.ContainsFunc(estimates, estimate.unsolved) {
+			return planesOf(estimates, t)
+		}
+	}
 	s := newSpace(t.x, 0, l.side)
-	found := newPlanes(s, len(l.grid), len(t.classes))
+	if splits && estimates == nil {
+		estimates = estimateSVM(ctx, t, s.(*gramSpace).gram, s.span, curvatures)
+	}
+	return newtonSVM(ctx, s, t, curvatures, estimates)
+}
+
+// newtonSVM starts each C from its estimate, if it has a useful one, and otherwise from the solution before.
+func newtonSVM(ctx context.Context, s space, t *task, curvatures []float64, estimates []estimate) planes {
+	found := newPlanes(s, len(curvatures), len(t.classes))
 	for output, class := range t.classes {
 		m := newMargin(s, signs(t.targets, class), t.weights)
 		m.boundBySign(math.Inf(1))
-		for setting, c := range l.grid {
-			m.curvature = min(2*c, maxCurvature(t.x))
-			m.minimise(ctx)
+		for setting, curvature := range curvatures {
+			known := estimate{err: math.Inf(1)}
+			if estimates != nil {
+				known = estimates[setting*len(t.classes)+output]
+			}
+			if known.err < usefulError {
+				m.moveTo(known.amounts)
+			}
+			if known.unsolved() {
+				m.curvature = curvature
+				m.minimise(ctx)
+			}
 			found.set(setting, output, m.w.coordinates, 0)
 		}
 		t.report(float64(output+1) / float64(len(t.classes)))
