@@ -37,7 +37,7 @@ func (s *Survey) Sources(ctx context.Context) (Sources, error) {
 		clips := lists.Map(order, func(i int) sources.Clip {
 			traits := s.Traits[i]
 			return sources.Clip{
-				Signature: &s.signatures[i], Seconds: traits.Seconds, Rate: traits.Rate, Segment: segments[s.recordings[i]],
+				Signature: s.signatures[i], Seconds: traits.Seconds, Rate: traits.Rate, Segment: segments[s.recordings[i]],
 			}
 		})
 		return sources.Find(ctx, clips, known, s.options.Threads)

@@ -13,7 +13,6 @@ import (
 	"soundbite/audio"
 	"soundbite/internal/ground/cache"
 	"soundbite/internal/plumbing/checksum"
-	"soundbite/internal/plumbing/lists"
 	"soundbite/internal/plumbing/parallel"
 )
 
@@ -31,7 +30,7 @@ type Survey struct {
 	// recordings identifies each clip's file: by its content or, if that cannot be read, by its path.
 	recordings []string
 	matches    []audio.Match
-	signatures []audio.Signature
+	signatures []*audio.Signature
 	options    SurveyOptions
 }
 
@@ -80,7 +79,13 @@ func NewSurvey(ctx context.Context, clips []Clip, options SurveyOptions) (*Surve
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	s.signatures = lists.Map(prints, func(print audio.Fingerprint) audio.Signature { return print.Signature })
+	// Clips without audio share one, as a table of features may have very many.
+	s.signatures = slices.Repeat([]*audio.Signature{new(audio.Signature)}, n)
+	for i, fault := range s.Faults {
+		if fault == nil {
+			s.signatures[i] = new(prints[i].Signature)
+		}
+	}
 	matches, err := cached(store, "copies-"+checksum.Of(s.contents()), func() ([]audio.Match, error) {
 		return audio.FindCopies(prints), nil
 	})

@@ -27,13 +27,16 @@ func (c Calibration) Apply(outcome classify.Outcome) classify.Outcome {
 	if c.Temperature == 0 || outcome.Scores == nil {
 		return outcome
 	}
-	return classify.Outcome{Target: float64(floats.MaxIdx(outcome.Scores)), Scores: lists.Map(c.logProbabilities(outcome.Scores), math.Exp)}
+	return classify.Outcome{Target: float64(floats.MaxIdx(outcome.Scores)), Scores: lists.Map(c.logProbabilities(nil, outcome.Scores), math.Exp)}
 }
 
-func (c Calibration) logProbabilities(scores []float64) []float64 {
-	logits := slices.Clone(scores)
+// logProbabilities overwrites room, if that is large enough.
+func (c Calibration) logProbabilities(room, scores []float64) []float64 {
+	logits := append(room[:0], scores...)
 	if c.Logarithm {
-		logits = lists.Map(scores, func(p float64) float64 { return math.Log(max(p, math.SmallestNonzeroFloat32)) })
+		for i, p := range scores {
+			logits[i] = math.Log(max(p, math.SmallestNonzeroFloat32))
+		}
 	}
 	floats.Scale(1/c.Temperature, logits)
 	floats.AddConst(-floats.LogSumExp(logits), logits)
@@ -59,8 +62,9 @@ func fitTemperature(c Calibration, outcomes []classify.Outcome, classes []float6
 	doubt := 1 / float64(len(outcomes)+1)
 	loss := func(logTemperature float64) (sum float64) {
 		c.Temperature = math.Exp(logTemperature)
+		var logs []float64
 		for i, outcome := range outcomes {
-			logs := c.logProbabilities(outcome.Scores)
+			logs = c.logProbabilities(logs, outcome.Scores)
 			sum -= (1-doubt)*logs[int(classes[i])] + doubt*stat.Mean(logs, nil)
 		}
 		return sum

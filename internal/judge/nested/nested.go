@@ -5,8 +5,6 @@ package nested
 import (
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"soundbite/classify"
 	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
@@ -66,10 +64,11 @@ func Run(ctx context.Context, task Task, system Learner, folds []Fold, finished 
 		for ; len(folds) > 0 && r.hasRoom(); folds = folds[1:] {
 			r.add(folds[0])
 		}
-		if err := r.run(ctx, finished); err != nil {
+		some, err := r.run(ctx, finished)
+		if err != nil {
 			return nil, err
 		}
-		results = append(results, lists.Map(r.folds, task.choose)...)
+		results = append(results, some...)
 	}
 	return results, nil
 }
@@ -79,7 +78,7 @@ func (t Task) choose(fold plannedFold) Result {
 	result := Result{Setting: t.Settings / 2}
 	if fold.canChoose {
 		for setting := range t.Settings {
-			score := t.score(outcomesOf(setting, fold.inner...))
+			score := t.score(setting, fold.inner)
 			if setting == 0 || score > result.InnerScore {
 				result.Setting, result.InnerScore = setting, score
 			}
@@ -99,11 +98,10 @@ func (t Task) choose(fold plannedFold) Result {
 	return result
 }
 
-func outcomesOf(setting int, tests ...*heldOut) (all Outcomes) {
+func outcomesOf(setting int, tests ...*heldOut) Outcomes {
+	all := Outcomes{make([]int, 0, rowsOf(tests)), make([]classify.Outcome, 0, rowsOf(tests))}
 	for _, test := range tests {
-		if len(test.rows) > 0 {
-			all.Rows, all.Outcomes = append(all.Rows, test.rows...), append(all.Outcomes, test.outcomes[setting]...)
-		}
+		all.Rows, all.Outcomes = append(all.Rows, test.rows...), append(all.Outcomes, test.answers[setting].outcomes()...)
 	}
 	return all
 }
@@ -112,14 +110,16 @@ func (o Outcomes) calibrated(c model.Calibration) Outcomes {
 	return Outcomes{o.Rows, lists.Map(o.Outcomes, c.Apply)}
 }
 
-func (t Task) score(o Outcomes) float64 {
-	truth := lists.Pick(t.Labels.Targets, o.Rows)
-	predicted := lists.Map(o.Outcomes, func(outcome classify.Outcome) float64 {
+func (t Task) score(setting int, tests []*heldOut) float64 {
+	truth, predicted := make([]float64, 0, rowsOf(tests)), make([]float64, 0, rowsOf(tests))
+	for _, test := range tests {
+		answers := test.answers[setting]
+		said := answers.targets
 		if t.Calibrate { // which predicts the highest score
-			return float64(floats.MaxIdx(outcome.Scores))
+			said = answers.highest
 		}
-		return outcome.Target
-	})
+		truth, predicted = append(truth, lists.Pick(t.Labels.Targets, test.rows)...), append(predicted, said...)
+	}
 	if t.Labels.Classes == nil {
 		return stats.Regress(truth, predicted).Concordance
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"soundbite/classify"
+	"soundbite/internal/ground/spill"
 	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
@@ -48,11 +49,17 @@ func (g guesser) guess(setting, row int) float64 {
 	return float64(checksum.Seed(g.training, setting, row) % classes)
 }
 
+func (g guesser) outcome(setting, row int) classify.Outcome {
+	outcome := classify.Outcome{Target: g.guess(setting, row), Scores: make([]float64, classes)}
+	outcome.Scores[int(outcome.Target)] = float64(1 + row)
+	return outcome
+}
+
 func (g guesser) Predict(_ context.Context, rows []int) ([][]classify.Outcome, error) {
 	outcomes := make([][]classify.Outcome, g.settings)
 	for setting := range outcomes {
 		for _, row := range rows {
-			outcomes[setting] = append(outcomes[setting], classify.Outcome{Target: g.guess(setting, row)})
+			outcomes[setting] = append(outcomes[setting], g.outcome(setting, row))
 		}
 	}
 	return outcomes, nil
@@ -127,6 +134,21 @@ func TestSelectionEqualsPlainNestedCrossValidation(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnswersOutliveTheFileThatTheyWaitedIn(t *testing.T) {
+	const settings, manyClasses = 2, 1000
+	test := &heldOut{rows: lists.UpTo(spill.Threshold / 8 / manyClasses)}
+	want := lists.Map(test.rows, func(row int) classify.Outcome {
+		return classify.Outcome{Target: float64(row), Scores: slices.Repeat([]float64{float64(row) / 3}, manyClasses)}
+	})
+	free := makeRoom([]*heldOut{{}, test}, settings, manyClasses)
+	test.answers[1].set(5, want[5:])
+	test.answers[1].set(0, want[:5])
+	test.answers[0].set(0, want[1:])
+	got := outcomesOf(1, test)
+	free()
+	assert.True(t, assert.ObjectsAreEqual(want, got.Outcomes))
 }
 
 func TestFitsAreSharedAndMadeOnlyForAChoice(t *testing.T) {

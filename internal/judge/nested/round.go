@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"soundbite/classify"
 	"soundbite/internal/judge/split"
 	"soundbite/internal/model"
 	"soundbite/internal/model/dataset"
@@ -36,13 +35,6 @@ type plannedFold struct {
 	inner []*heldOut
 	// canChoose says that there are inner folds, and that they hold speakers out. Otherwise they only calibrate.
 	canChoose bool
-}
-
-// heldOut is some rows to predict from one training set, and what each setting made of them.
-type heldOut struct {
-	rows     []int
-	outcomes [][]classify.Outcome
-	losses   [][]float64
 }
 
 // fits lists a learner's training sets, each once, and what is to be predicted from each.
@@ -113,7 +105,21 @@ func (r *round) addFit(into *fits, fold split.Fold, predicted dataset.Role) *hel
 	return test
 }
 
-func (r *round) run(ctx context.Context, finished func(parts int)) error {
+// run makes the fits, and returns each fold's result.
+func (r *round) run(ctx context.Context, finished func(parts int)) ([]Result, error) {
+	var tests []*heldOut
+	for _, fold := range r.folds {
+		tests = append(append(tests, fold.outer), fold.inner...)
+	}
+	free := makeRoom(tests, r.task.Settings, len(r.task.Labels.Classes))
+	defer free()
+	if err := r.fit(ctx, finished); err != nil {
+		return nil, err
+	}
+	return lists.Map(r.folds, r.task.choose), nil
+}
+
+func (r *round) fit(ctx context.Context, finished func(parts int)) error {
 	all := append([]*fits{r.system}, r.tuned...)
 	count := lists.Sum(lists.Map(all, func(f *fits) int { return len(f.trainings) }))
 	meter := meter{shares: make([]float64, count), parts: len(r.folds) * progress.Parts, finished: finished}
@@ -139,15 +145,16 @@ func (r *round) run(ctx context.Context, finished func(parts int)) error {
 // predict takes each kind of item by itself, as features that adapt do so to the clips that come together.
 func (r *round) predict(ctx context.Context, trained model.Trained, tests []*heldOut) error {
 	for _, test := range tests {
-		test.outcomes = make([][]classify.Outcome, r.task.Settings)
+		first := 0
 		for _, rows := range r.task.Items.ByKind(test.rows) {
 			bySetting, err := trained.Predict(ctx, rows)
 			if err != nil {
 				return err
 			}
 			for setting, outcomes := range bySetting {
-				test.outcomes[setting] = append(test.outcomes[setting], outcomes...)
+				test.answers[setting].set(first, outcomes)
 			}
+			first += len(rows)
 		}
 		test.losses = lists.Map(lists.UpTo(r.task.Settings), trained.Losses)
 	}

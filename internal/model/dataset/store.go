@@ -107,9 +107,14 @@ func (s Store) Extract(ctx context.Context, items Items, wanted Wanted, skipBad 
 
 	jobOf := map[string]kindJob{}
 	for _, job := range jobs {
-		jobOf[job.kind] = job
+		if len(wanted(items[job.rows[0]])) > 0 { // A job holds a copy of its items.
+			jobOf[job.kind] = job
+		}
 	}
-	kept := Items(lists.Pick(items, usable))
+	kept := items
+	if len(usable) < len(items) {
+		kept = lists.Pick(items, usable)
+	}
 	load := func(leaf *extract.Leaf, row int) (matrix.Dense, error) {
 		return jobOf[kept[row].Kind].Load(s.Dir, leaf, kept[row].Key)
 	}
