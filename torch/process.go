@@ -6,6 +6,7 @@ import "C"
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 )
 
 // cores is read at start-up, before TuneProcess.
@@ -16,6 +17,10 @@ var cores = runtime.GOMAXPROCS(0)
 func TuneProcess() {
 	// With no processor idle, Go's scheduler takes a worker's away during nearly every operator.
 	runtime.GOMAXPROCS(cores + 2)
+	// Most of the heap is features and what is known of each clip, which Go by default would hold twice over.
+	if _, set := os.LookupEnv("GOGC"); !set {
+		debug.SetGCPercent(40)
+	}
 	// Freed activations stay in the heap: mapping them afresh costs a page fault every 4 KiB.
 	C.mallopt(C.M_MMAP_THRESHOLD, 32<<20)
 	C.mallopt(C.M_TRIM_THRESHOLD, 512<<20)
