@@ -1,4 +1,4 @@
-"""The rows of scripts/bench that fit classifiers: those of Sertolli et al. at their size, and ridge."""
+"""The rows of scripts/bench that fit classifiers: those of Sertolli et al. at their size, and wide ones."""
 
 import json
 from pathlib import Path
@@ -23,6 +23,7 @@ from bench_setup import (
 SET_A = "cbp(layer10,layer13,1000)"
 SET_B = f"cbp({SET_A},cbp(layer13,layer16,1000),1500)"
 PAPER_CLIPS = 945
+WIDE_SVM_CLIPS = 2500
 
 
 def paper_sized(bench: Bench, name: str, features: str, pool: str) -> Path:
@@ -118,15 +119,15 @@ def svm(bench: Bench) -> Row:
     return Row(evaluation(bench, corpus, f"svm(c=list({costs}),balanced=false)"), [theirs], 5, check)
 
 
-def wide_table(bench: Bench) -> Path:
+def wide_table(bench: Bench, name: str, clips: int) -> Path:
     """Return a corpus of synthetic features, whose variances fall as 1/k, as a network's roughly do."""
 
     def draw(count: int) -> Array:
         spectra = np.fft.fft(random.standard_normal((count, width), np.float32) * deviations, norm="ortho")
         return (spectra.real - spectra.imag).astype(np.float32)  # Hartley's transform, which is a rotation
 
-    clips, width = bench.arguments.ridge_rows, 9216
-    random, corpus = np.random.default_rng(0), bench.work / "ridge"
+    width = 9216
+    random, corpus = np.random.default_rng(0), bench.work / name
     deviations = random.permutation(np.arange(1, width + 1, dtype=np.float32) ** -0.5)
     speakers, labels = np.arange(clips) % 20, np.arange(clips) // 20 % 7
     lines = ((f"{i}.wav", speakers[i], f"c{labels[i]}") for i in range(clips))
@@ -136,14 +137,14 @@ def wide_table(bench: Bench) -> Path:
     return corpus
 
 
-def ridge_folds(run: Run) -> list[tuple[str, float, Array]]:
-    """Return the speaker that each fold held out, the alpha that it chose, and its clips' scores."""
+def linear_folds(run: Run) -> list[tuple[str, float, Array]]:
+    """Return the speaker that each fold held out, the alpha or c that it chose, and its clips' scores."""
     choices = json.loads((run.out / "results.json").read_text())["headline"]["choices"]
     rows = read_csv(run.out / "predictions.csv")
     speakers = np.array([row["speaker"] for row in rows])
     scores = np.array([[float(row[f"score_c{c}"]) for c in range(7)] for row in rows])
     return [
-        (choice["fold"], float(choice["setting"].removeprefix("alpha=")), scores[speakers == choice["fold"]])
+        (choice["fold"], float(choice["setting"].partition("=")[2]), scores[speakers == choice["fold"]])
         for choice in choices
     ]
 
@@ -160,7 +161,7 @@ def ridge(bench: Bench) -> Row:
     from sklearn.utils.class_weight import compute_sample_weight
 
     def check() -> Verdict:
-        speaker, alpha, got = ridge_folds(ours)[0]
+        speaker, alpha, got = linear_folds(ours)[0]
         x, labels = np.load(corpus / "x.npy"), np.unique(column(corpus, "label"), return_inverse=True)[1]
         train = column(corpus, "speaker") != speaker
         weights = compute_sample_weight("balanced", labels[train])
@@ -169,10 +170,33 @@ def ridge(bench: Bench) -> Row:
         error = np.linalg.norm(got - want) / np.linalg.norm(want)
         return bool(error <= 1e-4), f"error {error:.0e} in one fold against scikit-learn"
 
-    corpus = wide_table(bench)
+    corpus = wide_table(bench, "ridge", bench.arguments.ridge_rows)
     ours = evaluation(bench, corpus, "ridge")
     theirs = bench.run("one X @ X.T", peer("gram", corpus / "x.npy", bench.device, OUT), inference_alone=True)
     return Row(ours, [theirs], 0.1, check)
+
+
+def wide_svm(bench: Bench) -> Row:
+    """Nested selection, in units of one Gram matrix."""
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import LinearSVC
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    def check() -> Verdict:
+        speaker, c, got = linear_folds(ours)[0]
+        x, labels = np.load(corpus / "x.npy"), column(corpus, "label")
+        train = column(corpus, "speaker") != speaker
+        weights = compute_sample_weight("balanced", labels[train])
+        z = StandardScaler().fit(x[train], sample_weight=weights).transform(x.astype(float))
+        model = LinearSVC(C=c, dual=True, tol=1e-7, max_iter=100_000).fit(z[train], labels[train], weights)
+        want = model.decision_function(z[~train])
+        error = np.linalg.norm(got - want) / np.linalg.norm(want)
+        return bool(error <= 1e-4), f"error {error:.0e} in one fold against scikit-learn"
+
+    corpus = wide_table(bench, "wide-svm", WIDE_SVM_CLIPS)
+    ours = evaluation(bench, corpus, "svm")
+    theirs = bench.run("one X @ X.T", peer("gram", corpus / "x.npy", bench.device, OUT), inference_alone=True)
+    return Row(ours, [theirs], 0.01, check)
 
 
 def nested_ridge(bench: Bench) -> Row:
@@ -183,17 +207,17 @@ def nested_ridge(bench: Bench) -> Row:
         speakers = column(corpus, "speaker")
         errors = [
             np.linalg.norm(got - scores[speakers == speaker]) / np.linalg.norm(got)
-            for speaker, alpha, got in ridge_folds(ours)
+            for speaker, alpha, got in linear_folds(ours)
             if alphas[speakers == speaker][0] == alpha
         ]
         error = max(errors, default=np.inf)
         return bool(error <= 2e-4), f"error {error:.0e} in the {len(errors)} folds that chose the same alpha"
 
-    corpus = wide_table(bench)
+    corpus = wide_table(bench, "ridge", bench.arguments.ridge_rows)
     ours = evaluation(bench, corpus, "ridge")
     theirs = bench.run("PyTorch", peer("ridge", corpus, OUT, bench.device))
     return Row(ours, [theirs], 5, check)
 
 
-ROWS: Rows = {"rnn2": rnn2, "svm": svm, "ridge": ridge}
+ROWS: Rows = {"rnn2": rnn2, "svm": svm, "wide-svm": wide_svm, "ridge": ridge}
 GPU_ROWS: Rows = {"nested-ridge": nested_ridge}

@@ -1,4 +1,4 @@
-"""One float32 X @ X.T, the unit in which nested ridge is timed. Writes its seconds to OUT_DIR/inference.
+"""One float32 X @ X.T, the unit in which nested folds are timed. Writes its seconds to OUT_DIR/inference.
 
 Usage: gram.py FEATURES.npy DEVICE OUT_DIR
 """
