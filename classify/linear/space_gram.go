@@ -68,11 +68,14 @@ func (g *gramSpace) solve(change torch.Tensor, counts []float64, curvature float
 	}
 	solved := torch.Compute(func() torch.Tensor {
 		system := g.among(index)
-		if 1/(curvature*slices.Max(counts)) > g.safeRidge {
-			system = system.To(torch.Float32)
-		}
 		diagonal(system).AddInPlace(ridge)
-		return solvePositive(system, wanted)
+		if system.DType() == torch.Float32 || 1/(curvature*slices.Max(counts)) <= g.safeRidge {
+			return solvePositive(system, wanted)
+		}
+		// A second solve, for what the first one missed, takes away the rounding of the float32 factor.
+		factor := cholesky(system.To(torch.Float32))
+		rough := solveFactored(factor, wanted).To(torch.Float64)
+		return rough.Add(solveFactored(factor, wanted.Sub(rough.MatMul(system))))
 	})
 	return torch.Call("aten::index_copy_", change, 1, index, solved)
 }

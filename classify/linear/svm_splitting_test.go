@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -38,20 +39,26 @@ func TestSplittingLeavesNoNewtonStepsOnWideFeatures(t *testing.T) {
 	})
 }
 
+// solveInFloat64 is Newton's method alone, with none of the float32 that it would take for safe.
+func solveInFloat64(ctx context.Context, l *linear, t *task) planes {
+	s := &gramSpace{t.x, t.x.gram(torch.Float64), torch.Float64, math.Inf(1)}
+	return newtonSVM(ctx, s, t, lists.Map(l.grid, func(c float64) float64 { return 2 * c }), nil)
+}
+
 // assertAsByNewton compares splitting, with a shared Gram matrix and without, with Newton's method alone.
 func assertAsByNewton(t *testing.T, data classify.Dataset, name string) {
 	t.Helper()
 	fits := foldsOf(len(data.Clips), 5, 7)
 	for _, text := range []string{"svm", "svm(scale=none)"} {
-		scores := func(leastSplit int, fits []classify.Fit) [][]float64 {
+		scores := func(solve func(context.Context, *linear, *task) planes, fits []classify.Fit) [][]float64 {
 			classifier := tested.MustParse(t, text, false)
-			classifier.(*linear).leastSplit = leastSplit
+			classifier.(*linear).leastSplit, classifier.(*linear).solve = 0, solve
 			return lists.Map(classifytest.MustTrain(t, classifier, data, fits...)[0], func(model *classify.Model) []float64 {
 				return classifytest.Flatten(tested.MustPredict(t, model, data.Clips[1:]))
 			})
 		}
-		alone, together := scores(0, fits[:1]), scores(0, fits[:3])
-		for setting, want := range scores(math.MaxInt, fits[:1]) {
+		alone, together := scores(solveSVM, fits[:1]), scores(solveSVM, fits[:3])
+		for setting, want := range scores(solveInFloat64, fits[:1]) {
 			assert.Less(t, testenv.RelativeError(want, alone[setting]), 1e-4, "%s, %s alone, %d", name, text, setting)
 			assert.Less(t, testenv.RelativeError(want, together[setting]), 1e-4, "%s, %s together, %d", name, text, setting)
 		}
