@@ -125,9 +125,11 @@ copy_licences() {
   done
 }
 
-# copy_manual TO copies the manual, the recipes and the sample.
+# copy_manual TO copies the manual with the package documentation that it links to, the recipes and the sample.
 copy_manual() {
   copy_files "$root" "$1" ./*.md LICENSE docs recipes/*.toml recipes/builtin examples/day.* examples/eating/{README.md,manifest.csv,audio}
+  copy_files "$root" "$1" {acoustic,audio,corpus,encoder/glu}/doc.go \
+    internal/{model/{modelfile,transform},part/{featurefile,weights}}/doc.go
 }
 
 # archive FOLDER FILE COMPRESSOR packs a folder, and prints the archive's path.
