@@ -12,6 +12,9 @@ import (
 // cores is read at start-up, before TuneProcess.
 var cores = runtime.GOMAXPROCS(0)
 
+// ballast spares a small heap a collection every few megabytes. It is never touched, so it takes no memory.
+var ballast []byte //nolint:unused // the collector counts it
+
 // TuneProcess suits the whole process to tensor work: Go's scheduler, malloc, and the environment that
 // libtorch reads. A library must not decide that for its host, so the call is left to main, before any such work.
 func TuneProcess() {
@@ -20,6 +23,7 @@ func TuneProcess() {
 	// Most of the heap is features and what is known of each clip, which Go by default would hold twice over.
 	if _, set := os.LookupEnv("GOGC"); !set {
 		debug.SetGCPercent(40)
+		ballast = make([]byte, 128<<20)
 	}
 	// Freed activations stay in the heap: mapping them afresh costs a page fault every 4 KiB.
 	C.mallopt(C.M_MMAP_THRESHOLD, 32<<20)

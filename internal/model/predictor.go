@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"soundbite/encoder"
 	"soundbite/extract"
 	"soundbite/internal/model/feature"
 	"soundbite/internal/model/prediction"
@@ -122,7 +123,8 @@ func (p Predictor) Predict(ctx context.Context, clips ...Audio) ([]prediction.Ro
 
 // predictWindows is Predict, but spares the encoder the windows without a signal, of which a day has many.
 func (p Predictor) predictWindows(ctx context.Context, windows []Audio) ([]prediction.Row, error) {
-	if len(p.Model.Heads) > 1 || !p.needsSignal() {
+	mayBeRefused := len(windows[0].Samples) < int(recipe.MinWindow/encoder.SampleTime) // as too short, signal or none
+	if len(p.Model.Heads) > 1 || !p.needsSignal() || mayBeRefused {
 		return p.Predict(ctx, windows...)
 	}
 	in, err := p.encoders.encode(ctx, p.Runtime, []*extract.Leaf{p.encoders.Silence}, windows)

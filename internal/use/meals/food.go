@@ -3,6 +3,7 @@ package meals
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 
@@ -54,7 +55,7 @@ func nameFoods(ctx context.Context, meals []Meal, q Query) error {
 	_, byMeal := heard.GroupBy(numberOf)
 	for i, meal := range meals {
 		own := byMeal[strconv.Itoa(i)]
-		meals[i].Food = predict.Decide(q.Food, own, numberColumn).Rows[0].Predicted
+		meals[i].Food = likeliestFood(heard.Classes, predict.Decide(q.Food, own, numberColumn).Rows[0].Scores)
 		unfamiliar := own.Where(func(row prediction.Row) bool { return row.Note == novelty.Note })
 		if 2*len(unfamiliar.Rows) > len(own.Rows) {
 			progress.Log{To: q.Use.Log}.Note("The meal at %s s of %s is %s of --food, so its food is a guess.",
@@ -62,4 +63,15 @@ func nameFoods(ctx context.Context, meals []Meal, q Query) error {
 		}
 	}
 	return nil
+}
+
+// likeliestFood passes over the classes that stand for no food, as eating has been heard. Without scores there is none.
+func likeliestFood(classes []string, scores []float64) (food string) {
+	best := math.Inf(-1)
+	for i, score := range scores {
+		if score > best && !prediction.IsBackground(classes[i]) && table.Loose(classes[i]) != table.Loose("no food") {
+			food, best = classes[i], score
+		}
+	}
+	return food
 }
