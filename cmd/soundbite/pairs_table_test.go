@@ -52,6 +52,7 @@ var learningOptions = []option{
 
 var trainOptions = []option{
 	{"", "[devel rows]", "[test rows]", "[devel rows] [test rows]"},
+	{"", "--recipe recipe.toml"},
 }
 
 var evaluateOptions = []option{

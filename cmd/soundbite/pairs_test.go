@@ -69,6 +69,7 @@ func workbench(t *testing.T, cache string) shell {
 	} {
 		require.NoError(t, os.Symlink(target, sh.path(name)))
 	}
+	require.NoError(t, os.WriteFile(sh.path("recipe.toml"), []byte("corpus = 'another'\nseed = 3\n"), 0o600))
 	require.NoError(t, os.Mkdir(sh.path("backgrounds"), 0o750))
 	for i := range 4 {
 		hiss := testenv.Noise(uint64(i), clipSamples)

@@ -25,7 +25,7 @@ import (
 
 const people = 8
 
-func pitchOf(person int) float64 { return 300 * math.Pow(1.55, float64(person)) }
+func pitchOf(person int) float64 { return 200 * math.Pow(1.6, float64(person)) }
 
 // tones returns a recipe on people who each sound at a pitch of their own. The even ones are labelled eating.
 func tones(t *testing.T) recipe.Recipe {
@@ -45,21 +45,23 @@ func tones(t *testing.T) recipe.Recipe {
 }
 
 // heardIn returns the people whose tone stands out of the samples, at one pitch in each third of them. The
-// backgrounds have tones too, but those glide. An overlay's pitch is varied by less than half a step between people.
+// backgrounds have tones too, but those glide. A window's pitch is varied by less than half a step between people.
 func heardIn(samples []float32) (heard []int) {
-	length := len(samples) / 3
+	const length = 5120 // nearly a third, and quick to transform
 	spectra := lists.Map([]int{0, 1, 2}, func(third int) []float64 {
 		part := lists.Map(samples[third*length:][:length], func(sample float32) float64 { return float64(sample) })
 		return lists.Map(fourier.NewFFT(length).Coefficients(nil, window.Blackman(part)), cmplx.Abs)
 	})
 	hertzPerBin := float64(encoder.SampleRate) / float64(length)
 	for person := range people {
-		low, high := int(pitchOf(person)/1.24/hertzPerBin), min(int(pitchOf(person)*1.24/hertzPerBin), length/2)
+		low, high := int(pitchOf(person)/1.26/hertzPerBin), min(int(pitchOf(person)*1.26/hertzPerBin), length/2)
 		var peaks []int
 		for _, spectrum := range spectra {
 			band := spectrum[low:high]
-			if median := slices.Sorted(slices.Values(band))[len(band)/2]; slices.Max(band) > max(20*median, slices.Max(spectrum)/100) {
-				peaks = append(peaks, floats.MaxIdx(band))
+			median, peak := slices.Sorted(slices.Values(band))[len(band)/2], floats.MaxIdx(band)
+			isNeighbours := peak == 0 || peak == len(band)-1 // whose tone leaks over the edge
+			if band[peak] > max(20*median, slices.Max(spectrum)/100) && !isNeighbours {
+				peaks = append(peaks, peak)
 			}
 		}
 		if len(peaks) == len(spectra) && slices.Max(peaks)-slices.Min(peaks) <= 1 {
@@ -83,7 +85,7 @@ func TestNoOneIsHeardOnBothSidesOfAFold(t *testing.T) {
 		for _, row := range d.items.Within(clips, role) {
 			everyone = lists.AppendNew(everyone, heard[row]...)
 			if slices.ContainsFunc(heard[row], func(person int) bool { return person%2 == 0 }) {
-				assert.Equal(t, "eating", d.items[row].Label)
+				assert.Equal(t, "eating", d.items[row].Label, "%s of %s holds %v", d.items[row].Kind, d.items[row].Speaker, heard[row])
 				mixtures += len(heard[row]) - 1
 			}
 		}
