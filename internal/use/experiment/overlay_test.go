@@ -31,7 +31,7 @@ func pitchOf(person int) float64 { return 200 * math.Pow(1.6, float64(person)) }
 func tones(t *testing.T) recipe.Recipe {
 	dir, manifest := t.TempDir(), "file,speaker,label\n"
 	for person := range people {
-		samples := make([]float32, 4*encoder.SampleRate)
+		samples := make([]float32, 8*encoder.SampleRate)
 		for i := range samples {
 			samples[i] = float32(0.1 * math.Sin(2*math.Pi*pitchOf(person)*float64(i)/encoder.SampleRate))
 		}
@@ -114,7 +114,7 @@ func TestNoOneIsHeardOnBothSidesOfAFold(t *testing.T) {
 func TestTheHeadlineOfAnOverlayIsOfRealWindows(t *testing.T) {
 	run, err := Evaluate(t.Context(), tones(t), t.TempDir())
 	require.NoError(t, err)
-	assert.Equal(t, "32 clips of 8 speakers", run.Headline.Score.Size())
+	assert.Equal(t, "64 clips of 8 speakers", run.Headline.Score.Size())
 	assert.Equal(t, dataset.MixtureKinds, lists.Map(run.Mixtures, func(group score.Group) string { return group.Name }))
 }
 
