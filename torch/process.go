@@ -23,7 +23,7 @@ func TuneProcess() {
 	// Most of the heap is features and what is known of each clip, which Go by default would hold twice over.
 	if _, set := os.LookupEnv("GOGC"); !set {
 		debug.SetGCPercent(40)
-		ballast = make([]byte, 128<<20)
+		ballast = make([]byte, 64<<20)
 	}
 	// Freed activations stay in the heap: mapping them afresh costs a page fault every 4 KiB.
 	C.mallopt(C.M_MMAP_THRESHOLD, 32<<20)
