@@ -278,7 +278,13 @@ func intercepting(t *testing.T, service string, intercept func(http.ResponseWrit
 	require.NoError(t, err)
 	onward := httputil.NewSingleHostReverseProxy(address)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if request.URL.Path != "/page/analysis" || !intercept(w, request) {
+		if request.URL.Path == "/page/analysis" && intercept(w, request) {
+			return
+		}
+		// The answer's first byte closes this body, and a proxy that was still reading it would drop the connection.
+		body, err := io.ReadAll(request.Body)
+		if err == nil {
+			request.Body = io.NopCloser(bytes.NewReader(body))
 			onward.ServeHTTP(w, request)
 		}
 	}))
